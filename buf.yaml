@@ -14,3 +14,6 @@ lint:
   ignore_only:
     PACKAGE_VERSION_SUFFIX:
       - proto/stat.proto
+breaking:
+  use:
+    - FILE
