@@ -16,6 +16,7 @@ export default defineConfig({
     projects: [
       suite('unit', ['{packages,services}/*/src/**/*.test.ts'], 60_000),
       suite('e2e', ['test/e2e/**/*.test.ts'], 120_000),
+      suite('release', ['test/release/**/*.test.ts'], 120_000),
       // The suites below need programs other than Node; .ci/run installs them.
       suite('kubernetes', ['test/kubernetes/**/*.test.ts'], 240_000),
       suite('browser', ['test/browser/**/*.test.ts'], 120_000),
