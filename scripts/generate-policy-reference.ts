@@ -1,7 +1,7 @@
 // Writes the tables of docs/policy.md from the policy table. A test checks that the page is current.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { kubernetesKeys, type PolicyKey, queueKeys, scalingKeys, trafficKeys } from '@tidegate/core/internal';
+import { kubernetesKeys, type PolicyKey, queueKeys, scalingKeys, trafficKeys } from '@tidegate/core/policy';
 
 export const PAGE = new URL('../docs/policy.md', import.meta.url);
 const MARK = '<!-- The rest is written by `npm run generate`. -->';

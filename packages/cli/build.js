@@ -8,7 +8,7 @@ const common = { outdir: 'dist', bundle: true, format: 'esm', conditions: ['sour
 rmSync('dist', { recursive: true, force: true });
 const command = await build({
   ...common,
-  entryPoints: { tidegate: 'src/main.ts', 'demo-app': 'src/demo/app.ts' },
+  entryPoints: { tidegate: 'src/main.ts', 'demo-app': 'src/commands/demo/app.ts' },
   // Each command loads only its own chunks. They all sit in dist itself, beside the files copied below.
   splitting: true,
   platform: 'node',

@@ -7,8 +7,8 @@ import { request } from 'node:http';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { formatDuration, readValue, values } from '@tidegate/base';
 import { connectTestBus } from '@tidegate/bus/testing';
-import { formatDuration, readValue, values } from '@tidegate/core/internal';
 import { eventually } from '@tidegate/testing';
 import { printTable, privateMb, type RunningProxy, startRig, wrk } from './proxy/rig.ts';
 

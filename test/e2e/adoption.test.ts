@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { service, workload } from '@tidegate/manifests/test-support';
 import { tidegate } from '@tidegate/testing';
+import { service, workload } from '@tidegate/workload-rules/test-support';
 import { afterAll, expect, it } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 

@@ -1,7 +1,8 @@
 // One story in order: 300 revisions under steady load, while aggregators come and go.
-import { assign } from '@tidegate/core/sharding';
+
 import { eventually, startNats } from '@tidegate/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { assign } from '../../services/aggregator/src/sharding/assignment.ts';
 import { keepReporting, madeUpRevisions, startShard, watchRevisions } from './support/shards.ts';
 
 // Every tenth has had a burst, and is kept at max-scale by nothing but its scaler's memory of it.

@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { connect } from 'node:tls';
 import { startInjector } from '@tidegate/injector';
 import { connectKubernetes } from '@tidegate/kubernetes';
-import { sidecarOf } from '@tidegate/manifests';
-import { autoscaler, networkPolicy, service, workload } from '@tidegate/manifests/test-support';
 import { Metrics } from '@tidegate/runtime';
 import { eventually, quietLog, startProcess, tidegate } from '@tidegate/testing';
+import { sidecarOf } from '@tidegate/workload-rules';
+import { autoscaler, networkPolicy, service, workload } from '@tidegate/workload-rules/test-support';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { pathOf, run, startCluster } from './support/index.ts';
 

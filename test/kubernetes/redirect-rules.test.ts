@@ -1,7 +1,8 @@
 // The injected init container's command and sidecar's arguments, run in a network namespace that stands for the pod.
-import { injectSidecar } from '@tidegate/manifests';
-import { workload } from '@tidegate/manifests/test-support';
+
 import { eventually, PROJECT_ROOT, startProcess } from '@tidegate/testing';
+import { injectSidecar } from '@tidegate/workload-rules';
+import { workload } from '@tidegate/workload-rules/test-support';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { fetchOnce, run } from './support/index.ts';
 import { requireSandbox } from './support/sandbox.ts';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '@tidegate/core/internal';
+import { InputError } from '@tidegate/base';
 import { revisionRecord } from '@tidegate/protocol';
 import { listen } from '@tidegate/runtime';
 import { eventually, freePort, quietLog } from '@tidegate/testing';

@@ -1,5 +1,12 @@
-import { messageOf, type RevisionName, revisionId } from '@tidegate/core/internal';
-import { type Decision, DecodeError, decodeDecision, type RevisionFilter } from '@tidegate/protocol';
+import { messageOf } from '@tidegate/base';
+import {
+  type Decision,
+  DecodeError,
+  decodeDecision,
+  type RevisionFilter,
+  type RevisionName,
+  revisionId,
+} from '@tidegate/protocol';
 import { decodeCheckpoint } from '@tidegate/protocol/shard';
 import { type Log, pause } from '@tidegate/runtime';
 import { lastMessage, type StoredMessage } from './jetstream.ts';

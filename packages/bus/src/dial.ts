@@ -1,5 +1,5 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
-import { InputError, messageOf } from '@tidegate/core/internal';
+import { InputError, messageOf } from '@tidegate/base';
 import { type ConnectionOptions, connect, credsAuthenticator, ErrorCode, type NatsConnection, NatsError } from 'nats';
 import { NodeTransport } from 'nats/lib/src/node_transport.js';
 import type { NatsSettings } from './settings.ts';

@@ -1,4 +1,5 @@
-import { messageOf, type RevisionName, revisionId } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
+import { type RevisionName, revisionId } from '@tidegate/protocol';
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from '@tidegate/protocol/shard';
 import { append, lastMessage, purge, RefusedWrite, TooLarge } from './jetstream.ts';
 import type { Link, Session } from './link.ts';

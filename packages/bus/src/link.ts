@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { backoffMs, type Log, pause } from '@tidegate/runtime';
 import { Events, type NatsConnection } from 'nats';
 import { checkSettings, dial } from './dial.ts';

@@ -1,6 +1,12 @@
 // What any client may ask of the running shards.
-import { type RevisionName, revisionId } from '@tidegate/core/internal';
-import { type Decision, decodeDecision, type ShardOverview, type ShardStatus } from '@tidegate/protocol';
+import {
+  type Decision,
+  decodeDecision,
+  type RevisionName,
+  revisionId,
+  type ShardOverview,
+  type ShardStatus,
+} from '@tidegate/protocol';
 import { decodeShardReport } from '@tidegate/protocol/shard';
 import { createInbox, type Msg } from 'nats';
 import type { Link, Session } from './link.ts';

@@ -1,5 +1,11 @@
-import { type RevisionName, revisionId } from '@tidegate/core/internal';
-import { DecodeError, decodeRevision, encodeRevision, type RevisionRecord } from '@tidegate/protocol';
+import {
+  DecodeError,
+  decodeRevision,
+  encodeRevision,
+  type RevisionName,
+  type RevisionRecord,
+  revisionId,
+} from '@tidegate/protocol';
 import { append, purge, type StoredMessage } from './jetstream.ts';
 import type { Session } from './link.ts';
 import { CHECKPOINTS, REGISTRY } from './storage.ts';

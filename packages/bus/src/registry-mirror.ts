@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf, type RevisionName, revisionId } from '@tidegate/core/internal';
-import { type RevisionRecord, revisionOfSubject } from '@tidegate/protocol';
+import { messageOf } from '@tidegate/base';
+import { type RevisionName, type RevisionRecord, revisionId, revisionOfSubject } from '@tidegate/protocol';
 import { pause } from '@tidegate/runtime';
 import { lastMessage, type StoredMessage } from './jetstream.ts';
 import type { Link, Session } from './link.ts';

@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf, type RevisionName, revisionId } from '@tidegate/core/internal';
-import { decodeRevision, encodeRevision, type RevisionRecord, revisionTokens } from '@tidegate/protocol';
+import { messageOf } from '@tidegate/base';
+import {
+  decodeRevision,
+  encodeRevision,
+  type RevisionName,
+  type RevisionRecord,
+  revisionId,
+  revisionTokens,
+} from '@tidegate/protocol';
 import { TooLarge } from './jetstream.ts';
 import type { Link, Session } from './link.ts';
 import { deleteEntry, type RegistryEntry, storeEntry } from './registry-entry.ts';

@@ -1,5 +1,5 @@
-import { messageOf, type RevisionName, revisionId } from '@tidegate/core/internal';
-import { type RevisionFilter, revisionOfSubject } from '@tidegate/protocol';
+import { messageOf } from '@tidegate/base';
+import { type RevisionFilter, type RevisionName, revisionId, revisionOfSubject } from '@tidegate/protocol';
 import { lastMessage, type StoredMessage } from './jetstream.ts';
 import type { Link, Session } from './link.ts';
 import { deleteEntry, entryOf, isTombstone, registeredAtMsOf, storeEntry } from './registry-entry.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { backoffMs, pause } from '@tidegate/runtime';
 import type { Link } from './link.ts';
 

@@ -1,4 +1,4 @@
-import { type ValueType, values } from '@tidegate/core/internal';
+import { type ValueType, values } from '@tidegate/base';
 import { type FlagValues, flag } from '@tidegate/runtime';
 
 export const natsUrls: ValueType<string[]> = {

@@ -1,8 +1,14 @@
 // What an aggregator needs of NATS, beyond what other services do.
-import { messageOf, type RevisionName } from '@tidegate/core/internal';
-import type { Heartbeat } from '@tidegate/core/sharding';
-import { type Decision, encodeDecision, revisionOfSubject, type ShardStatus, statsSubject } from '@tidegate/protocol';
-import { decodeHeartbeat, encodeHeartbeat, encodeShardReport } from '@tidegate/protocol/shard';
+import { messageOf } from '@tidegate/base';
+import {
+  type Decision,
+  encodeDecision,
+  type RevisionName,
+  revisionOfSubject,
+  type ShardStatus,
+  statsSubject,
+} from '@tidegate/protocol';
+import { decodeHeartbeat, encodeHeartbeat, encodeShardReport, type Heartbeat } from '@tidegate/protocol/shard';
 import type { Msg, NatsConnection, Subscription as NatsSubscription } from 'nats';
 import { serviceLink } from './bus.ts';
 import { FencedStore } from './fenced-store.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import type { RevisionRecord } from '@tidegate/protocol';
 import { purge, RefusedWrite } from './jetstream.ts';
 import type { Link, Session } from './link.ts';

@@ -1,6 +1,7 @@
 // A tap is a lease: its reader asks again every second, and the owner sends events to the inbox that asked.
 import { randomUUID } from 'node:crypto';
-import { messageOf, type RevisionName } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
+import type { RevisionName } from '@tidegate/protocol';
 import { createInbox, type Msg } from 'nats';
 import type { Link, Session } from './link.ts';
 import { Mailbox } from './mailbox.ts';

@@ -1,6 +1,5 @@
 import type { Annotations, Fleet, Stat, Verdict } from '@tidegate/core';
-import type { RevisionName } from '@tidegate/core/internal';
-import type { Decision, RevisionFilter, RevisionRecord, ShardOverview } from '@tidegate/protocol';
+import type { Decision, RevisionFilter, RevisionName, RevisionRecord, ShardOverview } from '@tidegate/protocol';
 
 export interface Subscription {
   close(): void;

@@ -4,46 +4,48 @@ export interface CatalogEntry {
   name: string;
   summary: string;
   /** Loaded on demand, so that `status` does not wait for the Kubernetes client or the AWS SDK. */
-  load(): Promise<{ commands: Command[] }>;
+  load(): Promise<{ command: Command }>;
 }
-
-const local = () => import('./commands/index.ts');
-const inspect = () => import('@tidegate/inspect');
-const simulator = () => import('@tidegate/simulator');
-const adoption = () => import('@tidegate/adoption');
-const actuator = () => import('@tidegate/actuator');
 
 const entry = (name: string, summary: string, load: CatalogEntry['load']): CatalogEntry => ({ name, summary, load });
 
 export const catalog: Record<string, CatalogEntry[]> = {
   'On this machine': [
-    entry('demo', 'Watch a sample app scale from zero and back', local),
-    entry('run', 'Scale copies of your own command', local),
+    entry('demo', 'Watch a sample app scale from zero and back', () => import('./commands/demo/index.ts')),
+    entry('run', 'Scale copies of your own command', () => import('./commands/run.ts')),
   ],
   'Look at a running system': [
-    entry('status', "Each revision's latest decision", inspect),
-    entry('explain', 'Why a revision has the pods it has, and what would change that', inspect),
-    entry('watch', 'Follow decisions as they are made', inspect),
-    entry('shards', 'Which aggregator owns what', inspect),
+    entry('status', "Each revision's latest decision", () => import('./commands/status.ts')),
+    entry(
+      'explain',
+      'Why a revision has the pods it has, and what would change that',
+      () => import('./commands/explain.ts'),
+    ),
+    entry('watch', 'Follow decisions as they are made', () => import('./commands/watch.ts')),
+    entry('shards', 'Which aggregator owns what', () => import('./commands/shards.ts')),
   ],
   'Try a policy in advance': [
-    entry('simulate', 'Compare policies on a scenario or on your own traffic', simulator),
-    entry('record', "Save a revision's reports and decisions", simulator),
-    entry('replay', 'Decide again on a recording or a CSV, under any policy', simulator),
+    entry(
+      'simulate',
+      'Compare policies on a scenario or on your own traffic',
+      () => import('./commands/simulate/index.ts'),
+    ),
+    entry('record', "Save a revision's reports and decisions", () => import('./commands/record.ts')),
+    entry('replay', 'Decide again on a recording or a CSV, under any policy', () => import('./commands/replay.ts')),
   ],
   Kubernetes: [
-    entry('check', 'Say what each workload needs before it can be adopted', adoption),
-    entry('inject', 'Add the sidecar to manifests', adoption),
-    entry('release', 'Hand workloads back to Kubernetes', actuator),
+    entry('check', 'Say what each workload needs before it can be adopted', () => import('./commands/check/index.ts')),
+    entry('inject', 'Add the sidecar to manifests', () => import('./commands/inject/index.ts')),
+    entry('release', 'Hand workloads back to Kubernetes', () => import('./commands/release.ts')),
   ],
   'Apply decisions yourself': [
-    entry('set', 'Register a revision, or change its policy', local),
-    entry('delete', 'Forget a revision', local),
+    entry('set', 'Register a revision, or change its policy', () => import('./commands/set.ts')),
+    entry('delete', 'Forget a revision', () => import('./commands/delete.ts')),
   ],
   Services: [
     entry('queue-proxy', 'The sidecar: counts, limits and forwards requests', () => import('@tidegate/queue-proxy')),
     entry('aggregator', 'One shard: turns reports into decisions', () => import('@tidegate/aggregator')),
-    entry('actuator', 'Applies decisions to Kubernetes workloads', actuator),
+    entry('actuator', 'Applies decisions to Kubernetes workloads', () => import('@tidegate/actuator')),
     entry('activator', 'Holds requests until a pod is ready', () => import('@tidegate/activator')),
     entry('injector', 'The webhook that adds the sidecar to pods', () => import('@tidegate/injector')),
     entry('gateway', 'Decision streams over gRPC and HTTP, and the dashboard', () => import('@tidegate/gateway')),

@@ -1,4 +1,4 @@
-import { nearest, quote } from '@tidegate/core/internal';
+import { nearest, quote } from '@tidegate/base';
 import { print, runCommand } from '@tidegate/runtime';
 import manifest from '../package.json' with { type: 'json' };
 import { catalog } from './catalog.ts';
@@ -22,9 +22,8 @@ async function main([first, ...args]: string[]): Promise<void> {
   if (first === '--version' || first === 'version') return print(manifest.version);
   if (first === '--help' || first === '-h' || first === 'help') return print(overview());
 
-  const module = await entries.find(({ name }) => name === first)?.load();
-  const command = module?.commands.find(({ name }) => name === first);
-  if (command) return runCommand(command, args);
+  const known = entries.find(({ name }) => name === first);
+  if (known) return runCommand((await known.load()).command, args);
 
   const names = entries.map(({ name }) => name);
   const complaint = first && `tidegate: unknown command ${quote(first)}; did you mean ${nearest(first, names)}?`;

@@ -1,5 +1,5 @@
-import type { SavedState } from './algorithm.ts';
-import { InputError } from './errors.ts';
+import { InputError } from '@tidegate/base';
+import type { SavedState } from './algorithms/algorithm.ts';
 
 /** What one part of a scaler saves. */
 export interface Section {

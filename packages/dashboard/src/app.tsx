@@ -1,5 +1,5 @@
-import { revisionId } from '@tidegate/core/internal';
-import { formatClock } from '@tidegate/inspect/wording';
+import { formatClock } from '@tidegate/client/wording';
+import { revisionId } from '@tidegate/protocol';
 import { useEffect, useLayoutEffect } from 'preact/hooks';
 import type { Condition } from './condition.ts';
 import { Badge } from './parts/basics.tsx';

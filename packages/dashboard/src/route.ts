@@ -1,4 +1,4 @@
-import { type RevisionName, revisionName } from '@tidegate/core/internal';
+import { type RevisionName, revisionName } from '@tidegate/protocol';
 import { useEffect, useState } from 'preact/hooks';
 
 export type Route = { page: 'revisions'; query: string } | { page: 'shards' } | ({ page: 'revision' } & RevisionName);

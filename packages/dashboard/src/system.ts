@@ -1,5 +1,6 @@
+import { messageOf } from '@tidegate/base';
 import { type Client, createClient, type Decision, GatewayError, type ShardOverview } from '@tidegate/client';
-import { messageOf, revisionId } from '@tidegate/core/internal';
+import { revisionId } from '@tidegate/protocol';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { poll } from './polling.ts';
 

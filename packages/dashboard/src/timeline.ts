@@ -1,6 +1,6 @@
+import { HOUR_MS, SECOND_MS } from '@tidegate/base';
 import type { Decision } from '@tidegate/client';
-import { HOUR_MS, SECOND_MS } from '@tidegate/core/internal';
-import { loadOf } from '@tidegate/inspect/wording';
+import { loadOf } from '@tidegate/client/wording';
 
 const MOST_SAMPLES = 10_000;
 const MOST_PUBLISHED = 2000;

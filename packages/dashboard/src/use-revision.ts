@@ -1,5 +1,6 @@
+import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { type Client, type Decision, GatewayError, type RevisionDetail } from '@tidegate/client';
-import { MINUTE_MS, type RevisionName, SECOND_MS } from '@tidegate/core/internal';
+import type { RevisionName } from '@tidegate/protocol';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { poll } from './polling.ts';
 import type { System } from './system.ts';

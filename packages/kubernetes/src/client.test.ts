@@ -1,5 +1,5 @@
 import { delimiter } from 'node:path';
-import { InputError } from '@tidegate/core/internal';
+import { InputError } from '@tidegate/base';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { connectKubernetes } from './client.ts';
 import { isConflict, UnreachableError } from './errors.ts';

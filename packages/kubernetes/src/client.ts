@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { formatDuration, messageOf } from '@tidegate/core/internal';
+import { formatDuration, messageOf } from '@tidegate/base';
 import { pause } from '@tidegate/runtime';
 import { loadConfiguration } from './configuration.ts';
 import { ApiError, apiError, isNotFound, UnreachableError } from './errors.ts';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
-import { InputError, messageOf, quote } from '@tidegate/core/internal';
+import { InputError, messageOf, quote } from '@tidegate/base';
 
 function readKubeconfig(file: string): KubeConfig {
   const config = new KubeConfig();

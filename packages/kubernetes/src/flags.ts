@@ -1,12 +1,8 @@
+import { values } from '@tidegate/base';
 import { type Annotations, parsePolicy } from '@tidegate/core';
-import { isNamespace, POLICY_PREFIX, type ValueType, values } from '@tidegate/core/internal';
+import { POLICY_PREFIX } from '@tidegate/core/policy';
+import { namespaceName } from '@tidegate/protocol';
 import { assignment, flag } from '@tidegate/runtime';
-
-export const namespaceName: ValueType<string> = {
-  placeholder: 'NAMESPACE',
-  expected: 'a namespace, in lower-case letters, digits and dashes',
-  read: (text) => (isNamespace(text) ? text : undefined),
-};
 
 export const kubeconfigFlag = flag.optional('kubeconfig', values.text('FILE'), 'How to reach the cluster.', {
   whenUnset: "KUBECONFIG, else the pod's service account, else ~/.kube/config",

@@ -4,3 +4,4 @@ export * from './flags.ts';
 export * from './informer.ts';
 export * from './leader-election.ts';
 export * from './resources.ts';
+export * from './sidecar-flags.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { backoffMs, type Log, pause } from '@tidegate/runtime';
 import type { KubernetesClient, Selection } from './client.ts';
 import { ApiError, isExpired } from './errors.ts';

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { type Log, pause } from '@tidegate/runtime';
 import type { KubernetesClient } from './client.ts';
 import { isConflict } from './errors.ts';

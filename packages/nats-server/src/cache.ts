@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync } from 'node:fs';
 import { mkdtemp, rename, rm, stat, utimes } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import { messageOf, SECOND_MS } from '@tidegate/core/internal';
+import { messageOf, SECOND_MS } from '@tidegate/base';
 import { isExecutable } from '@tidegate/processes';
 import { type Log, pause } from '@tidegate/runtime';
 import type { Source } from './source.ts';

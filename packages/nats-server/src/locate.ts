@@ -1,4 +1,4 @@
-import { InputError } from '@tidegate/core/internal';
+import { InputError } from '@tidegate/base';
 import { findExecutable } from '@tidegate/processes';
 import type { Log } from '@tidegate/runtime';
 import { aptSource } from './apt.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MINUTE_MS, messageOf } from '@tidegate/core/internal';
+import { MINUTE_MS, messageOf } from '@tidegate/base';
 import { runTool } from './run-tool.ts';
 import type { Source } from './source.ts';
 

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { basename } from 'node:path';
-import { MINUTE_MS } from '@tidegate/core/internal';
+import { MINUTE_MS } from '@tidegate/base';
 
 /** Gives a program's stdout, or fails with the last thing that it said. */
 export function runTool(

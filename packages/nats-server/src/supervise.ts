@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { formatDuration, messageOf, SECOND_MS } from '@tidegate/core/internal';
+import { formatDuration, messageOf, SECOND_MS } from '@tidegate/base';
 import { type Child, leasePort, removeAtExit, startChild } from '@tidegate/processes';
 import { backoffMs, type Log, pause, whenAborted } from '@tidegate/runtime';
 import { locateNatsServer } from './locate.ts';

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '@tidegate/core/internal';
+import { InputError, messageOf } from '@tidegate/base';
 
 /** Bytes that are not the message that they should be. */
 export class DecodeError extends InputError {

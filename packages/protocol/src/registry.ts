@@ -1,7 +1,14 @@
-import type { Annotations, Constraint, Fleet, Policy, RoutingControl } from '@tidegate/core';
-import { parsePolicy, type RevisionName } from '@tidegate/core/internal';
+import {
+  type Annotations,
+  type Constraint,
+  type Fleet,
+  type Policy,
+  parsePolicy,
+  type RoutingControl,
+} from '@tidegate/core';
 import { checkFormatVersion, decodeAs, enumName } from './decoding.ts';
 import { tidegate } from './generated/registry.js';
+import type { RevisionName } from './revision-name.ts';
 
 const FORMAT_VERSION = 1;
 const MANAGERS = ['NONE', 'PROCESS', 'KUBERNETES'] as const;

@@ -1,4 +1,3 @@
-import type { Heartbeat } from '@tidegate/core/sharding';
 import { checkFormatVersion, decodeAs, toNumber } from './decoding.ts';
 import { tidegate } from './generated/shard.js';
 import type { ShardStatus } from './shard-overview.ts';
@@ -21,6 +20,15 @@ export interface Checkpoint {
   decision: Uint8Array;
   decisionSequence: number;
   fleet?: InferredFleet;
+}
+
+export interface Heartbeat {
+  id: string;
+  instance: string;
+  maxRevisions: number;
+  standby: boolean;
+  beat: number;
+  hears: string[];
 }
 
 export interface ShardReport extends ShardStatus {

@@ -1,7 +1,7 @@
 import type { Stat } from '@tidegate/core';
-import type { RevisionName } from '@tidegate/core/internal';
 import { DecodeError, decodeAs, enumName, toNumber } from './decoding.ts';
 import { metrics } from './generated/stat.js';
+import type { RevisionName } from './revision-name.ts';
 
 const SOURCES = ['SIDECAR', 'ACTIVATOR', 'QUEUE'] as const;
 

@@ -1,4 +1,4 @@
-import { isRevisionName, type RevisionName } from '@tidegate/core/internal';
+import { isRevisionName, type RevisionName } from './revision-name.ts';
 
 export const STATS_PREFIX = 'tidegate.stats';
 export const DECISIONS_PREFIX = 'tidegate.decisions';

@@ -1,5 +1,5 @@
 import { isIP, isIPv6, type Server } from 'node:net';
-import type { ValueType } from '@tidegate/core/internal';
+import type { ValueType } from '@tidegate/base';
 
 export interface Address {
   host: string;

@@ -1,5 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { type Address, formatAddress, listen } from './address.ts';
 import type { Log } from './log.ts';
 import type { Metrics } from './metrics.ts';

@@ -1,4 +1,5 @@
-import { type PolicyKey, type ValueType, values } from '@tidegate/core/internal';
+import { type ValueType, values } from '@tidegate/base';
+import type { PolicyKey } from '@tidegate/core/policy';
 import { address } from './address.ts';
 
 export interface Flag<Value = unknown> {

@@ -1,5 +1,5 @@
 import { createServer } from 'node:net';
-import { values } from '@tidegate/core/internal';
+import { values } from '@tidegate/base';
 import { expect, test } from 'vitest';
 import { address, listen } from './address.ts';
 import { flag } from './flags.ts';

@@ -1,5 +1,7 @@
 import { parseArgs } from 'node:util';
-import { InputError, nearest, POLICY_PREFIX, parsePolicy, quote, readValue } from '@tidegate/core/internal';
+import { InputError, nearest, quote, readValue } from '@tidegate/base';
+import { parsePolicy } from '@tidegate/core';
+import { POLICY_PREFIX } from '@tidegate/core/policy';
 import type { Command } from './command.ts';
 import { environmentName, type Flag, type Flags, type FlagValues, logFlags } from './flags.ts';
 import { annotationFlag, annotationName, policyFlags } from './policy-flags.ts';

@@ -1,11 +1,5 @@
-import {
-  POLICY_PREFIX,
-  type PolicyKey,
-  queueKeys,
-  scalingKeys,
-  trafficKeys,
-  type ValueType,
-} from '@tidegate/core/internal';
+import type { ValueType } from '@tidegate/base';
+import { POLICY_PREFIX, type PolicyKey, queueKeys, scalingKeys, trafficKeys } from '@tidegate/core/policy';
 import { type Flag, flag } from './flags.ts';
 
 /** `KEY=VALUE`. */

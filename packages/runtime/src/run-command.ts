@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '@tidegate/core/internal';
+import { InputError, messageOf } from '@tidegate/base';
 import type { Command } from './command.ts';
 import { commandHelp } from './help.ts';
 import { createLog, printable } from './log.ts';

@@ -1,5 +1,10 @@
-import { recordCommand } from './replay/record-command.ts';
-import { replayCommand } from './replay/replay-command.ts';
-import { simulateCommand } from './simulate/simulate-command.ts';
-
-export const commands = [simulateCommand, recordCommand, replayCommand];
+export * from './csv/times.ts';
+export * from './csv/totals.ts';
+export * from './csv/traffic.ts';
+export * from './model/scenario.ts';
+export * from './replay/recording.ts';
+export * from './replay/replay.ts';
+export * from './simulate/comparison.ts';
+export * from './simulate/contender.ts';
+export * from './simulate/report.ts';
+export * from './simulate/scenarios.ts';

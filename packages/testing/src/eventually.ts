@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 
 type Truthy<T> = Exclude<T, false | undefined | null>;
 

@@ -1,5 +1,5 @@
 import type { Bus, Registry, RegistryListener } from '@tidegate/bus';
-import { type RevisionName, revisionId } from '@tidegate/core/internal';
+import { type RevisionName, revisionId } from '@tidegate/protocol';
 import { type DrainSettings, registerGateMetrics, startListener, whenDrained } from '@tidegate/proxy';
 import { type Address, Gauge, type Log, logListening, type Metrics } from '@tidegate/runtime';
 import { MAX_CONNECTIONS, Ports, type RouteStatus } from './ports.ts';

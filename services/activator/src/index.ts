@@ -1,10 +1,10 @@
 import { hostname } from 'node:os';
+import { values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
-import { trafficKeys, values } from '@tidegate/core/internal';
+import { trafficKeys } from '@tidegate/core/policy';
 import {
   type AdminRoute,
   adminFlag,
-  type Command,
   collectDefaultMetrics,
   defineCommand,
   flag,
@@ -17,7 +17,7 @@ import { isHost } from './pod.ts';
 
 export * from './activator.ts';
 
-const activatorCommand = defineCommand({
+export const command = defineCommand({
   name: 'activator',
   isService: true,
   description: `Stands in for the pods of revisions that are at zero, or short of room. It has a port for each route in the registry, holds requests, wakes the revision, and gives each request to a pod with a free slot. With NATS down it serves from the last registry that it saw.
@@ -72,5 +72,3 @@ function readHost(text: string): string | undefined {
   const host = text.replace(/^\[(.*)\]$/, '$1');
   return isHost(host) ? host : undefined;
 }
-
-export const commands: Command[] = [activatorCommand];

@@ -1,5 +1,5 @@
-import { messageOf, type RevisionName, revisionId } from '@tidegate/core/internal';
-import type { Route } from '@tidegate/protocol';
+import { messageOf } from '@tidegate/base';
+import { type RevisionName, type Route, revisionId } from '@tidegate/protocol';
 import { type Gate, type Listener, startListener } from '@tidegate/proxy';
 import type { Log } from '@tidegate/runtime';
 

@@ -1,5 +1,5 @@
+import { formatDuration } from '@tidegate/base';
 import type { Policy } from '@tidegate/core';
-import { formatDuration } from '@tidegate/core/internal';
 import type { PodRecord } from '@tidegate/protocol';
 import {
   type Exchange,

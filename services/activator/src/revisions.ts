@@ -1,7 +1,7 @@
+import { messageOf } from '@tidegate/base';
 import type { Reporter } from '@tidegate/bus';
 import { type Policy, parsePolicy } from '@tidegate/core';
-import { messageOf, type RevisionName, revisionId } from '@tidegate/core/internal';
-import { policyOf, type RevisionRecord } from '@tidegate/protocol';
+import { policyOf, type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import { whenDrained } from '@tidegate/proxy';
 import type { Log } from '@tidegate/runtime';
 import { RevisionGate } from './revision-gate.ts';

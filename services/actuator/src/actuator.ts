@@ -1,6 +1,6 @@
+import { formatDuration, MINUTE_MS, messageOf, SECOND_MS } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
-import { formatDuration, MINUTE_MS, messageOf, revisionId, SECOND_MS } from '@tidegate/core/internal';
-import type { Decision, RevisionFilter } from '@tidegate/protocol';
+import { type Decision, type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { Counter, type Log, type Metrics, pause } from '@tidegate/runtime';
 import type { Backend } from './backend.ts';
 

@@ -1,6 +1,5 @@
 import type { RegistryWriter } from '@tidegate/bus';
-import type { RevisionName } from '@tidegate/core/internal';
-import type { Decision } from '@tidegate/protocol';
+import type { Decision, RevisionName } from '@tidegate/protocol';
 
 /** A decision as it reached the actuator. */
 export interface Delivery {

@@ -1,5 +1,1 @@
-import type { Command } from '@tidegate/runtime';
-import { actuatorCommand } from './kubernetes/actuator-command.ts';
-import { releaseCommand } from './kubernetes/release-command.ts';
-
-export const commands: Command[] = [actuatorCommand, releaseCommand];
+export { actuatorCommand as command } from './kubernetes/actuator-command.ts';

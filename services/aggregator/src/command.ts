@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
+import { values } from '@tidegate/base';
 import { natsFlags, storageFlags } from '@tidegate/bus';
-import { values } from '@tidegate/core/internal';
 import {
   adminFlag,
   collectDefaultMetrics,

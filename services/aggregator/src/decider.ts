@@ -14,8 +14,7 @@ import {
   type Stat,
   type Verdict,
 } from '@tidegate/core';
-import { revisionId } from '@tidegate/core/internal';
-import { fleetOf, policyOf, type RevisionRecord } from '@tidegate/protocol';
+import { fleetOf, policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
 import { invalidPolicyReasoning, invalidPolicyVerdict } from './invalid-policy.ts';

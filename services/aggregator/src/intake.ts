@@ -1,6 +1,5 @@
 import type { Stat } from '@tidegate/core';
-import { type RevisionName, revisionId } from '@tidegate/core/internal';
-import { decodeReport, type Report } from '@tidegate/protocol';
+import { decodeReport, type Report, type RevisionName, revisionId } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 import type { Decider } from './decider.ts';
 import type { DropReason, Tally } from './metrics.ts';

@@ -1,9 +1,11 @@
+import { messageOf } from '@tidegate/base';
 import { RefusedWrite, type ShardBus, type ShardHandlers, type TapOutlet } from '@tidegate/bus/shard';
-import { messageOf, type RevisionName, revisionId } from '@tidegate/core/internal';
-import { type Heartbeat, type Identity, type Outcome, Ownership } from '@tidegate/core/sharding';
-import type { RevisionRecord } from '@tidegate/protocol';
+import { type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
+import type { Heartbeat } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
 import { newTally } from './metrics.ts';
+import type { Identity } from './sharding/membership.ts';
+import { type Outcome, Ownership } from './sharding/ownership.ts';
 import { Steward, type StewardContext } from './steward.ts';
 
 const SLICE_MS = 20;

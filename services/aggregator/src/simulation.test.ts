@@ -1,9 +1,8 @@
 // Runs the shipping shard, ownership rules and scaler against a simulated NATS, under seeded faults.
 // Safety is checked at every stored write; then the faults stop, and the shards must settle.
-import { revisionId } from '@tidegate/core/internal';
-import { assign } from '@tidegate/core/sharding';
-import { encodeReport, revisionRecord } from '@tidegate/protocol';
+import { encodeReport, revisionId, revisionRecord } from '@tidegate/protocol';
 import { describe, expect, it } from 'vitest';
+import { assign } from './sharding/assignment.ts';
 import { readyPods } from './test-support/fixture.ts';
 import { SimulatedNats, Timeline } from './test-support/simulated-nats.ts';
 

@@ -1,14 +1,14 @@
+import { messageOf } from '@tidegate/base';
 import type { Subscription } from '@tidegate/bus';
 import { RefusedWrite, type TapOutlet } from '@tidegate/bus/shard';
 import type { Verdict } from '@tidegate/core';
-import { messageOf, revisionId } from '@tidegate/core/internal';
-import type { Outcome } from '@tidegate/core/sharding';
-import type { Decision, RevisionRecord } from '@tidegate/protocol';
+import { type Decision, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
 import { BUSY_INTERVAL_MS, decisionIntervalMs, LEAST_DECISION_GAP_MS } from './cadence.ts';
 import { Decider } from './decider.ts';
 import { Intake } from './intake.ts';
+import type { Outcome } from './sharding/ownership.ts';
 import { type LastDecision, Term, type TermContext } from './term.ts';
 
 /** Long enough for every pod to report once. Deciding sooner after a gap would only announce the gap. */

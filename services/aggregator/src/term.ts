@@ -1,11 +1,12 @@
 import type { FencedStore } from '@tidegate/bus/shard';
 import type { Verdict } from '@tidegate/core';
-import type { Identity, Ownership } from '@tidegate/core/sharding';
 import { type Decision, encodeDecision } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import { checkpointIntervalMs, isWorthPublishing, isWorthSaving } from './cadence.ts';
 import type { Decider } from './decider.ts';
 import type { Tally } from './metrics.ts';
+import type { Identity } from './sharding/membership.ts';
+import type { Ownership } from './sharding/ownership.ts';
 
 export interface TermContext {
   self: Identity;

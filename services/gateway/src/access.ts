@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { InputError, quote } from '@tidegate/core/internal';
+import { InputError, quote } from '@tidegate/base';
 import { type Address, formatAddress, isLoopback } from '@tidegate/runtime';
 import { refusal } from './refusal.ts';
 

@@ -1,5 +1,5 @@
+import { values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
-import { values } from '@tidegate/core/internal';
 import {
   address,
   adminFlag,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext, type Server } from 'node:tls';
-import { InputError, messageOf, values } from '@tidegate/core/internal';
+import { InputError, messageOf, values } from '@tidegate/base';
 import { type FlagValues, flag, type Log } from '@tidegate/runtime';
 
 const RELOAD_INTERVAL_MS = 2000;

@@ -1,6 +1,6 @@
+import { messageOf } from '@tidegate/base';
 import type { Bus, FollowEvent, RegistryView } from '@tidegate/bus';
-import { messageOf, revisionId } from '@tidegate/core/internal';
-import type { Decision, RevisionFilter, RevisionRecord } from '@tidegate/protocol';
+import { type Decision, type RevisionFilter, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import { type Log, pause } from '@tidegate/runtime';
 import { matches } from './requests.ts';
 

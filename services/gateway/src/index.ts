@@ -1,6 +1,3 @@
-import { gatewayCommand } from './command.ts';
-
+export { gatewayCommand as command } from './command.ts';
 export { gatewayAccessFlags } from './credentials.ts';
 export { type Gateway, type GatewayOptions, startGateway } from './gateway.ts';
-
-export const commands = [gatewayCommand];

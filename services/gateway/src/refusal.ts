@@ -1,5 +1,5 @@
+import { InputError, messageOf } from '@tidegate/base';
 import { type ErrorCode, GatewayError } from '@tidegate/client';
-import { InputError, messageOf } from '@tidegate/core/internal';
 
 export const refusal = (code: ErrorCode, message: string) => new GatewayError(code, message);
 

@@ -1,8 +1,9 @@
 // Checks what callers ask for, the same way for both protocols.
+
+import { InputError, quote, readValue } from '@tidegate/base';
 import type { FollowStart } from '@tidegate/bus';
-import { InputError, isNamespace, isRevisionName, quote, type RevisionName, readValue } from '@tidegate/core/internal';
-import { pastMoment, sequenceNumber } from '@tidegate/inspect';
-import type { RevisionFilter } from '@tidegate/protocol';
+import { pastMoment, sequenceNumber } from '@tidegate/client/start-values';
+import { isNamespace, isRevisionName, type RevisionFilter, type RevisionName } from '@tidegate/protocol';
 
 export interface WatchRequest {
   filter: RevisionFilter;

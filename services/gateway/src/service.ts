@@ -1,8 +1,8 @@
+import { figure, messageOf } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
 import type { RevisionDetail, RevisionSummary, ShardOverview } from '@tidegate/client';
-import { figure, messageOf, revisionId } from '@tidegate/core/internal';
-import { describeRevision, summarizeRevisions } from '@tidegate/inspect';
-import type { Decision, RevisionFilter } from '@tidegate/protocol';
+import { describeRevision, summarizeRevisions } from '@tidegate/client/revisions';
+import { type Decision, type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { type Log, pause } from '@tidegate/runtime';
 import { Hub } from './hub.ts';
 import type { GatewayMetrics, Protocol } from './metrics.ts';

@@ -1,6 +1,6 @@
+import { figure } from '@tidegate/base';
 import type { Decisions, FollowStart } from '@tidegate/bus';
 import type { WatchEvent } from '@tidegate/client';
-import { figure } from '@tidegate/core/internal';
 import type { Decision, RevisionFilter } from '@tidegate/protocol';
 import type { Hub, HubListener } from './hub.ts';
 import { refusal } from './refusal.ts';

@@ -1,12 +1,13 @@
-import { values } from '@tidegate/core/internal';
+import { values } from '@tidegate/base';
 import {
   connectKubernetes,
   defaultsFlag,
   kubeconfigFlag,
   readDefaults,
+  sidecarFlags,
+  sidecarOptionsFrom,
   systemNamespaceFlag,
 } from '@tidegate/kubernetes';
-import { sidecarFlags, sidecarOptionsFrom } from '@tidegate/manifests/flags';
 import {
   address,
   adminFlag,
@@ -25,7 +26,7 @@ export { type Injector, type InjectorOptions, startInjector } from './injector.t
 const name = values.matching('NAME', /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/, 'the name of a Kubernetes object');
 const host = values.matching('HOST', /^[\w.:-]+$/, 'a host name or an IP address');
 
-const injector = defineCommand({
+export const command = defineCommand({
   name: 'injector',
   description: `The admission webhook. At /mutate it adds the sidecar to labelled pods, and at /validate it refuses
     a workload whose policy has become invalid.
@@ -97,5 +98,3 @@ const injector = defineCommand({
     client.close();
   },
 });
-
-export const commands = [injector];

@@ -1,5 +1,5 @@
 import { createServer } from 'node:https';
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/core/internal';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { KubernetesClient } from '@tidegate/kubernetes';
 import { type Address, Gauge, listen, logListening, type Metrics } from '@tidegate/runtime';
 import { type KeeperOptions, keepCertificates } from './certificate-keeper.ts';

@@ -1,6 +1,7 @@
+import { messageOf } from '@tidegate/base';
 import type { Annotations } from '@tidegate/core';
-import { messageOf } from '@tidegate/core/internal';
 import { type KubernetesClient, type ObjectName, type Resource, resources } from '@tidegate/kubernetes';
+import type { Log } from '@tidegate/runtime';
 import {
   admitPod,
   type Namespace,
@@ -9,8 +10,7 @@ import {
   reviewWorkload,
   type SidecarOptions,
   type Workload,
-} from '@tidegate/manifests';
-import type { Log } from '@tidegate/runtime';
+} from '@tidegate/workload-rules';
 import jsonPatch from 'fast-json-patch';
 
 /** Well inside the webhook's own timeout, past which the pod would start without a sidecar. */

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
-import { workload } from '@tidegate/manifests/test-support';
 import { createLog, listen, Metrics } from '@tidegate/runtime';
+import { workload } from '@tidegate/workload-rules/test-support';
 import jsonPatch from 'fast-json-patch';
 import { afterAll, expect, it } from 'vitest';
 import { createReviews } from './reviews.ts';

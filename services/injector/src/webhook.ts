@@ -1,5 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { Counter, Histogram, type Log, type Metrics, replyText } from '@tidegate/runtime';
 import type { AdmissionRequest, Answer, Review } from './reviews.ts';
 

@@ -1,4 +1,4 @@
-import { trafficKeys } from '@tidegate/core/internal';
+import { trafficKeys } from '@tidegate/core/policy';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { options } from '../build.js';

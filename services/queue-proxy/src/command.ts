@@ -1,6 +1,8 @@
 import { hostname } from 'node:os';
+import { InputError, values } from '@tidegate/base';
 import { connectReporter, natsFlags } from '@tidegate/bus/reporter';
-import { InputError, revisionName, trafficKeys, values } from '@tidegate/core/internal';
+import { trafficKeys } from '@tidegate/core/policy';
+import { revisionName } from '@tidegate/protocol';
 import {
   type Address,
   address,

@@ -1,6 +1,2 @@
-import type { Command } from '@tidegate/runtime';
-import { queueProxyCommand } from './command.ts';
-
+export { queueProxyCommand as command } from './command.ts';
 export * from './queue-proxy.ts';
-
-export const commands: Command[] = [queueProxyCommand];

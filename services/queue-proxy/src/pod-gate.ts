@@ -1,4 +1,4 @@
-import { formatDuration } from '@tidegate/core/internal';
+import { formatDuration } from '@tidegate/base';
 import {
   type Exchange,
   Gate,

@@ -1,6 +1,5 @@
 import type { Reporter } from '@tidegate/bus';
-import type { RevisionName } from '@tidegate/core/internal';
-import { encodeStat } from '@tidegate/protocol';
+import { encodeStat, type RevisionName } from '@tidegate/protocol';
 import { type Listener, registerGateMetrics, startListener, Upstream, whenDrained } from '@tidegate/proxy';
 import {
   type Address,

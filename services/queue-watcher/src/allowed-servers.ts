@@ -1,4 +1,4 @@
-import { InputError, quote, type ValueType } from '@tidegate/core/internal';
+import { InputError, quote, type ValueType } from '@tidegate/base';
 import { type QueueServer, type Reading, type Source, type SourceContext, sources } from './source.ts';
 
 const SCHEMES = [...sources.keys()].join(', ');

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
+import { MINUTE_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags } from '@tidegate/bus';
-import { MINUTE_MS, values } from '@tidegate/core/internal';
 import {
   adminFlag,
   collectDefaultMetrics,

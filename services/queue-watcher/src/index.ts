@@ -1,6 +1,3 @@
-import { queueWatcherCommand } from './command.ts';
-
 export { allowedServer, serverOf } from './allowed-servers.ts';
+export { queueWatcherCommand as command } from './command.ts';
 export { startQueueWatcher } from './watcher.ts';
-
-export const commands = [queueWatcherCommand];

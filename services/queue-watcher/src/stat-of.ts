@@ -1,5 +1,5 @@
+import { SECOND_MS } from '@tidegate/base';
 import type { Stat } from '@tidegate/core';
-import { SECOND_MS } from '@tidegate/core/internal';
 import type { Reading } from './source.ts';
 
 /** Two of these still fit the report's 32-bit fields. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { messageOf, SECOND_MS } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
-import { messageOf, type RevisionName, revisionId, SECOND_MS } from '@tidegate/core/internal';
-import { policyOf, type RevisionRecord } from '@tidegate/protocol';
+import { policyOf, type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import { Counter, Gauge, Histogram, type Log, type Metrics, pause } from '@tidegate/runtime';
 import { AllowedServers } from './allowed-servers.ts';
 import type { Reading, SourceContext } from './source.ts';

@@ -1,7 +1,6 @@
 // Real aggregator processes, and made-up revisions for them to decide on. The failover benchmark uses these too.
 import { connectBus } from '@tidegate/bus';
-import { revisionId } from '@tidegate/core/internal';
-import { revisionRecord } from '@tidegate/protocol';
+import { revisionId, revisionRecord } from '@tidegate/protocol';
 import { eventually, quietLog, startTidegate } from '@tidegate/testing';
 
 export async function startShard(url: string, id: string, flags: string[] = [], env = {}) {

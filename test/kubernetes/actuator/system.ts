@@ -1,7 +1,6 @@
 // A control plane with Tidegate's services beside it as processes, which a test can kill one by one.
 // The actuators have only the rights that the chart gives them.
 import { connectBus } from '@tidegate/bus';
-import { injectSidecar } from '@tidegate/manifests';
 import {
   eventually,
   PROJECT_ROOT,
@@ -11,6 +10,7 @@ import {
   startTidegate,
   tidegate,
 } from '@tidegate/testing';
+import { injectSidecar } from '@tidegate/workload-rules';
 import {
   type Cluster,
   deployment,

@@ -1,7 +1,7 @@
 import { request as httpRequest } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import type { Endpoint, Services } from './services.ts';
 
 export interface Reply {

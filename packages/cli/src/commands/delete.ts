@@ -1,10 +1,11 @@
+import { readValue } from '@tidegate/base';
 import { natsFlags } from '@tidegate/bus';
-import { readValue, revisionId, revisionName } from '@tidegate/core/internal';
+import { revisionId, revisionName } from '@tidegate/protocol';
 import { defineCommand, jsonFlag, print } from '@tidegate/runtime';
+import { withRegistry } from '../connection/with-registry.ts';
 import { ownerOf } from '../local/claim.ts';
-import { withRegistry } from './registry.ts';
 
-export const deleteCommand = defineCommand({
+export const command = defineCommand({
   name: 'delete',
   description: `
     Forgets a revision: its policy, its latest decision and what its scaler has learned. Decisions for it stop.

@@ -1,12 +1,12 @@
 import { checkCommand } from '@tidegate/actuator/process';
-import { revisionName } from '@tidegate/core/internal';
+import { revisionName } from '@tidegate/protocol';
 import { allowedServer } from '@tidegate/queue-watcher';
 import { defineCommand, flag, whenAborted } from '@tidegate/runtime';
 import { LOCAL_DEFAULTS } from '../local/defaults.ts';
 import { systemFlags } from '../local/flags.ts';
 import { withSession } from '../local/session.ts';
 
-export const runCommand = defineCommand({
+export const command = defineCommand({
   name: 'run',
   usage: '[flags] -- COMMAND [ARGUMENT…]',
   description: `

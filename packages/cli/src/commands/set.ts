@@ -1,22 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { InputError, nearest, quote, readValue, values } from '@tidegate/base';
 import { natsFlags, storageFlags } from '@tidegate/bus';
-import {
-  InputError,
-  nearest,
-  POLICY_PREFIX,
-  policyKeys,
-  quote,
-  readValue,
-  revisionId,
-  revisionName,
-  spellingsOf,
-  values,
-} from '@tidegate/core/internal';
-import { policyOf, revisionRecord } from '@tidegate/protocol';
+import { POLICY_PREFIX, policyKeys, spellingsOf } from '@tidegate/core/policy';
+import { policyOf, revisionId, revisionName, revisionRecord } from '@tidegate/protocol';
 import { annotationName, defineCommand, flag, jsonFlag, print, printable } from '@tidegate/runtime';
+import { withRegistry } from '../connection/with-registry.ts';
+import { changeAnnotations } from '../local/annotations.ts';
 import { ownerOf } from '../local/claim.ts';
-import { changeAnnotations } from './annotations.ts';
-import { withRegistry } from './registry.ts';
 
 function annotationToUnset(key: string): string {
   const name = annotationName(key);
@@ -28,7 +18,7 @@ function annotationToUnset(key: string): string {
   throw new InputError(`--unset: ${quote(key)} is not a policy key; did you mean ${closest}?`);
 }
 
-export const setCommand = defineCommand({
+export const command = defineCommand({
   name: 'set',
   description: `
     Registers a revision that no actuator manages, for when you start and stop the pods yourself. Put

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { InputError } from '@tidegate/base';
 import type { Registry } from '@tidegate/bus';
-import { InputError, type RevisionName, revisionId } from '@tidegate/core/internal';
-import type { RevisionRecord } from '@tidegate/protocol';
+import { type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
 
 /** A run's record names its process, so that a later run can tell a live owner from one that was killed. */
 export const newRunUid = (): string => `${hostname()}/${process.pid}/${randomUUID()}`;

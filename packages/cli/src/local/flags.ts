@@ -1,5 +1,5 @@
+import { SECOND_MS, values } from '@tidegate/base';
 import { natsSecurityFlags, natsUrls, storageFlags } from '@tidegate/bus';
-import { SECOND_MS, values } from '@tidegate/core/internal';
 import { gatewayAccessFlags } from '@tidegate/gateway';
 import { type Address, address, type FlagValues, flag, formatAddress } from '@tidegate/runtime';
 

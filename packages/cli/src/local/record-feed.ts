@@ -1,6 +1,5 @@
 import type { Registry, RegistryListener } from '@tidegate/bus';
-import { revisionId } from '@tidegate/core/internal';
-import type { RevisionRecord } from '@tidegate/protocol';
+import { type RevisionRecord, revisionId } from '@tidegate/protocol';
 
 export interface RecordFeed extends Pick<Registry, 'watch'> {
   set(record: RevisionRecord): void;

@@ -1,8 +1,8 @@
 import { styleText } from 'node:util';
-import { type RevisionName, revisionId, SECOND_MS } from '@tidegate/core/internal';
-import { formatDecisionLine } from '@tidegate/inspect';
-import type { Decision } from '@tidegate/protocol';
+import { SECOND_MS } from '@tidegate/base';
+import { type Decision, type RevisionName, revisionId } from '@tidegate/protocol';
 import { formatAddress, type Log, logListening, print, wrap } from '@tidegate/runtime';
+import { formatDecisionLine } from '../terminal/format.ts';
 import { USUAL_API_ADDRESS } from './flags.ts';
 import type { LocalSystem } from './system.ts';
 

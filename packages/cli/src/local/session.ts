@@ -1,5 +1,5 @@
+import { SECOND_MS } from '@tidegate/base';
 import type { Policy } from '@tidegate/core';
-import { SECOND_MS } from '@tidegate/core/internal';
 import type { Decision } from '@tidegate/protocol';
 import { pause } from '@tidegate/runtime';
 import { jsonScreen, type Screen, textScreen } from './screen.ts';

@@ -1,10 +1,9 @@
-import type { SavedState } from '../algorithm.ts';
-import { formatDuration } from '../duration.ts';
+import { count, formatDuration } from '@tidegate/base';
+import type { SavedState } from '../algorithms/algorithm.ts';
 import type { Constraint, Fleet } from '../fleet.ts';
 import type { Policy } from '../policy/policy.ts';
 import { cooldownMs } from '../policy/targets.ts';
-import type { Sizing } from '../sizer.ts';
-import { count } from '../words.ts';
+import type { Sizing } from '../scaler/signal.ts';
 import { DisruptionBudget } from './disruption-budget.ts';
 import { type Route, Router } from './router.ts';
 import { Trust } from './trust.ts';

@@ -1,9 +1,8 @@
-import { formatDuration } from '../duration.ts';
+import { count, figure, formatDuration } from '@tidegate/base';
+import type { Routing } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Policy } from '../policy/policy.ts';
 import { burstCapacity, podTotal } from '../policy/targets.ts';
-import type { Routing } from '../verdict.ts';
-import { count, figure } from '../words.ts';
 
 /** Why requests take the path that they do. */
 export type RoutingCause = 'fixed' | 'zero' | 'always' | 'short' | 'settling' | 'selector' | 'enough';

@@ -1,5 +1,5 @@
 import type { Fleet } from '../fleet.ts';
-import type { Sizing } from '../sizer.ts';
+import type { Sizing } from '../scaler/signal.ts';
 
 /**
  * When the history is good enough to remove a pod on. A gap in the reports is made up for by as much

@@ -1,4 +1,4 @@
-import type { Reason } from '../verdict.ts';
+import type { Reason } from '../decision.ts';
 
 /** A rule that moved the number of pods, or pinned it. */
 export interface Ruling {

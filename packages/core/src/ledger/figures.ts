@@ -1,5 +1,5 @@
-import type { LoadSecond } from '../algorithm.ts';
-import type { Stat } from '../stat.ts';
+import type { LoadSecond } from '../algorithms/algorithm.ts';
+import type { Stat } from './stat.ts';
 
 /** Levels and rates that add up over senders and over time. */
 export interface Figures {

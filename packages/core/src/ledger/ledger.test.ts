@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { completeStat } from '../stat.ts';
 import { START_MS, sidecarStat } from '../test-support/stories.ts';
 import { Ledger, MAX_SENDERS } from './ledger.ts';
+import { completeStat } from './stat.ts';
 
 const SECONDS = 30;
 

@@ -1,14 +1,14 @@
-import type { LoadSecond } from '../algorithm.ts';
-import { SECOND_MS } from '../duration.ts';
+import { SECOND_MS } from '@tidegate/base';
+import type { LoadSecond } from '../algorithms/algorithm.ts';
+import type { PodLoad } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
-import type { Receipt } from '../scaler-types.ts';
+import type { Receipt } from '../scaler/types.ts';
 import type { Section } from '../snapshot.ts';
-import type { Stat } from '../stat.ts';
-import type { PodLoad } from '../verdict.ts';
 import { addFigures, arrivalsOf, countedAheadAfter, figuresOf, loadSecondOf } from './figures.ts';
 import { OpenSeconds } from './open-seconds.ts';
 import { callRoll, type RollCall } from './roll-call.ts';
 import { LATENESS_MS, LONGEST_PERIOD_MS, periodOf, Sender } from './sender.ts';
+import type { Stat } from './stat.ts';
 
 export const MAX_SENDERS = 4000;
 /** How long a sender that has left is remembered, so that a repeat of its last report is recognised. */

@@ -1,4 +1,4 @@
-import { SECOND_MS } from '../duration.ts';
+import { SECOND_MS } from '@tidegate/base';
 import { addFigures, FIGURES_LENGTH, type Figures, noFigures, restoreFigures, saveFigures } from './figures.ts';
 
 export interface OpenSecond {

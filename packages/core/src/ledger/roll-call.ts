@@ -1,4 +1,4 @@
-import type { PresentLoad } from '../algorithm.ts';
+import type { PresentLoad } from '../algorithms/algorithm.ts';
 import type { Fleet } from '../fleet.ts';
 import { addFigures, arrivalsOf, noFigures } from './figures.ts';
 import type { Sender } from './sender.ts';

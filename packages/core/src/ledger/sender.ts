@@ -1,5 +1,4 @@
-import { SECOND_MS } from '../duration.ts';
-import { hasLoad, type Stat } from '../stat.ts';
+import { SECOND_MS } from '@tidegate/base';
 import {
   blendFigures,
   FIGURES_LENGTH,
@@ -9,6 +8,7 @@ import {
   restoreFigures,
   saveFigures,
 } from './figures.ts';
+import { hasLoad, type Stat } from './stat.ts';
 
 /** A longer period is cut to this, so that one report cannot fill a window. */
 export const LONGEST_PERIOD_MS = 60_000;

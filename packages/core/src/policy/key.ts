@@ -1,4 +1,4 @@
-import type { ValueType } from '../values.ts';
+import type { ValueType } from '@tidegate/base';
 
 export interface PolicyKey<T = unknown> {
   /** The annotation is `tidegate.dev/<name>`, and the flag `--<name>`. */

@@ -1,4 +1,4 @@
-import { integer, listOf, oneOf, type ValueType } from '../values.ts';
+import { integer, listOf, oneOf, type ValueType } from '@tidegate/base/values';
 import type { PolicyKeys } from './key.ts';
 
 const port: ValueType<string | number> = {

@@ -1,5 +1,5 @@
+import { formatDuration, parseDurationMs } from '@tidegate/base';
 import { expect, test } from 'vitest';
-import { formatDuration, parseDurationMs } from '../duration.ts';
 import { parsePolicy, policyKeys, withChanges } from './policy.ts';
 
 test("ours wins over Knative's name, which wins over its legacy name and the operator's default", () => {

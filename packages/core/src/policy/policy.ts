@@ -1,6 +1,4 @@
-import { InputError, PolicyError, quote } from '../errors.ts';
-import { readValue } from '../values.ts';
-import { nearest } from '../words.ts';
+import { InputError, nearest, quote, readValue } from '@tidegate/base';
 import type { PolicyKey, ValuesOf } from './key.ts';
 import { bookkeepingNames, kubernetesKeys } from './kubernetes-keys.ts';
 import { queueKeys } from './queue-keys.ts';
@@ -30,6 +28,15 @@ export type Policy = ValuesOf<typeof policyTable> & { readonly settings: readonl
 export interface PolicyOptions {
   /** The operator's defaults, by bare key: `{ 'min-scale': '1' }`. Annotations win over them. */
   defaults?: Annotations;
+}
+
+/** One or more policy keys are wrong. */
+export class PolicyError extends InputError {
+  override name = 'PolicyError';
+
+  constructor(readonly problems: readonly string[]) {
+    super(problems.join('; '));
+  }
 }
 
 const OPERATOR = 'operator default';

@@ -1,4 +1,4 @@
-import { decimal, type ValueType } from '../values.ts';
+import { decimal, type ValueType } from '@tidegate/base/values';
 import type { PolicyKeys } from './key.ts';
 
 const queueUri: ValueType<string> = {

@@ -1,5 +1,5 @@
-import { HOUR_MS, SECOND_MS } from '../duration.ts';
-import { boolean, decimal, decimalWhere, duration, integer, oneOf, type ValueType } from '../values.ts';
+import { HOUR_MS, SECOND_MS } from '@tidegate/base';
+import { boolean, decimal, decimalWhere, duration, integer, oneOf, type ValueType } from '@tidegate/base/values';
 import type { PolicyKeys } from './key.ts';
 
 export interface Disruption {

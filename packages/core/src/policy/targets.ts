@@ -1,4 +1,4 @@
-import { MINUTE_MS } from '../duration.ts';
+import { MINUTE_MS } from '@tidegate/base';
 import type { Policy } from './policy.ts';
 
 /** The load that fills one pod, in the unit of the policy's metric. */

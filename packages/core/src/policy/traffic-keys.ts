@@ -1,4 +1,4 @@
-import { duration, integer, listOf, matching } from '../values.ts';
+import { duration, integer, listOf, matching } from '@tidegate/base/values';
 import type { PolicyKeys } from './key.ts';
 
 const path = matching('PATH', /^\/[^\s?#]*$/, 'a path that starts with /');

@@ -1,5 +1,5 @@
-import { count } from '@tidegate/core/internal';
-import { formatClock, roughly } from '@tidegate/inspect/wording';
+import { count } from '@tidegate/base';
+import { formatClock, roughly } from '@tidegate/client/wording';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { periodsOf } from '../timeline.ts';
 import { Card } from './basics.tsx';

@@ -1,5 +1,5 @@
-import { figure, MINUTE_MS } from '@tidegate/core/internal';
-import { formatClock } from '@tidegate/inspect/wording';
+import { figure, MINUTE_MS } from '@tidegate/base';
+import { formatClock } from '@tidegate/client/wording';
 import uPlot from 'uplot';
 import { periodsOf, type Sample } from '../timeline.ts';
 

@@ -1,6 +1,6 @@
+import { figure } from '@tidegate/base';
 import type { Decision, RevisionDetail } from '@tidegate/client';
-import { figure } from '@tidegate/core/internal';
-import { formatClock, marksOf, roughly } from '@tidegate/inspect/wording';
+import { formatClock, marksOf, roughly } from '@tidegate/client/wording';
 import { Badge, Card, Empty, Meter, Table } from './basics.tsx';
 
 export function Working({ decision: { steps, hints } }: { decision: Decision }) {

@@ -1,6 +1,7 @@
+import { figure, formatDuration, HOUR_MS, MINUTE_MS } from '@tidegate/base';
 import type { Decision, RevisionDetail } from '@tidegate/client';
-import { figure, formatDuration, HOUR_MS, MINUTE_MS, type RevisionName, revisionId } from '@tidegate/core/internal';
-import { describeRouting, formatClock, LOAD_UNITS, loadOf, roughly } from '@tidegate/inspect/wording';
+import { describeRouting, formatClock, LOAD_UNITS, loadOf, roughly } from '@tidegate/client/wording';
+import { type RevisionName, revisionId } from '@tidegate/protocol';
 import { conditionOf } from '../condition.ts';
 import { Badge, Empty, type Figure, Figures, Notice, PageTitle } from '../parts/basics.tsx';
 import { Chart } from '../parts/chart.tsx';

@@ -1,5 +1,5 @@
-import { count, figure } from '@tidegate/core/internal';
-import { describeLoad, formatClock, loadOf } from '@tidegate/inspect/wording';
+import { count, figure } from '@tidegate/base';
+import { describeLoad, formatClock, loadOf } from '@tidegate/client/wording';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { type Condition, conditionOf, needsAttention, TONES } from '../condition.ts';
 import { Badge, Empty, type Figure, Figures, Meter, PageTitle, Table } from '../parts/basics.tsx';

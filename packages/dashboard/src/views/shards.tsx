@@ -1,6 +1,6 @@
+import { count, figure, SECOND_MS } from '@tidegate/base';
 import type { Shard } from '@tidegate/client';
-import { count, figure, SECOND_MS } from '@tidegate/core/internal';
-import { formatAge } from '@tidegate/inspect/wording';
+import { formatAge } from '@tidegate/client/wording';
 import { Card, Empty, Meter, Notice, PageTitle } from '../parts/basics.tsx';
 import { revisionLink, revisionsLink } from '../route.ts';
 import type { System } from '../system.ts';

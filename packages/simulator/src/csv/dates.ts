@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/core/internal';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 
 export type DateOrder = 'day-first' | 'month-first';
 

@@ -1,4 +1,4 @@
-import { InputError, messageOf, quote } from '@tidegate/core/internal';
+import { InputError, messageOf, quote } from '@tidegate/base';
 import { type Options, parse } from 'csv-parse/sync';
 
 const SEPARATORS = [',', ';', '\t', '|'];

@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/core/internal';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { type DateOrder, readDateMs } from './dates.ts';
 import { type DecimalMark, isNumber, readNumbers } from './numbers.ts';
 import { type Cell, type Column, cellError, type Table } from './table.ts';

@@ -1,4 +1,4 @@
-import { InputError, SECOND_MS } from '@tidegate/core/internal';
+import { InputError, SECOND_MS } from '@tidegate/base';
 import { decimalMarkOf, readNumbers } from './numbers.ts';
 import { type Cell, type Column, cellError, findColumn, readTable } from './table.ts';
 import { type CsvOptions, readTimesMs } from './times.ts';

@@ -1,4 +1,4 @@
-import { count, formatDuration, HOUR_MS, InputError, quote, SECOND_MS } from '@tidegate/core/internal';
+import { count, formatDuration, HOUR_MS, InputError, quote, SECOND_MS } from '@tidegate/base';
 import { type Arrivals, atRates, atTimes, type RateStep } from '../model/arrivals.ts';
 import { decimalMarkOf, readNumbers } from './numbers.ts';
 import { type Cell, type Column, cellError, findColumn, readTable, type Table } from './table.ts';

@@ -1,4 +1,4 @@
-import { SECOND_MS } from '@tidegate/core/internal';
+import { SECOND_MS } from '@tidegate/base';
 import type { Random } from './random.ts';
 
 export interface Arrival {

@@ -1,5 +1,6 @@
+import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { Policy, Stat } from '@tidegate/core';
-import { MINUTE_MS, podTotal, SECOND_MS } from '@tidegate/core/internal';
+import { podTotal } from '@tidegate/core/policy';
 import type { Controller, ModelFleet } from './controller.ts';
 
 const SYNC_MS = 15 * SECOND_MS;

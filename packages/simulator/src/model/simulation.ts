@@ -1,5 +1,5 @@
+import { SECOND_MS } from '@tidegate/base';
 import type { Policy, Stat } from '@tidegate/core';
-import { SECOND_MS } from '@tidegate/core/internal';
 import { Agenda } from './agenda.ts';
 import type { Arrival } from './arrivals.ts';
 import { Cluster } from './cluster.ts';

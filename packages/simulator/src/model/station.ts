@@ -1,5 +1,5 @@
+import { SECOND_MS } from '@tidegate/base';
 import type { Stat, StatSource } from '@tidegate/core';
-import { SECOND_MS } from '@tidegate/core/internal';
 
 export interface Request {
   arrivedMs: number;

@@ -1,8 +1,10 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import { InputError } from '@tidegate/base';
 import type { TapEvent } from '@tidegate/bus';
 import type { Fleet, Stat, Verdict } from '@tidegate/core';
-import { completeStat, InputError, type RevisionName } from '@tidegate/core/internal';
+import { completeStat } from '@tidegate/core/stat';
+import type { RevisionName } from '@tidegate/protocol';
 import { z } from 'zod';
 
 const FORMAT = 'tidegate-recording';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createScaler, parsePolicy } from '@tidegate/core';
-import { completeStat } from '@tidegate/core/internal';
+import { completeStat } from '@tidegate/core/stat';
 import { describe, expect, test } from 'vitest';
 import { readTotals } from '../csv/totals.ts';
 import { Simulation } from '../model/simulation.ts';

@@ -1,13 +1,17 @@
+import { InputError, SECOND_MS } from '@tidegate/base';
 import type { TapEvent } from '@tidegate/bus';
-import { type Annotations, createScaler, type Policy, type Reasoning, type Scaler, type Verdict } from '@tidegate/core';
 import {
-  createTotalsScaler,
-  InputError,
+  type Annotations,
+  createScaler,
+  type Policy,
   parsePolicy,
-  type RevisionName,
-  SECOND_MS,
-  withChanges,
-} from '@tidegate/core/internal';
+  type Reasoning,
+  type Scaler,
+  type Verdict,
+} from '@tidegate/core';
+import { withChanges } from '@tidegate/core/policy';
+import { createTotalsScaler } from '@tidegate/core/totals-scaler';
+import type { RevisionName } from '@tidegate/protocol';
 import type { TotalsRow } from '../csv/totals.ts';
 
 export interface Replayed extends RevisionName {

@@ -1,4 +1,4 @@
-import { figure, formatDuration, SECOND_MS } from '@tidegate/core/internal';
+import { figure, formatDuration, SECOND_MS } from '@tidegate/base';
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [960, 150, 56, 20, 10, 24];
 const MOST_POINTS = 600;

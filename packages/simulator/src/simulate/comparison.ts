@@ -1,5 +1,5 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
-import { count, figure, formatDuration } from '@tidegate/core/internal';
+import { count, figure, formatDuration } from '@tidegate/base';
 import type { Outcome } from '../model/outcome.ts';
 import type { Scenario } from '../model/scenario.ts';
 import { Simulation } from '../model/simulation.ts';

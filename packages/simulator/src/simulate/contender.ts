@@ -1,5 +1,6 @@
+import type { ValueType } from '@tidegate/base';
 import { type Annotations, createScaler, type Policy, parsePolicy } from '@tidegate/core';
-import { POLICY_PREFIX, type ValueType, withChanges } from '@tidegate/core/internal';
+import { POLICY_PREFIX, withChanges } from '@tidegate/core/policy';
 import { annotationName, assignment } from '@tidegate/runtime';
 import type { Controller } from '../model/controller.ts';
 import { Hpa } from '../model/hpa.ts';

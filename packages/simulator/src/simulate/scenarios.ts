@@ -1,4 +1,5 @@
-import { POLICY_PREFIX, SECOND_MS } from '@tidegate/core/internal';
+import { SECOND_MS } from '@tidegate/base';
+import { POLICY_PREFIX } from '@tidegate/core/policy';
 import { eachSecond } from '../model/arrivals.ts';
 import type { App, Scenario } from '../model/scenario.ts';
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf, revisionId } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import type { EndpointSlice } from '@tidegate/kubernetes';
+import { revisionId } from '@tidegate/protocol';
 import { formatAddress, type Log } from '@tidegate/runtime';
 import { readyEndpoints, type Target } from './slices.ts';
 

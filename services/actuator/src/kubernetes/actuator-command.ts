@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
+import { MINUTE_MS, SECOND_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
-import { MINUTE_MS, SECOND_MS, values } from '@tidegate/core/internal';
 import { defaultsFlag, kubeconfigFlag, readDefaults, systemNamespaceFlag } from '@tidegate/kubernetes';
 import {
   adminFlag,

@@ -1,5 +1,6 @@
-import { messageOf, revisionId } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { isConflict } from '@tidegate/kubernetes';
+import { revisionId } from '@tidegate/protocol';
 import type { Backend, BackendContext } from '../backend.ts';
 import { watchActivators } from './activators.ts';
 import type { Change } from './cluster-view.ts';

@@ -10,8 +10,8 @@ import {
   resources,
   startInformer,
 } from '@tidegate/kubernetes';
-import type { Surroundings } from '@tidegate/manifests';
 import type { Log } from '@tidegate/runtime';
+import type { Surroundings } from '@tidegate/workload-rules';
 import { ownerKey, ownerOf } from './pods.ts';
 import { serviceNameOf, workloadNameOf } from './slices.ts';
 import { trimObject, trimPod } from './trim.ts';

@@ -1,7 +1,8 @@
 // The constraints that only the actuator can know of. Those that follow from manifests come from the shared rules.
+
+import { formatDuration, listSome, quote } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
-import { formatDuration, listSome, quote } from '@tidegate/core/internal';
-import { isBypassed, type Pod as RulesPod } from '@tidegate/manifests';
+import { isBypassed, type Pod as RulesPod } from '@tidegate/workload-rules';
 import { PAUSE_NAME } from './cluster-view.ts';
 import { type Entrance, hasSelector } from './plan-routing.ts';
 import { isReady } from './pods.ts';

@@ -1,5 +1,5 @@
 import type { PodLoad } from '@tidegate/core';
-import { STATUS_PREFIX } from '@tidegate/core/internal';
+import { STATUS_PREFIX } from '@tidegate/core/policy';
 import type { Pod } from '@tidegate/kubernetes';
 
 export const COST_ANNOTATION = 'controller.kubernetes.io/pod-deletion-cost';

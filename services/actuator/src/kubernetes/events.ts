@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { type ApiObject, isNotFound, type KubernetesClient, resources } from '@tidegate/kubernetes';
 import type { Log } from '@tidegate/runtime';
 

@@ -1,5 +1,5 @@
+import { MINUTE_MS, quote, SECOND_MS } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
-import { MINUTE_MS, quote, SECOND_MS } from '@tidegate/core/internal';
 import { FIELD_MANAGER, type Metadata } from '@tidegate/kubernetes';
 
 /** After this long without another, the writer is taken to have stopped. */

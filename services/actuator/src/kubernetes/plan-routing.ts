@@ -1,5 +1,5 @@
+import { listSome } from '@tidegate/base';
 import type { Routing } from '@tidegate/core';
-import { listSome } from '@tidegate/core/internal';
 import type { EndpointSlice, Service } from '@tidegate/kubernetes';
 import type { ActivatorStatus } from './activators.ts';
 import {

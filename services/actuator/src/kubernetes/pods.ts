@@ -1,6 +1,6 @@
 import type { Pod, Service } from '@tidegate/kubernetes';
-import { missingSidecar, podPortOf, type Route, type Pod as RulesPod } from '@tidegate/manifests';
 import type { PodRecord } from '@tidegate/protocol';
+import { missingSidecar, podPortOf, type Route, type Pod as RulesPod } from '@tidegate/workload-rules';
 import type { Target } from './slices.ts';
 
 /** Kubernetes shortens a very long name to make room for the hash in its ReplicaSet's. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ValueType } from '@tidegate/core/internal';
+import type { ValueType } from '@tidegate/base';
 
 export interface PortRange {
   first: number;

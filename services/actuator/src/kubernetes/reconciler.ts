@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { messageOf, SECOND_MS } from '@tidegate/base';
 import type { Annotations } from '@tidegate/core';
-import { messageOf, SECOND_MS } from '@tidegate/core/internal';
 import { ApiError, isNotFound, type KubernetesClient, resources } from '@tidegate/kubernetes';
 import { type Log, pause } from '@tidegate/runtime';
 import type { BackendContext, Delivery } from '../backend.ts';

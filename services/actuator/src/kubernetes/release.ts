@@ -1,7 +1,8 @@
-import { messageOf, POLICY_PREFIX, scalingKeys } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
+import { POLICY_PREFIX, scalingKeys } from '@tidegate/core/policy';
 import { type EndpointSlice, isConflict, type KubernetesClient, resources, type Service } from '@tidegate/kubernetes';
-import { RELEASED_ANNOTATION, WORKLOAD_ANNOTATION } from '@tidegate/manifests';
 import { pause } from '@tidegate/runtime';
+import { RELEASED_ANNOTATION, WORKLOAD_ANNOTATION } from '@tidegate/workload-rules';
 import { hasSelector } from './plan-routing.ts';
 import { OUR_SLICES, readyEndpoints, SERVICE_LABEL, serviceNameOf, workloadNameOf } from './slices.ts';
 import { readStates, STATE_NAME, type WorkloadState } from './state.ts';

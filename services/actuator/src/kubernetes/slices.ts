@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isIPv6 } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
-import { STATUS_PREFIX } from '@tidegate/core/internal';
+import { STATUS_PREFIX } from '@tidegate/core/policy';
 import type { EndpointSlice, Service } from '@tidegate/kubernetes';
 
 export const SERVICE_LABEL = 'kubernetes.io/service-name';

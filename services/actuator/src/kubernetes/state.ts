@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { revisionName } from '@tidegate/core/internal';
 import type { ConfigMap } from '@tidegate/kubernetes';
+import { revisionName } from '@tidegate/protocol';
 
 export const STATE_NAME = 'tidegate-state';
 export const VERSION_KEY = 'format-version';

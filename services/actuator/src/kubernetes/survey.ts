@@ -7,7 +7,7 @@ import {
   type Workload as RulesWorkload,
   type Surroundings,
   WORKLOAD_ANNOTATION,
-} from '@tidegate/manifests';
+} from '@tidegate/workload-rules';
 import type { ClusterView } from './cluster-view.ts';
 import { type Entrance, hasSelector } from './plan-routing.ts';
 import { isLive, isReady, podTarget } from './pods.ts';

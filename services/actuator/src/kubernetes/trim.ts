@@ -1,5 +1,5 @@
 // The actuator holds every pod and workload of the cluster, so it keeps only what it reads.
-import { STATUS_PREFIX } from '@tidegate/core/internal';
+import { STATUS_PREFIX } from '@tidegate/core/policy';
 import type { ApiObject, Metadata, Pod } from '@tidegate/kubernetes';
 import { COST_ANNOTATION } from './deletion-cost.ts';
 import { ownsReplicas } from './foreign-writes.ts';

@@ -1,5 +1,5 @@
+import { listSome, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
-import { listSome, MINUTE_MS, SECOND_MS } from '@tidegate/core/internal';
 import type { Decision, PodRecord } from '@tidegate/protocol';
 
 /** A held or blocked state that deserves a Warning. */

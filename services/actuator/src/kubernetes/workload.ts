@@ -7,7 +7,7 @@ import {
   type StatefulSet,
   scaleOf,
 } from '@tidegate/kubernetes';
-import { ENABLED_LABEL, RELEASED_ANNOTATION } from '@tidegate/manifests';
+import { ENABLED_LABEL, RELEASED_ANNOTATION } from '@tidegate/workload-rules';
 
 export type Workload = Deployment | StatefulSet;
 

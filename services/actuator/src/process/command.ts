@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { InputError, quote } from '@tidegate/core/internal';
+import { InputError, quote } from '@tidegate/base';
 import { findExecutable } from '@tidegate/processes';
 
 /** Refuses a command that could never start, now rather than at the first request. @throws InputError */

@@ -1,4 +1,4 @@
-import { SECOND_MS } from '@tidegate/core/internal';
+import { SECOND_MS } from '@tidegate/base';
 import { probePort } from '@tidegate/processes';
 import { type Address, pause } from '@tidegate/runtime';
 

@@ -1,7 +1,7 @@
+import { SECOND_MS } from '@tidegate/base';
 import type { NatsSettings } from '@tidegate/bus';
-import type { Annotations } from '@tidegate/core';
-import { parsePolicy, type RevisionName, revisionId, SECOND_MS } from '@tidegate/core/internal';
-import { type RevisionRecord, revisionRecord } from '@tidegate/protocol';
+import { type Annotations, parsePolicy } from '@tidegate/core';
+import { type RevisionName, type RevisionRecord, revisionId, revisionRecord } from '@tidegate/protocol';
 import { type Log, pause } from '@tidegate/runtime';
 import type { Backend, BackendContext, Delivery } from '../backend.ts';
 import { judge } from '../judge.ts';

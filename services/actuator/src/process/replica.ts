@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { formatDuration, messageOf, SECOND_MS } from '@tidegate/core/internal';
+import { formatDuration, messageOf, SECOND_MS } from '@tidegate/base';
 import type { PodRecord } from '@tidegate/protocol';
 import { backoffMs, type Log, pause, whenAborted } from '@tidegate/runtime';
 import type { Instance, Launch } from './instance.ts';

@@ -1,4 +1,4 @@
-import { formatDuration, SECOND_MS } from '@tidegate/core/internal';
+import { formatDuration, SECOND_MS } from '@tidegate/base';
 import { leasePort, startChild } from '@tidegate/processes';
 import type { Address } from '@tidegate/runtime';
 import { type Launch, ROUTE } from './instance.ts';

@@ -1,7 +1,8 @@
 import { type NatsSettings, natsSecurityFlags } from '@tidegate/bus';
 import type { Policy } from '@tidegate/core';
-import { type PolicyKey, type RevisionName, revisionId, trafficKeys } from '@tidegate/core/internal';
+import { type PolicyKey, trafficKeys } from '@tidegate/core/policy';
 import { type Child, startChild } from '@tidegate/processes';
+import { type RevisionName, revisionId } from '@tidegate/protocol';
 import { type Address, address, environmentName, formatAddress, type Log } from '@tidegate/runtime';
 
 export interface SidecarSettings {

@@ -1,7 +1,6 @@
 // NATS as a shard sees it, in simulated time: ordered connections with delays, and a store with fences.
 import { RefusedWrite } from '@tidegate/bus/shard';
-import { revisionId } from '@tidegate/core/internal';
-import { decodeDecision } from '@tidegate/protocol';
+import { decodeDecision, revisionId } from '@tidegate/protocol';
 import { quietLog } from '@tidegate/testing';
 import { Shard } from '../shard.ts';
 

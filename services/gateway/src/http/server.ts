@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
+import { InputError, quote, readValue, values } from '@tidegate/base';
 import type { ErrorCode } from '@tidegate/client';
-import { InputError, quote, readValue, values } from '@tidegate/core/internal';
 import type { ServerOptions } from '../listener.ts';
 import { asRefusal, refusal } from '../refusal.ts';
 import { readFilter, readStart, type WatchRequest } from '../requests.ts';

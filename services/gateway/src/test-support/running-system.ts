@@ -1,7 +1,6 @@
 import { connectBus } from '@tidegate/bus';
 import { createClient } from '@tidegate/client';
-import { revisionId } from '@tidegate/core/internal';
-import { revisionRecord } from '@tidegate/protocol';
+import { revisionId, revisionRecord } from '@tidegate/protocol';
 import { eventually, freePort, quietLog, startNats, startTidegate } from '@tidegate/testing';
 import { onTestFinished } from 'vitest';
 

@@ -1,5 +1,5 @@
 import { connect, type Socket } from 'node:net';
-import { formatDuration, messageOf, quote } from '@tidegate/core/internal';
+import { formatDuration, messageOf, quote } from '@tidegate/base';
 import type { OpenServer, Reading } from '../source.ts';
 
 const TUBE = /^(?!-)[\w\-+/;.$()]{1,200}$/;

@@ -1,5 +1,5 @@
+import { quote } from '@tidegate/base';
 import { connectConsumerCounter } from '@tidegate/bus/consumers';
-import { quote } from '@tidegate/core/internal';
 import type { OpenServer } from '../source.ts';
 
 /** Each name becomes one token of a subject, so it may hold no dot or wildcard. */

@@ -1,6 +1,6 @@
 import { CloudWatchClient, GetMetricStatisticsCommand } from '@aws-sdk/client-cloudwatch';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { formatDuration, MINUTE_MS, messageOf, quote, SECOND_MS } from '@tidegate/core/internal';
+import { formatDuration, MINUTE_MS, messageOf, quote, SECOND_MS } from '@tidegate/base';
 import type { OpenServer, SourceContext } from '../source.ts';
 
 const AWS_HOST = /(?:^|\.)sqs(?:-fips)?\.([a-z0-9-]+)\.(?:vpce\.)?(?:amazonaws\.com(?:\.cn)?|api\.aws)$/;

@@ -2,7 +2,7 @@
 import { EventEmitter, once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '@tidegate/core/internal';
+import { messageOf } from '@tidegate/base';
 import { type Api, ApiError, pathOf, type Resource } from '../api.ts';
 import type { Network, PodNetwork } from '../network.ts';
 import { Container, pause } from './container.ts';

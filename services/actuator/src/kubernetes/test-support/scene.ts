@@ -1,5 +1,5 @@
 // One workload in an imagined cluster, which carries out each plan so that a test can tell a story.
-import { injectSidecar } from '@tidegate/manifests';
+import { injectSidecar } from '@tidegate/workload-rules';
 import { afterScaling } from '../memory.ts';
 import { planWorkload } from '../plan.ts';
 import { surveyOf } from '../survey.ts';

@@ -1,0 +1,42 @@
+import { count } from '@tidegate/base';
+import { printable, wrap } from '@tidegate/runtime';
+import type { Report, ReportedStep } from './check.ts';
+
+const EFFECTS: Record<string, string> = {
+  refuse: 'not managed',
+  hold: 'stops scaling',
+  shadow: 'shadow only',
+  floor: 'no scale to zero',
+  notice: 'note',
+};
+
+const paragraph = (text: string, indent: string) => wrap(printable(text), indent);
+
+function formatStep({ description, optional, commands }: ReportedStep, index: number): string[] {
+  const text = paragraph(`${optional ? 'Optional, for scale to zero: ' : ''}${description}`, '       ');
+  return [`${index + 1}.`.padStart(6) + text.slice(6), ...commands.map((command) => `         ${printable(command)}`)];
+}
+
+export function formatReport({ namespace, name, kind, enabled, verdict, sidecar, findings, steps }: Report): string {
+  const title = `${kind} ${namespace ? `${namespace}/` : ''}${name}: ${verdict}${enabled ? ' (opted in)' : ''}`;
+  const ports = sidecar?.ports.map(({ appPort }) => appPort) ?? [];
+  return [
+    printable(title),
+    ...(sidecar
+      ? [`  Counts port${ports.length > 1 ? 's' : ''} ${ports.join(', ')}, by ${sidecar.capture} capture.`]
+      : []),
+    ...findings.flatMap(({ code, effect, message }) => [`  ${code} (${EFFECTS[effect]})`, paragraph(message, '    ')]),
+    ...(steps.length > 0 ? ['  Steps, in this order:', ...steps.flatMap(formatStep)] : []),
+  ].join('\n');
+}
+
+export function formatSummary(reports: readonly Report[]): string {
+  const tally = ['ready', 'needs-changes', 'unsupported'].map(
+    (verdict) => `${reports.filter((report) => report.verdict === verdict).length} ${verdict}`,
+  );
+  const hasCommands = reports.some(({ steps }) => steps.some(({ commands }) => commands.length > 0));
+  const reminder = hasCommands
+    ? '\nWhere manifests come from Git or Helm, make each change there instead, in the same order.'
+    : '';
+  return `${count(reports.length, 'workload')}: ${tally.join(', ')}.${reminder}`;
+}

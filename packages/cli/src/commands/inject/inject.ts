@@ -1,0 +1,91 @@
+import { InputError } from '@tidegate/base';
+import type { Annotations } from '@tidegate/core';
+import {
+  assess,
+  ENABLED_LABEL,
+  injectSidecar,
+  isEnabled,
+  labelWarnings,
+  mistakesIn,
+  type SidecarOptions,
+  type Workload,
+} from '@tidegate/workload-rules';
+import { type ManifestDocument, parseDocuments, rewrite } from '../../manifests/documents.ts';
+import { describeEntry, entriesOf, type Inventory, takeInventory } from '../../manifests/inventory.ts';
+import type { Source } from '../../manifests/sources.ts';
+
+export interface InjectOptions {
+  sidecar: SidecarOptions;
+  defaults: Annotations;
+  systemNamespace: string;
+}
+
+/** Gives the workload's new template, if it is to have one, and what its owner should know. */
+function injectWorkload(given: Workload, inventory: Inventory, options: InjectOptions) {
+  const warnings = labelWarnings(given);
+  if (!isEnabled(given)) return { warnings };
+  const { workload, surroundings } = inventory.situate(given);
+  const context = { ...options, namespace: surroundings.namespace };
+  const before = assess(workload, surroundings, options);
+  const refusal = before.findings.find(({ effect }) => effect === 'refuse');
+  if (refusal) return { warnings: [refusal.message] };
+  const mistakes = mistakesIn(workload, context);
+  if (mistakes.length > 0 || before.isQueueWorker) return { warnings, mistakes };
+
+  const { pod: template } = injectSidecar(workload.spec.template, {
+    ...context,
+    workloadName: workload.metadata.name ?? '',
+  });
+  const { findings } = assess({ ...workload, spec: { ...workload.spec, template } }, surroundings, options);
+  // Its Service may well be in another file.
+  const holds = findings.filter(({ effect, code }) => effect === 'hold' && code !== 'no-service');
+  return { template, warnings: holds.map(({ message }) => `it will not be scaled as it is. ${message}`) };
+}
+
+/** Files are joined as kubectl reads them: JSON values one after another, and anything else as YAML documents. */
+function join(files: { format?: ManifestDocument['format']; text: string }[]): string {
+  const allJson = files.every(({ format }) => format === 'json');
+  return files
+    .map(({ text }, index) => {
+      const opening = index === 0 || allJson || /^---\s/.test(text) ? '' : '---\n';
+      return `${opening}${text}${index === files.length - 1 || text.endsWith('\n') ? '' : '\n'}`;
+    })
+    .join('');
+}
+
+/** @throws InputError naming every labelled workload that cannot take the sidecar. */
+export function injectSources(
+  sources: readonly Source[],
+  options: InjectOptions,
+): { text: string; warnings: string[] } {
+  // The copies are changed, and then compared with the documents. JSON parts what an alias has made one object.
+  const files = sources.map((source) =>
+    parseDocuments(source).map((document) => ({ document, copy: JSON.parse(JSON.stringify(document.value)) })),
+  );
+  const entries = files.flat().flatMap(({ document, copy }) => entriesOf({ place: document.place, value: copy }));
+  if (entries.length === 0)
+    throw new InputError(`found no Kubernetes object in ${sources.map(({ name }) => name).join(', ')}`);
+  const inventory = takeInventory(entries, 'default');
+  const titles = new Map<unknown, string>(entries.map((entry) => [entry.object, describeEntry(entry)]));
+
+  const outcomes = inventory.workloads.map((workload) => ({
+    workload,
+    ...injectWorkload(workload, inventory, options),
+  }));
+  const about = (workload: Workload, lines: string[] = []) => lines.map((line) => `${titles.get(workload)}: ${line}`);
+  const errors = outcomes.flatMap(({ workload, mistakes }) => about(workload, mistakes));
+  if (errors.length > 0) throw new InputError(errors.join('; '));
+  for (const { workload, template } of outcomes) if (template) workload.spec.template = template;
+
+  const warnings = outcomes.flatMap((outcome) => about(outcome.workload, outcome.warnings));
+  if (!inventory.workloads.some(isEnabled)) {
+    warnings.push(
+      `nothing was changed: no Deployment or StatefulSet has the label ${ENABLED_LABEL}: "true" on its pod template`,
+    );
+  }
+  const texts = files.map((file) => ({
+    format: file[0]?.document.format,
+    text: file.map(({ document, copy }) => rewrite(document, copy)).join(''),
+  }));
+  return { text: join(texts), warnings };
+}

@@ -1,0 +1,20 @@
+import { defineCommand, jsonFlag, print } from '@tidegate/runtime';
+import { sourceFlags, withClient } from '../connection/with-client.ts';
+import { describeUnowned, formatShards } from '../terminal/format.ts';
+
+export const command = defineCommand({
+  name: 'shards',
+  description: `Lists the aggregators with what each owns, and names the revisions that none owns.
+
+    With --json, each line is a shard with all of its revisions. Unowned revisions are then named on stderr.`,
+  examples: ['tidegate shards', 'tidegate shards --nats nats://127.0.0.1:4222 --json'],
+  flags: { json: jsonFlag, ...sourceFlags },
+  run: (invocation) =>
+    withClient(invocation, async (client) => {
+      const { flags, log, signal } = invocation;
+      const overview = await client.listShards({ signal });
+      if (!flags.json) return print(formatShards(overview));
+      for (const shard of overview.shards) print(JSON.stringify(shard));
+      if (overview.unowned.length > 0) log.warn(describeUnowned(overview.unowned));
+    }),
+});

@@ -1,0 +1,34 @@
+import { revisionId } from '@tidegate/protocol';
+import { defineCommand, jsonFlag, print } from '@tidegate/runtime';
+import { filterOf, namespaceFlag } from '../connection/revision-arguments.ts';
+import { sourceFlags, withClient } from '../connection/with-client.ts';
+import { describeUnowned, formatStatus } from '../terminal/format.ts';
+
+export const command = defineCommand({
+  name: 'status',
+  description: `Shows each revision's latest decision, and names the revisions that no shard owns.
+
+    READY is the ready pods out of those asked for. A decision is published when it changes and on a slow heartbeat,
+    so LOAD is as old as AGE says; 'tidegate explain' gives figures from this moment.`,
+  examples: ['tidegate status', 'tidegate status -n shop --nats nats://127.0.0.1:4222 --json'],
+  positionals: ['[NAMESPACE/NAME]'],
+  flags: { namespace: namespaceFlag, json: jsonFlag, ...sourceFlags },
+  run(invocation) {
+    const { flags, positionals, log, signal } = invocation;
+    const { namespace, name } = filterOf(positionals[0], flags.namespace);
+    return withClient(invocation, async (client) => {
+      const revisions = (await client.listRevisions({ namespace, signal })).filter(
+        (each) => !name || each.name === name,
+      );
+      if (revisions.length === 0) {
+        if (name) throw new Error(`no revision ${namespace}/${name} is registered`);
+        if (!flags.json) print(`No revisions are registered${namespace ? ` in ${namespace}` : ''}.`);
+        return;
+      }
+      if (!flags.json) return print(formatStatus(revisions, Date.now()));
+      for (const { decision } of revisions) if (decision) print(JSON.stringify(decision));
+      const unowned = revisions.filter(({ shard }) => !shard).map(revisionId);
+      if (unowned.length > 0) log.warn(describeUnowned(unowned));
+    });
+  },
+});

@@ -1,0 +1,60 @@
+import { InputError, type ValueType, values } from '@tidegate/base';
+import { connectBus, natsSecurityFlags, natsUrls } from '@tidegate/bus';
+import { type Client, createClient, GatewayError } from '@tidegate/client';
+import { type FlagValues, flag, type Log } from '@tidegate/runtime';
+import { createDirectClient } from './direct-client.ts';
+
+const DEFAULT_GATEWAY = 'http://127.0.0.1:7070';
+
+const gatewayUrl: ValueType<string> = {
+  placeholder: 'URL',
+  expected: 'http://HOST:PORT or https://HOST:PORT',
+  secret: true,
+  read(text) {
+    const url = text.includes('://') ? text : `http://${text}`;
+    return /^https?:\/\/[^@]+$/.test(url) && URL.canParse(url) ? url : undefined;
+  },
+};
+
+export const sourceFlags = {
+  gateway: flag.optional('gateway', gatewayUrl, "Ask this gateway: the --api of 'gateway' or 'run'.", {
+    aliases: ['api'],
+    whenUnset: `${DEFAULT_GATEWAY}, unless --nats is given`,
+  }),
+  token: flag.optional('token', values.text('TEXT'), "The gateway's token. Prefer the environment variable."),
+  nats: flag.optional('nats', natsUrls, 'Read straight from this NATS server, with no gateway.'),
+  ...natsSecurityFlags,
+};
+
+type SourceSettings = FlagValues<typeof sourceFlags>;
+
+function withAdvice(error: unknown, { gateway, token }: SourceSettings): unknown {
+  if (!(error instanceof GatewayError)) return error;
+  if (error.code === 'invalid-argument') return new InputError(error.message);
+  if (error.code === 'unauthenticated' && !token) return new Error(`${error.message}; give --token or TIDEGATE_TOKEN`);
+  if (error.cause && !gateway) return new Error(`${error.message}; say where to look with --gateway or --nats`);
+  return error;
+}
+
+/** Where both are named, the command line wins over the environment, and otherwise the gateway. */
+function prefersNats({ gateway, nats }: SourceSettings, { TIDEGATE_GATEWAY = '', TIDEGATE_NATS = '' } = process.env) {
+  const isNatsTyped = String(nats) !== String(natsUrls.read(TIDEGATE_NATS.trim()));
+  return gateway === undefined || (isNatsTyped && gateway === gatewayUrl.read(TIDEGATE_GATEWAY.trim()));
+}
+
+/** Runs `use` with a client of the gateway or of NATS, whichever the flags name. */
+export async function withClient(
+  { flags, log, signal }: { flags: SourceSettings; log: Log; signal: AbortSignal },
+  use: (client: Client) => Promise<void>,
+): Promise<void> {
+  const { gateway, nats, token } = flags;
+  const bus = nats && prefersNats(flags) ? connectBus({ ...flags, nats }, { name: 'tidegate-cli', log }) : undefined;
+  try {
+    await bus?.whenConnected();
+    await use(bus ? createDirectClient(bus) : createClient({ url: gateway ?? DEFAULT_GATEWAY, token }));
+  } catch (error) {
+    throw signal.aborted ? new Error('interrupted') : withAdvice(error, flags);
+  } finally {
+    await bus?.close();
+  }
+}

@@ -1,0 +1,148 @@
+import { InputError, quote } from '@tidegate/base';
+import type { KubernetesObject, Surroundings, Workload } from '@tidegate/workload-rules';
+import type { z } from 'zod';
+import type { ManifestDocument } from './documents.ts';
+import { schemas } from './schemas.ts';
+import { isRecord } from './yaml-edit.ts';
+
+type Shelf = keyof typeof schemas;
+
+/** By API group and kind, since other projects have a Service or a NetworkPolicy too. */
+const SHELVES: Record<string, Shelf> = {
+  'apps/Deployment': 'workloads',
+  'apps/StatefulSet': 'workloads',
+  'apps/DaemonSet': 'workloads',
+  '/Service': 'services',
+  '/ResourceQuota': 'quotas',
+  '/LimitRange': 'limitRanges',
+  '/Namespace': 'namespaces',
+  'autoscaling/HorizontalPodAutoscaler': 'autoscalers',
+  'keda.sh/ScaledObject': 'autoscalers',
+  'networking.k8s.io/NetworkPolicy': 'networkPolicies',
+  'monitoring.coreos.com/ServiceMonitor': 'monitors',
+  'monitoring.coreos.com/PodMonitor': 'monitors',
+};
+
+/** These run pods but are never scaled. Each gets a verdict, so that none is passed over in silence. */
+const UNSCALABLE = new Set([
+  'batch/Job',
+  'batch/CronJob',
+  'apps/ReplicaSet',
+  '/ReplicationController',
+  'extensions/Deployment',
+  'argoproj.io/Rollout',
+  'apps.openshift.io/DeploymentConfig',
+  'serving.knative.dev/Service',
+]);
+
+/** An object where it was found. `object` is part of its document's value, so a change to one shows in the other. */
+export interface Entry {
+  place: string;
+  object: Record<string, unknown>;
+}
+
+export type Shelves = { [Name in Shelf]: z.infer<(typeof schemas)[Name]>[] } & { unscalable: KubernetesObject[] };
+
+function objectsIn(value: unknown): Record<string, unknown>[] {
+  if (Array.isArray(value)) return value.flatMap(objectsIn);
+  if (!isRecord(value) || typeof value.kind !== 'string') return [];
+  return value.kind.endsWith('List') && Array.isArray(value.items) ? objectsIn(value.items) : [value];
+}
+
+export const entriesOf = ({ place, value }: Pick<ManifestDocument, 'place' | 'value'>): Entry[] =>
+  objectsIn(value).map((object) => ({ place, object }));
+
+const typeOf = ({ apiVersion, kind }: Entry['object']) => `${String(apiVersion).split('/').slice(0, -1)}/${kind}`;
+
+export function describeEntry({ place, object: { kind, metadata } }: Entry): string {
+  return `${place}: ${kind}${isRecord(metadata) && metadata.name ? ` ${metadata.name}` : ''}`;
+}
+
+/** A slip in `apiVersion` or `kind` must not make a workload, or its Service, count as some other kind. */
+function checkType(entry: Entry): void {
+  const { apiVersion, kind } = entry.object;
+  const known = Object.keys(SHELVES).find((type) => type.toLowerCase().endsWith(`/${String(kind).toLowerCase()}`));
+  if (!known) return;
+  const [group, spelling] = known.split('/');
+  const isWellFormed = /^([a-z0-9.-]+\/)?v\d+[a-z0-9]*$/.test(String(apiVersion));
+  const type = typeOf(entry.object);
+  // The groups of other projects always have a dot.
+  const isForeign = type.includes('.') && kind === spelling;
+  if (isWellFormed && (type === known || isForeign || UNSCALABLE.has(type))) return;
+  const given = apiVersion === undefined ? 'has no apiVersion' : `is not a kind of ${quote(String(apiVersion))}`;
+  throw new InputError(
+    `${describeEntry(entry)} ${given}; did you mean ${spelling} of ${group ? `the group ${group}` : 'v1'}?`,
+  );
+}
+
+function check(entry: Entry, schema: z.ZodType): void {
+  const error = (issue: { input?: unknown }) => (issue.input === undefined ? 'is missing' : undefined);
+  const [issue] = schema.safeParse(entry.object, { error }).error?.issues ?? [];
+  if (!issue) return;
+  const path = issue.path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`)).join('');
+  throw new InputError(`${describeEntry(entry)}: ${path.slice(1)}: ${issue.message}`);
+}
+
+const identityOf = ({ kind, metadata }: KubernetesObject, namespace: string) =>
+  `${kind}/${metadata.namespace ?? namespace}/${metadata.name}`;
+
+export interface Inventory extends Shelves {
+  /** The workload as it would be once applied, and what shares its namespace. */
+  situate(workload: Workload): { workload: Workload; surroundings: Surroundings };
+}
+
+/** @param fallbackNamespace For objects that name none. */
+export function takeInventory(entries: readonly Entry[], fallbackNamespace: string): Inventory {
+  const shelves: Shelves = {
+    workloads: [],
+    services: [],
+    autoscalers: [],
+    networkPolicies: [],
+    monitors: [],
+    quotas: [],
+    limitRanges: [],
+    namespaces: [],
+    unscalable: [],
+  };
+  for (const entry of entries) {
+    const { object } = entry;
+    checkType(entry);
+    const shelf = SHELVES[typeOf(object)];
+    if (shelf) check(entry, schemas[shelf]);
+    else if (UNSCALABLE.has(typeOf(object)) && isRecord(object.metadata)) shelves.unscalable.push(object as never);
+    if (shelf) shelves[shelf].push(object as never);
+  }
+
+  const placed = <T extends KubernetesObject>(object: T): T => ({
+    ...object,
+    metadata: { namespace: fallbackNamespace, ...object.metadata },
+  });
+  // Of two objects with one name, the later is the one that would be left after applying both.
+  const within = <T extends KubernetesObject>(namespace: string, objects: T[]) => [
+    ...new Map(
+      objects
+        .map(placed)
+        .filter(({ metadata }) => metadata.namespace === namespace)
+        .map((object) => [identityOf(object, namespace), object]),
+    ).values(),
+  ];
+  const byNamespace = new Map<string, Surroundings>();
+
+  function situate(given: Workload) {
+    const workload = placed(given);
+    const name = workload.metadata.namespace ?? fallbackNamespace;
+    const surroundings = byNamespace.get(name) ?? {
+      workloads: within(name, shelves.workloads),
+      services: within(name, shelves.services),
+      autoscalers: within(name, shelves.autoscalers),
+      networkPolicies: within(name, shelves.networkPolicies),
+      monitors: within(name, shelves.monitors),
+      quotas: within(name, shelves.quotas),
+      limitRanges: within(name, shelves.limitRanges),
+      namespace: shelves.namespaces.findLast(({ metadata }) => metadata.name === name),
+    };
+    byNamespace.set(name, surroundings);
+    return { workload, surroundings };
+  }
+  return { ...shelves, situate };
+}

@@ -1,0 +1,51 @@
+import { InputError } from '@tidegate/base';
+import {
+  type ApiObject,
+  isForbidden,
+  isNotFound,
+  type KubernetesClient,
+  resource,
+  resources,
+} from '@tidegate/kubernetes';
+import type { Log } from '@tidegate/runtime';
+import { type Entry, entriesOf } from './inventory.ts';
+
+/** A verdict given without any of these could be wrong. */
+const NEEDED = [
+  resources.deployments,
+  resources.statefulSets,
+  resources.daemonSets,
+  resources.services,
+  resources.horizontalPodAutoscalers,
+  resources.networkPolicies,
+];
+
+/** These only lead to advice. Many clusters have no monitors, and a user without rights is told "forbidden" either way. */
+const OPTIONAL = [
+  resource('v1', 'ResourceQuota'),
+  resource('v1', 'LimitRange'),
+  resource('monitoring.coreos.com/v1', 'ServiceMonitor'),
+  resource('monitoring.coreos.com/v1', 'PodMonitor'),
+];
+
+/** Only reads. */
+export async function readNamespace(client: KubernetesClient, namespace: string, log: Log): Promise<Entry[]> {
+  const readOwnObject = async () => {
+    const object = await client.get(resources.namespaces, { name: namespace });
+    if (!object) throw new InputError(`there is no namespace ${namespace} at ${client.server}`);
+    return [object];
+  };
+  const doWithout = (consequence?: string) => (error: unknown) => {
+    if (!isForbidden(error) && !isNotFound(error)) throw error;
+    if (consequence) log.warn(consequence);
+    return [];
+  };
+  const lists: ApiObject[][] = await Promise.all([
+    readOwnObject().catch(
+      doWithout('you may not read the Namespace object, so its mesh and Pod Security labels are not checked'),
+    ),
+    ...NEEDED.map((kind) => client.list<ApiObject>(kind, { namespace })),
+    ...OPTIONAL.map((kind) => client.list(kind, { namespace }).catch(doWithout())),
+  ]);
+  return entriesOf({ place: namespace, value: lists.flat() });
+}

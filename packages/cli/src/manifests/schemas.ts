@@ -1,0 +1,93 @@
+// Files have not been through an API server, so the fields that the rules read are checked here.
+import type {
+  Autoscaler,
+  LimitRange,
+  Monitor,
+  Namespace,
+  NetworkPolicy,
+  ResourceQuota,
+  Service,
+  Workload,
+} from '@tidegate/workload-rules';
+import { z } from 'zod';
+
+const some = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial();
+
+const text = z.string({
+  error: ({ input }) => (input === undefined ? undefined : 'must be text, so put it in quotes'),
+});
+const labels = z.record(text, text);
+const name = text.regex(/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/, 'must be lower-case letters, digits, dashes and dots');
+const port = z.int().min(0).max(65_535);
+const portReference = z.union([port, text], { error: "must be a port's name or number" });
+
+const metadata = some({
+  name: text,
+  namespace: text,
+  labels,
+  annotations: labels,
+  ownerReferences: z.array(z.object({ kind: text, name: text })),
+  managedFields: z.array(some({ manager: text })),
+});
+const named = z.object({ metadata: metadata.extend({ name }) });
+
+const selector = some({
+  matchLabels: labels,
+  matchExpressions: z.array(z.object({ key: text, operator: text, values: z.array(text).optional() })),
+});
+
+const call = z.object({ port: portReference });
+const handler = some({ httpGet: call, tcpSocket: call, grpc: z.object({ port }) });
+const container = some({
+  args: z.array(z.unknown()),
+  ports: z.array(z.object({ containerPort: port, name: text.optional() })),
+  livenessProbe: handler,
+  readinessProbe: handler,
+  startupProbe: handler,
+  lifecycle: some({ postStart: handler, preStop: handler }),
+}).extend({ name: text });
+
+const podSpec = some({
+  initContainers: z.array(container.extend({ args: z.array(text).optional() })),
+  volumes: z.array(z.object({ name: text })),
+  terminationGracePeriodSeconds: z.int(),
+}).extend({ containers: z.array(container).min(1) });
+
+const peer = some({ podSelector: selector, namespaceSelector: selector });
+const networkRules = z.array(
+  some({ from: z.array(peer), to: z.array(peer), ports: z.array(some({ port: portReference, endPort: port })) }),
+);
+const scrapes = z.array(some({ port: text, path: text }));
+
+const checking = <T>(schema: z.ZodType) => schema as z.ZodType<T>;
+
+export const schemas = {
+  workloads: checking<Workload>(
+    named.extend({
+      spec: z.object({
+        selector: z.object({}).optional(),
+        template: z.object({ metadata: metadata.optional(), spec: podSpec }),
+      }),
+    }),
+  ),
+  services: checking<Service>(
+    named.extend({
+      spec: some({
+        selector: labels,
+        ports: z.array(some({ name: text, appProtocol: text, targetPort: portReference }).extend({ port })),
+      }),
+    }),
+  ),
+  autoscalers: checking<Autoscaler>(named.extend({ spec: z.object({ scaleTargetRef: z.object({ name: text }) }) })),
+  networkPolicies: checking<NetworkPolicy>(
+    named.extend({
+      spec: some({ podSelector: selector, policyTypes: z.array(text), ingress: networkRules, egress: networkRules }),
+    }),
+  ),
+  monitors: checking<Monitor>(
+    named.extend({ spec: some({ selector, endpoints: scrapes, podMetricsEndpoints: scrapes }) }),
+  ),
+  quotas: checking<ResourceQuota>(named.extend({ spec: z.object({}) })),
+  limitRanges: checking<LimitRange>(named.extend({ spec: some({ limits: z.array(z.object({})) }) })),
+  namespaces: checking<Namespace>(named),
+};

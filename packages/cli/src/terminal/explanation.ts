@@ -1,0 +1,72 @@
+import { count, figure } from '@tidegate/base';
+import type { Decision, RevisionDetail } from '@tidegate/client';
+import { describeRouting, formatAge, formatClock, roughly } from '@tidegate/client/wording';
+import { revisionId } from '@tidegate/protocol';
+import { printable, wrap } from '@tidegate/runtime';
+import { formatReason } from './format.ts';
+import { formatTable } from './table.ts';
+
+const INDENT = '  ';
+const STAGE_WIDTH = 'algorithm  '.length;
+
+/** Wrapped text with `label` in its left margin. */
+function labelled(label: string, text: string): string {
+  const margin = INDENT + label;
+  return margin + wrap(printable(text), ' '.repeat(margin.length)).slice(margin.length);
+}
+
+const bullets = (texts: string[]) => texts.map((text) => labelled('- ', text));
+
+const section = (title: string, lines: string[]) => (lines.length > 0 ? [[title, ...lines].join('\n')] : []);
+
+function headline(decision: Decision): string {
+  const { desiredReplicas, replicas, readyReplicas, algorithm, shadow } = decision;
+  const wish = `${shadow ? 'would have' : 'should have'} ${count(desiredReplicas, 'pod')}`;
+  const path = algorithm === 'queue' ? '' : ` Requests go ${describeRouting(decision)}.`;
+  return `${revisionId(decision)} ${wish}; it has ${figure(replicas)}, with ${figure(readyReplicas)} ready.${path}`;
+}
+
+function provenance({ time, shard, algorithm }: Decision, fresh: boolean, nowMs: number): string {
+  if (fresh) return `Decided at ${formatClock(time)} by shard ${shard}, with the ${algorithm} algorithm.`;
+  const age = formatAge(nowMs - Date.parse(time));
+  return `No shard answered, so this is the last decision published, ${age} ago by shard ${shard}. See 'tidegate shards'.`;
+}
+
+function reasoning({ steps, hints, pods }: Decision): string[] {
+  const podRows = pods.map((pod) => [
+    pod.name,
+    pod.state,
+    roughly(pod.concurrency),
+    roughly(pod.rps),
+    pod.queuedRequests,
+  ]);
+  const podTable = formatTable([['NAME', 'STATE', 'IN FLIGHT', 'REQ/S', 'QUEUED'], ...podRows], INDENT);
+  return [
+    ...section(
+      'How it was decided',
+      steps.map(({ stage, text }) => labelled(printable(stage).padEnd(STAGE_WIDTH), text)),
+    ),
+    ...section('What would change it', bullets(hints)),
+    ...section('Pods', pods.length > 0 ? podTable : []),
+  ];
+}
+
+function policy({ settings, policyValid }: RevisionDetail): string[] {
+  if (!policyValid) return [`${INDENT}It cannot be used; see the problems above.`];
+  if (settings.length === 0) return [`${INDENT}Every key has its built-in default.`];
+  const rows = settings.map(({ key, value, origin }) => [key, value, origin]);
+  return [...formatTable([['KEY', 'VALUE', 'FROM'], ...rows], INDENT), `${INDENT}The rest are built-in defaults.`];
+}
+
+export function formatExplanation(revision: RevisionDetail, nowMs: number): string {
+  const { decision, fresh, problems } = revision;
+  const opening = decision
+    ? [headline(decision), `${formatReason(decision)}: ${decision.explanation}`, provenance(decision, fresh, nowMs)]
+    : [`${revisionId(revision)} has no decision yet, and no shard answered for it. See 'tidegate shards'.`];
+  return [
+    opening.map((sentence) => wrap(printable(sentence))).join('\n'),
+    ...section('Problems', bullets(problems)),
+    ...(decision ? reasoning(decision) : []),
+    ...section('Policy', policy(revision)),
+  ].join('\n\n');
+}

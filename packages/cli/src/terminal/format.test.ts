@@ -1,0 +1,125 @@
+import { testDecision } from '@tidegate/bus/testing';
+import { describeRevision } from '@tidegate/client/revisions';
+import { revisionRecord } from '@tidegate/protocol';
+import { expect, test } from 'vitest';
+import { formatExplanation } from './explanation.ts';
+import { formatDecisionLine, formatShards, formatStatus } from './format.ts';
+
+const web = { namespace: 'shop', name: 'web' };
+const madeAt = new Date(2026, 0, 31, 14, 2, 11);
+const nowMs = madeAt.getTime() + 95_000;
+const decision = testDecision({
+  ...web,
+  time: madeAt.toISOString(),
+  shard: 'a',
+  replicas: 2,
+  readyReplicas: 1,
+  desiredReplicas: 5,
+  routing: 'SERVE',
+  reason: 'max-scale',
+  explanation: 'The load needs 8 pods, but max-scale is 5.',
+  loadKnown: true,
+  currentConcurrency: 79.96,
+  panic: true,
+  pods: [{ name: 'web-1', state: 'reporting', concurrency: 79.96, rps: 812.3, queuedRequests: 4 }],
+  steps: [{ stage: 'load', text: '80 in flight.' }],
+  hints: ['Raise max-scale.'],
+});
+
+test('a decision is one line, with an arrow only where the number changes', () => {
+  expect(formatDecisionLine(decision)).toBe(
+    '14:02:11  shop/web  2 → 5 pods, 1 ready    SERVE  max-scale (panic): The load needs 8 pods, but max-scale is 5.',
+  );
+  expect(formatDecisionLine({ ...decision, replicas: 1, desiredReplicas: 1 })).toContain('shop/web  1 pod, 1 ready');
+});
+
+test('status keeps unknown load apart from none, and names what no shard owns', () => {
+  const revisions = [
+    { namespace: 'news', name: 'blog', shard: '' },
+    {
+      ...web,
+      name: 'cart',
+      shard: 'a',
+      decision: { ...decision, loadKnown: false, reason: 'missing-data', panic: false, held: true },
+    },
+    { ...web, shard: 'a', decision },
+  ];
+  expect(formatStatus(revisions, nowMs).split('\n').slice(0, 6)).toEqual([
+    'REVISION   READY  DESIRED  LOAD          ROUTING  REASON               SHARD   AGE',
+    'news/blog  -      -        -             -        (no decision yet)    (none)  -',
+    'shop/cart  1/2    5        unknown       SERVE    missing-data (held)  a       1m',
+    'shop/web   1/2    5        80 in flight  SERVE    max-scale (panic)    a       1m',
+    '',
+    expect.stringMatching(/^No shard owns 1 revision, so scale is kept as it is: news\/blog\./),
+  ]);
+  expect(formatShards({ shards: [], unowned: [] })).toBe('No aggregator is running.');
+});
+
+test('explain gives the working, the pods, and where each policy value came from', () => {
+  const record = revisionRecord({
+    ...web,
+    annotations: { 'autoscaling.knative.dev/maxScale': '5' },
+    defaults: { target: '10' },
+    pods: ['web-2', 'web-3'].map((name) => ({ name, problem: 'Unschedulable' })),
+    constraints: [{ kind: 'NOTICE', code: 'other-writer', message: 'Something else writes replicas.' }],
+  });
+  expect(formatExplanation(describeRevision(record, { fresh: decision }), nowMs)).toBe(
+    `shop/web should have 5 pods; it has 2, with 1 ready. Requests go straight to the pods.
+max-scale (panic): The load needs 8 pods, but max-scale is 5.
+Decided at 14:02:11 by shard a, with the knative algorithm.
+
+Problems
+  - Something else writes replicas.
+  - web-2, web-3: Unschedulable
+
+How it was decided
+  load       80 in flight.
+
+What would change it
+  - Raise max-scale.
+
+Pods
+  NAME   STATE      IN FLIGHT  REQ/S  QUEUED
+  web-1  reporting  80         812    4
+
+Policy
+  KEY        VALUE  FROM
+  target     10     operator default
+  max-scale  5      autoscaling.knative.dev/maxScale
+  The rest are built-in defaults.`,
+  );
+});
+
+test('explain says when no shard answered, and what is wrong with a policy', () => {
+  const record = revisionRecord({ ...web, annotations: { 'tidegate.dev/window': 'soon' } });
+  const text = formatExplanation(describeRevision(record, { published: decision }), nowMs);
+  expect(text).toContain('No shard answered, so this is the last decision published, 1m ago by shard a.');
+  expect(text).toContain('tidegate.dev/window must be a duration');
+  expect(text).not.toContain('built-in default');
+  expect(formatExplanation(describeRevision(record, {}), nowMs)).toContain('shop/web has no decision yet');
+});
+
+test("a queue's password is never shown", () => {
+  const policy = { 'tidegate.dev/target-messages-per-worker': '5' };
+  for (const uri of ['nats://me:hunter2@nats:4222/JOBS/workers', 'ftp://me:hunter2@host']) {
+    const record = revisionRecord({ ...web, annotations: { ...policy, 'tidegate.dev/queue-uri': uri } });
+    expect(JSON.stringify(describeRevision(record, {}))).not.toContain('hunter2');
+  }
+});
+
+test('text from elsewhere cannot move the cursor or forge a line', () => {
+  const text = 'a\u001b[2J\nb';
+  const odd = { ...decision, shard: text, reason: text, explanation: text, algorithm: text, hints: [text] };
+  odd.pods = [{ ...decision.pods[0], name: text }];
+  odd.steps = [{ stage: text, text }];
+  const outputs = [
+    formatDecisionLine(odd),
+    formatStatus([{ ...web, shard: text, decision: odd }], nowMs),
+    formatShards({ shards: [{ id: text, revisions: [text], reportsPerSecond: 0, uptimeSeconds: 0 }], unowned: [text] }),
+    formatExplanation(describeRevision(revisionRecord(web), { fresh: odd }), nowMs),
+  ];
+  for (const output of outputs) {
+    expect(output).toContain('a\\x1b[2J\\x0ab');
+    expect(output).not.toContain('\u001b');
+  }
+});

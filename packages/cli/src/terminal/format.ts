@@ -1,0 +1,65 @@
+import { count, figure, listSome, SECOND_MS } from '@tidegate/base';
+import type { Decision, RevisionSummary, ShardOverview } from '@tidegate/client';
+import { describeLoad, formatAge, formatClock, marksOf } from '@tidegate/client/wording';
+import { revisionId } from '@tidegate/protocol';
+import { printable, wrap } from '@tidegate/runtime';
+import { formatTable } from './table.ts';
+
+const MOST_NAMED = 20;
+
+export function formatReason(decision: Decision): string {
+  const marks = marksOf(decision);
+  return marks.length > 0 ? `${decision.reason} (${marks.join(', ')})` : decision.reason;
+}
+
+/** `14:02:11  shop/web  2 → 5 pods, 2 ready  SERVE  surge: …` */
+export function formatDecisionLine(decision: Decision): string {
+  const { time, replicas, desiredReplicas, readyReplicas, routing, explanation } = decision;
+  const change = replicas === desiredReplicas ? '' : `${figure(replicas)} → `;
+  const pods = `${change}${count(desiredReplicas, 'pod')}, ${figure(readyReplicas)} ready`;
+  const columns = [formatClock(time), revisionId(decision), pods.padEnd(21), routing, formatReason(decision)];
+  return printable(`${columns.join('  ')}: ${explanation}`);
+}
+
+/** A sentence that names the revisions that nobody decides for, and the way out. */
+export function describeUnowned(unowned: string[]): string {
+  const names = listSome(unowned, MOST_NAMED);
+  return `No shard owns ${count(unowned.length, 'revision')}, so scale is kept as it is: ${names}. Start another aggregator, or raise --max-revisions.`;
+}
+
+const unownedNote = (unowned: string[]) => (unowned.length > 0 ? ['', wrap(printable(describeUnowned(unowned)))] : []);
+
+export function formatStatus(revisions: RevisionSummary[], nowMs: number): string {
+  const rows = revisions.map((revision) => {
+    const { decision } = revision;
+    const shard = revision.shard || '(none)';
+    if (!decision) return [revisionId(revision), '-', '-', '-', '-', '(no decision yet)', shard, '-'];
+    return [
+      revisionId(revision),
+      `${decision.readyReplicas}/${decision.replicas}`,
+      decision.desiredReplicas,
+      describeLoad(decision),
+      decision.routing,
+      formatReason(decision),
+      shard,
+      formatAge(nowMs - Date.parse(decision.time)),
+    ];
+  });
+  return [
+    ...formatTable([['REVISION', 'READY', 'DESIRED', 'LOAD', 'ROUTING', 'REASON', 'SHARD', 'AGE'], ...rows]),
+    ...unownedNote(revisions.filter(({ shard }) => !shard).map(revisionId)),
+  ].join('\n');
+}
+
+export function formatShards({ shards, unowned }: ShardOverview): string {
+  const rows = shards.map(({ id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds }) => [
+    id,
+    revisions.length,
+    maxRevisions || 'none',
+    figure(Math.round(reportsPerSecond)),
+    formatAge(uptimeSeconds * SECOND_MS),
+    listSome(revisions),
+  ]);
+  const table = formatTable([['SHARD', 'REVISIONS', 'LIMIT', 'REPORTS/S', 'UP', 'OWNS'], ...rows]);
+  return [...(rows.length > 0 ? table : ['No aggregator is running.']), ...unownedNote(unowned)].join('\n');
+}

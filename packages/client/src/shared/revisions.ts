@@ -1,0 +1,74 @@
+// What the commands and the gateway say about a revision, put together from its record, decision and owner.
+
+import { listSome } from '@tidegate/base';
+import { PolicyError } from '@tidegate/core';
+import { policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
+import type { Decision, RevisionDetail, RevisionSummary, Setting, ShardOverview } from '../types.ts';
+
+/** In the order of their `namespace/name`. */
+export function summarizeRevisions(
+  records: RevisionRecord[],
+  decisions: Decision[],
+  { shards }: ShardOverview,
+): RevisionSummary[] {
+  const latest = new Map(decisions.map((decision) => [revisionId(decision), decision]));
+  const owners = new Map(shards.flatMap(({ id, revisions }) => revisions.map((revision) => [revision, id])));
+  return records
+    .map((record) => ({ id: revisionId(record), record }))
+    .sort((a, b) => (a.id < b.id ? -1 : 1))
+    .map(({ id, record: { namespace, name, manager } }) => ({
+      namespace,
+      name,
+      manager,
+      shard: owners.get(id) ?? '',
+      decision: latest.get(id),
+    }));
+}
+
+/** A `queue-uri` may hold a password, which those who may read decisions have no need of. */
+const withoutCredentials = (text: string) => text.replace(/(:\/\/)\S*@/g, '$1***@');
+
+function policyReport(record: RevisionRecord): { settings: Setting[]; problems: readonly string[] } {
+  try {
+    const settings = policyOf(record).settings.map(({ key, text, origin }) => ({
+      key,
+      value: withoutCredentials(text),
+      origin,
+    }));
+    return { settings, problems: [] };
+  } catch (error) {
+    if (!(error instanceof PolicyError)) throw error;
+    return { settings: [], problems: error.problems.map(withoutCredentials) };
+  }
+}
+
+const MOST_POD_PROBLEMS = 10;
+
+function podProblems({ pods }: RevisionRecord): string[] {
+  const namesByProblem = new Map<string, string[]>();
+  for (const { name, problem } of pods) {
+    if (!problem) continue;
+    if (!namesByProblem.has(problem)) namesByProblem.set(problem, []);
+    namesByProblem.get(problem)?.push(name);
+  }
+  return [...namesByProblem].slice(0, MOST_POD_PROBLEMS).map(([problem, names]) => `${listSome(names)}: ${problem}`);
+}
+
+export function describeRevision(
+  record: RevisionRecord,
+  { fresh, published }: { fresh?: Decision; published?: Decision },
+): RevisionDetail {
+  const { namespace, name, manager, constraints } = record;
+  const { settings, problems } = policyReport(record);
+  return {
+    namespace,
+    name,
+    manager,
+    shard: fresh?.shard ?? '',
+    decision: fresh ?? published,
+    fresh: fresh !== undefined,
+    policyValid: problems.length === 0,
+    settings,
+    problems: [...problems, ...constraints.map(({ message }) => message), ...podProblems(record)],
+  };
+}

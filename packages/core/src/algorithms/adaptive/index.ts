@@ -1,0 +1,73 @@
+import { SECOND_MS } from '@tidegate/base';
+import type { Policy } from '../../policy/policy.ts';
+import type { Algorithm, AlgorithmFactory, LoadSecond, Recommendation, SavedState, Situation } from '../algorithm.ts';
+import { SecondWindow } from '../windows/second-window.ts';
+import { accountFor, reasonFor } from './account.ts';
+import { findingsOf } from './findings.ts';
+import { Pace } from './pace.ts';
+import { Planner } from './planner.ts';
+import { NEVER } from './state.ts';
+import { savedInPods, Workload } from './workload.ts';
+
+/** The workload learns, the planner decides, and the pace limits how fast. See docs/adaptive.md. */
+class Adaptive implements Algorithm {
+  readonly #policy: Policy;
+  readonly #workload: Workload;
+  readonly #planner: Planner;
+  readonly #pace: Pace;
+  /** Plain averages, for people to compare with what they see elsewhere. Nothing is decided on them. */
+  readonly #concurrency: SecondWindow;
+  readonly #rps: SecondWindow;
+
+  constructor(policy: Policy, saved: SavedState) {
+    this.#policy = policy;
+    this.#workload = new Workload(policy, saved);
+    this.#planner = new Planner(this.#workload, savedInPods(policy, saved));
+    this.#pace = new Pace(policy, saved);
+    this.#concurrency = new SecondWindow(this.#workload.windowSeconds, saved.concurrency);
+    this.#rps = new SecondWindow(this.#workload.windowSeconds, saved.rps);
+  }
+
+  record(load: LoadSecond): void {
+    this.#workload.record(load);
+    this.#concurrency.record(load.second, load.concurrency);
+    this.#rps.record(load.second, load.rps);
+  }
+
+  recommend(situation: Situation): Recommendation | undefined {
+    const policy = this.#policy;
+    const workload = this.#workload;
+    const { fleet, present, nowMs } = situation;
+    const second = Math.floor(nowMs / SECOND_MS);
+    workload.startup.watch(fleet, nowMs);
+    workload.pod.watchQueues(present, fleet.readyReplicas, second);
+    const plan = this.#planner.plan(situation);
+    if (workload.second === NEVER && plan.pods === 0) return undefined;
+
+    const paced = this.#pace.apply(plan.pods, fleet, nowMs);
+    const findings = findingsOf(workload, plan, paced, situation);
+    const settledSecond = situation.settledSecond ?? second;
+    return {
+      replicas: paced.replicas,
+      reason: reasonFor(findings),
+      observedConcurrency: this.#concurrency.linearAverage(settledSecond),
+      observedRps: this.#rps.linearAverage(settledSecond),
+      burstLoad: policy.metric === 'rps' ? present.rps : present.concurrency,
+      podTarget: workload.pod.podLoad,
+      panic: false,
+      account: () => accountFor(findings, policy),
+    };
+  }
+
+  save(): SavedState {
+    return {
+      ...this.#workload.save(),
+      ...this.#planner.save(),
+      ...this.#pace.save(),
+      concurrency: this.#concurrency.save(),
+      rps: this.#rps.save(),
+    };
+  }
+}
+
+export const createAdaptive: AlgorithmFactory = (policy, saved = {}) => new Adaptive(policy, saved);

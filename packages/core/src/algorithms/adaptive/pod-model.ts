@@ -1,0 +1,116 @@
+import type { Policy } from '../../policy/policy.ts';
+import { podTotal } from '../../policy/targets.ts';
+import type { PresentLoad } from '../algorithm.ts';
+import type { PodCapacity } from './pod-capacity.ts';
+import type { ServiceTime } from './service-time.ts';
+import { clamp, NEVER, type Numbers, restore } from './state.ts';
+
+/** How full pods are kept while there is nothing better to go by. It is Knative's figure too. */
+export const CAUTIOUS_UTILIZATION = 0.7;
+/** How near its capacity a pod may run. */
+export const CAPACITY_UTILIZATION = 0.88;
+/** Headroom for chance, in standard deviations of the load. A short queue absorbs the rest. */
+const CHANCE_DEVIATIONS = 0.75;
+/** It absorbs less where a few requests are far longer than the rest, so the variance is scaled by up to this. */
+const MOST_VARIABILITY = 9;
+/** Slots that a pod with a queue of its own must leave free, since no other pod can help it out. */
+const OWN_QUEUE_SLOTS = 1.5;
+
+/** Turns load into pods, by the policy's target and what has been learned of a pod. Results are fractional. */
+export class PodModel {
+  /** The load that fills a pod, in the unit of the metric. */
+  readonly target: number;
+  /** Set by the policy, as a share. It replaces the headroom that would otherwise be chosen. */
+  readonly utilization: number | undefined;
+  readonly #policy: Policy;
+  readonly #serviceTime: ServiceTime;
+  readonly #capacity: PodCapacity;
+  readonly #state;
+
+  constructor(policy: Policy, serviceTime: ServiceTime, capacity: PodCapacity, saved?: Numbers) {
+    this.#policy = policy;
+    this.#serviceTime = serviceTime;
+    this.#capacity = capacity;
+    this.target = podTotal(policy);
+    this.utilization = policy.targetUtilizationPercentage && policy.targetUtilizationPercentage / 100;
+    // Of the recent seconds in which requests waited with pods ready, the share in which they did so in sidecars.
+    this.#state = restore({ inSidecars: 0, watchedSecond: NEVER }, saved);
+  }
+
+  /** Each pod has its own queue, as behind a Service with a selector. */
+  get hasOwnQueues(): boolean {
+    return this.#policy.concurrencyLimit > 0 && this.#state.inSidecars > 0.5;
+  }
+
+  /** The running requests that fill a pod. */
+  get podSlots(): number {
+    if (this.#policy.metric === 'concurrency') return this.target;
+    return this.#policy.concurrencyLimit || Math.max(1, this.target * (this.#serviceTime.seconds ?? Infinity));
+  }
+
+  /** The arrivals that fill a pod to its target. Unknown for a target in concurrency until requests complete. */
+  get targetRps(): number | undefined {
+    const { seconds } = this.#serviceTime;
+    const { metric, concurrencyLimit: limit } = this.#policy;
+    const pooled = this.hasOwnQueues && !this.utilization ? limit / (limit + OWN_QUEUE_SLOTS) : 1;
+    const limitRps = limit > 0 && seconds ? (limit * pooled) / seconds : Infinity;
+    if (metric === 'rps') return Math.min(this.target, limitRps);
+    return seconds && Math.min(this.target / seconds, limitRps);
+  }
+
+  /** The arrivals that fill a pod, to its target or to its capacity. */
+  get podRps(): number | undefined {
+    const { targetRps } = this;
+    return targetRps && Math.min(targetRps, this.#capacity.rps ?? Infinity);
+  }
+
+  /** The load that one pod is meant to carry, in the unit of the metric. */
+  get podLoad(): number {
+    const { rps } = this.#capacity;
+    return Math.min(this.target * (this.utilization ?? 1), rps ? this.loadOf(rps * CAPACITY_UTILIZATION) : Infinity);
+  }
+
+  /** An arrival rate in the unit of the metric. */
+  loadOf(rps: number): number {
+    return this.#policy.metric === 'rps' ? rps : rps * (this.#serviceTime.seconds ?? 0);
+  }
+
+  /** Load varies by chance by about its square root, so a small fleet needs relatively more room. */
+  roomForChance(load: number): number {
+    return this.utilization
+      ? 0
+      : CHANCE_DEVIATIONS * Math.sqrt(load * clamp(this.#serviceTime.variability, 1, MOST_VARIABILITY));
+  }
+
+  podsByTarget(rps: number): number {
+    const { targetRps } = this;
+    const load = this.loadOf(rps);
+    if (!targetRps || load === 0) return 0;
+    return ((rps / targetRps) * (1 + this.roomForChance(load) / load)) / (this.utilization ?? 1);
+  }
+
+  podsByCapacity(rps: number): number {
+    return rps / (CAPACITY_UTILIZATION * (this.#capacity.rps ?? Infinity));
+  }
+
+  podsForRate(rps: number): number {
+    return Math.max(this.podsByTarget(rps), this.podsByCapacity(rps));
+  }
+
+  /** For a load that is taken as it is counted. The `unsure` part of it gets the cautious utilization. */
+  podsForCount(load: number, unsure: number): number {
+    if (this.utilization) return load / (this.target * this.utilization);
+    return (load - unsure + unsure / CAUTIOUS_UTILIZATION) / this.target;
+  }
+
+  watchQueues({ queued, held }: PresentLoad, readyPods: number, second: number): void {
+    const state = this.#state;
+    if (queued === 0 || readyPods < 2 || second === state.watchedSecond) return;
+    state.watchedSecond = second;
+    state.inSidecars += (Number(queued > 2 * held) - state.inSidecars) / 4;
+  }
+
+  save(): Numbers {
+    return Object.values(this.#state);
+  }
+}

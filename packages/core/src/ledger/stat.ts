@@ -1,0 +1,95 @@
+export type StatSource = 'SIDECAR' | 'ACTIVATOR' | 'QUEUE';
+
+/** What one sender saw in one period. `stat.proto` gives the meaning of each field. */
+export interface Stat {
+  podName: string;
+  averageConcurrentRequests: number;
+  averageProxiedConcurrentRequests: number;
+  requestCount: number;
+  proxiedRequestCount: number;
+  processUptime: number;
+  timestamp: number;
+  source: StatSource;
+  periodMs: number;
+  sequence: number;
+  runningRequests: number;
+  queuedRequests: number;
+  averageQueuedRequests: number;
+  completedCount: number;
+  meanServiceSeconds: number;
+  rejectedCount: number;
+  draining: boolean;
+  instanceId: string;
+  surge: boolean;
+  queueError: string;
+  queueArrivalsKnown: boolean;
+  queueCompletionsKnown: boolean;
+}
+
+/** Fills in what a caller left out. Spelled out so that every Stat has one shape. */
+export function completeStat(stat: Partial<Stat>): Stat {
+  return {
+    podName: stat.podName ?? '',
+    averageConcurrentRequests: stat.averageConcurrentRequests ?? 0,
+    averageProxiedConcurrentRequests: stat.averageProxiedConcurrentRequests ?? 0,
+    requestCount: stat.requestCount ?? 0,
+    proxiedRequestCount: stat.proxiedRequestCount ?? 0,
+    processUptime: stat.processUptime ?? 0,
+    timestamp: stat.timestamp ?? 0,
+    source: stat.source ?? 'SIDECAR',
+    periodMs: stat.periodMs ?? 0,
+    sequence: stat.sequence ?? 0,
+    runningRequests: stat.runningRequests ?? 0,
+    queuedRequests: stat.queuedRequests ?? 0,
+    averageQueuedRequests: stat.averageQueuedRequests ?? 0,
+    completedCount: stat.completedCount ?? 0,
+    meanServiceSeconds: stat.meanServiceSeconds ?? 0,
+    rejectedCount: stat.rejectedCount ?? 0,
+    draining: stat.draining ?? false,
+    instanceId: stat.instanceId ?? '',
+    surge: stat.surge ?? false,
+    queueError: stat.queueError ?? '',
+    queueArrivalsKnown: stat.queueArrivalsKnown ?? false,
+    queueCompletionsKnown: stat.queueCompletionsKnown ?? false,
+  };
+}
+
+export function hasLoad(stat: Stat): boolean {
+  const { averageConcurrentRequests, averageQueuedRequests, requestCount, runningRequests, queuedRequests } = stat;
+  return averageConcurrentRequests + averageQueuedRequests + requestCount + runningRequests + queuedRequests > 0;
+}
+
+// Far past what one process can do, so a larger figure is a fault or a forgery.
+const MOST_REQUESTS = 1e6;
+const MOST_PER_SECOND = 1e7;
+const MOST_UINT32 = 2 ** 32 - 1;
+const MOST_SECONDS = 1e10;
+const LONGEST_NAME = 253;
+const LONGEST_ERROR = 1024;
+
+/** False for NaN too. */
+const within = (value: number, most: number): boolean => typeof value === 'number' && value >= 0 && value <= most;
+
+/** The timestamp is not judged, since nothing reads it. */
+export function isPlausible(stat: Stat): boolean {
+  const mostRequests = stat.source === 'QUEUE' ? MOST_UINT32 : MOST_REQUESTS;
+  return (
+    (stat.source === 'SIDECAR' || stat.source === 'ACTIVATOR' || stat.source === 'QUEUE') &&
+    within(stat.averageConcurrentRequests, mostRequests) &&
+    within(stat.averageProxiedConcurrentRequests, mostRequests) &&
+    within(stat.averageQueuedRequests, mostRequests) &&
+    within(stat.runningRequests, mostRequests) &&
+    within(stat.queuedRequests, mostRequests) &&
+    within(stat.requestCount, MOST_PER_SECOND) &&
+    within(stat.proxiedRequestCount, MOST_PER_SECOND) &&
+    within(stat.completedCount, MOST_PER_SECOND) &&
+    within(stat.rejectedCount, MOST_PER_SECOND) &&
+    within(stat.meanServiceSeconds, MOST_SECONDS) &&
+    within(stat.processUptime, MOST_SECONDS) &&
+    within(stat.periodMs, MOST_UINT32) &&
+    within(stat.sequence, MOST_UINT32) &&
+    stat.podName.length <= LONGEST_NAME &&
+    stat.instanceId.length <= LONGEST_NAME &&
+    stat.queueError.length <= LONGEST_ERROR
+  );
+}

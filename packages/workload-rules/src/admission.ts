@@ -1,0 +1,125 @@
+// What the webhook answers. A pod is always admitted; a workload is refused only for a mistake that is new.
+
+import { quote } from '@tidegate/base';
+import type { Annotations } from '@tidegate/core';
+import type { Finding } from './findings.ts';
+import { credentialVariables, type SidecarOptions } from './injection/containers.ts';
+import { injectSidecar } from './injection/inject.ts';
+import { NOT_INJECTED_ANNOTATION, sidecarContainerOf, sidecarOf } from './injection/layout.ts';
+import { planInjection, redirectObstacle } from './injection/plan.ts';
+import { copyOf, withoutSidecar } from './injection/remove.ts';
+import { controllerOf, type Namespace, type Pod, type Workload } from './objects.ts';
+import { refusalOf, unsupportedKind } from './rules/ownership.ts';
+import {
+  ENABLED_LABEL,
+  isEnabled,
+  isPodEnabled,
+  mergedAnnotations,
+  namesQueue,
+  readWorkloadPolicy,
+} from './workload-policy.ts';
+
+export interface Owner {
+  kind: string;
+  name: string;
+}
+
+/** The workload that a pod belongs to. A Deployment names its ReplicaSets after itself and the template's hash. */
+export function ownerOf({ metadata }: Pod): Owner | undefined {
+  const controller = controllerOf(metadata);
+  const suffix = `-${metadata?.labels?.['pod-template-hash']}`;
+  return controller?.kind === 'ReplicaSet' && controller.name.endsWith(suffix)
+    ? { kind: 'Deployment', name: controller.name.slice(0, -suffix.length) }
+    : controller;
+}
+
+export interface PodContext {
+  sidecar: SidecarOptions;
+  defaults: Annotations;
+  namespace?: Namespace;
+  /** The Deployment and the StatefulSet with the name of the pod's owner, as far as they are known. */
+  workloads: readonly Workload[];
+}
+
+export interface PodAdmission {
+  pod: Pod;
+  /** Why a pod that asked for a sidecar has none. */
+  obstacle?: Finding;
+}
+
+function passedOver(given: Pod, obstacle: Finding): PodAdmission {
+  const pod = withoutSidecar(given);
+  const annotations = { ...pod.metadata?.annotations, [NOT_INJECTED_ANNOTATION]: obstacle.message };
+  return { pod: { ...pod, metadata: { ...pod.metadata, annotations } }, obstacle };
+}
+
+/** The sidecar is left as it is, since other webhooks may have adjusted it. One from `tidegate inject` gets credentials. */
+function admitInjected(given: Pod, { sidecar, namespace }: PodContext): PodAdmission {
+  // A mesh's webhook may have come after ours.
+  const obstacle = sidecarOf(given)?.capture === 'redirect' ? redirectObstacle(given, namespace) : undefined;
+  if (obstacle) return passedOver(given, obstacle);
+  const pod = copyOf(given);
+  const container = sidecarContainerOf(pod);
+  const hasCredentials =
+    container?.envFrom?.length || container?.env?.some(({ name }) => name.startsWith('TIDEGATE_NATS_'));
+  if (container && !hasCredentials) container.env = [...(container.env ?? []), ...credentialVariables(sidecar)];
+  return { pod };
+}
+
+export function admitPod(pod: Pod, context: PodContext): PodAdmission {
+  if (!isPodEnabled(pod)) return { pod };
+  if (sidecarOf(pod)) return admitInjected(pod, context);
+  const owner = ownerOf(pod);
+  if (owner?.kind !== 'Deployment' && owner?.kind !== 'StatefulSet') {
+    return passedOver(pod, unsupportedKind(owner?.kind ?? 'Pod on its own'));
+  }
+  const workload = context.workloads.find(({ kind }) => kind === owner.kind);
+  if (namesQueue(pod.metadata?.annotations) || namesQueue(workload?.metadata.annotations)) return { pod };
+  // The sidecars of a workload whose name is taken would report as the other's.
+  const refusal = workload && refusalOf(workload, context.workloads);
+  if (refusal) return passedOver(pod, refusal);
+
+  const injected = injectSidecar(pod, { ...context, workloadName: owner.name });
+  const [obstacle] = injected.obstacles;
+  return obstacle ? passedOver(pod, obstacle) : { pod: injected.pod };
+}
+
+export interface WorkloadContext {
+  defaults: Annotations;
+  namespace?: Namespace;
+}
+
+/** What is wrong with a labelled workload, whatever surrounds it. */
+export function mistakesIn(workload: Workload, { defaults, namespace }: WorkloadContext): string[] {
+  if (!isEnabled(workload)) return [];
+  const { problems } = readWorkloadPolicy(workload, defaults);
+  if (namesQueue(mergedAnnotations(workload))) return [...problems];
+  const { obstacles } = planInjection(workload.spec.template, defaults, namespace);
+  const distinct = obstacles.filter(({ code }) => code !== 'invalid-policy' || problems.length === 0);
+  return [...problems, ...distinct.map(({ message }) => message.replace(/\.$/, ''))];
+}
+
+/** Attempts to opt in that have no effect. */
+export function labelWarnings(workload: Workload): string[] {
+  const value = workload.spec.template.metadata?.labels?.[ENABLED_LABEL];
+  if (value === undefined && workload.metadata.labels?.[ENABLED_LABEL] === 'true') {
+    return [`the label ${ENABLED_LABEL} has no effect here; it belongs on the pod template (spec.template.metadata)`];
+  }
+  const isOdd = value !== undefined && value !== 'true' && value !== 'false';
+  return isOdd ? [`the label ${ENABLED_LABEL} opts in only with the value "true", not ${quote(value)}`] : [];
+}
+
+/** A mistake that was there before only warns, so that it never stands in the way of a rollback or a new image. */
+export function reviewWorkload(workload: Workload, previous: Workload | undefined, context: WorkloadContext) {
+  const mistakes = mistakesIn(workload, context);
+  const known = previous ? mistakesIn(previous, context) : [];
+  const refusal = isEnabled(workload) ? refusalOf(workload, []) : undefined;
+  return {
+    errors: mistakes.filter((mistake) => !known.includes(mistake)),
+    warnings: [
+      ...mistakes.filter((mistake) => known.includes(mistake)),
+      ...labelWarnings(workload),
+      ...(refusal ? [refusal.message] : []),
+    ],
+  };
+}

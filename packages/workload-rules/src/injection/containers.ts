@@ -1,0 +1,147 @@
+import type { Policy } from '@tidegate/core';
+import { type PolicyKey, type Quantity, trafficKeys } from '@tidegate/core/policy';
+import type { Container, EnvironmentVariable, PodSpec } from '../objects.ts';
+import { probePortOf, REDIRECT_CONTAINER, SECRET_VOLUME, SIDECAR_CONTAINER } from './layout.ts';
+import type { InjectionPlan } from './plan.ts';
+
+/** What is the same for every sidecar of one installation. */
+export interface SidecarOptions {
+  image: string;
+  imagePullPolicy?: string;
+  nats: readonly string[];
+  /** Written into the pod, since a pod can refer only to Secrets of its own namespace. */
+  credentials?: { user?: string; password?: string; token?: string };
+  /** A Secret that the pod's namespace may have. Its keys become the sidecar's environment, and files. */
+  secret?: string;
+}
+
+const SECRET_FOLDER = '/var/run/secrets/tidegate';
+const NON_ROOT_USER = 65_532;
+
+const APP_HOSTS = { '127.0.0.1': '127.0.0.1', '::1': '[::1]', 'pod-ipv4': '$(POD_IP)', 'pod-ipv6': '[$(POD_IP)]' };
+
+const SIDECAR_KEYS = Object.values<PolicyKey>(trafficKeys)
+  .filter(({ placement }) => placement === 'template')
+  .map(({ name }) => name);
+
+/** Keeps the kubelet from expanding `$(NAME)` in someone's text. */
+const literal = (text: string) => text.split('$').join('$$');
+
+const fromField = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
+
+export function credentialVariables({ credentials = {} }: SidecarOptions): EnvironmentVariable[] {
+  return Object.entries(credentials).flatMap(([name, value]) =>
+    value === undefined ? [] : [{ name: `TIDEGATE_NATS_${name.toUpperCase()}`, value: literal(value) }],
+  );
+}
+
+function resourcesOf(settings: Policy, spec: PodSpec): object {
+  // Where the pod has one budget for all its containers, our defaults could exceed it and make the pod invalid.
+  const applies = (key: string) =>
+    Object.keys(spec.resources ?? {}).length === 0 ||
+    settings.settings.some((setting) => setting.key === key && setting.origin.endsWith(key));
+  const group = (bound: 'request' | 'limit', quantities: Record<string, Quantity>) => {
+    const entries = Object.entries(quantities)
+      .filter(([resource, { text }]) => text !== undefined && applies(`sidecar-${resource}-${bound}`))
+      .map(([resource, { text }]) => [resource, text]);
+    return entries.length > 0 ? { [`${bound}s`]: Object.fromEntries(entries) } : {};
+  };
+  return {
+    ...group('request', { cpu: settings.sidecarCpuRequest, memory: settings.sidecarMemoryRequest }),
+    ...group('limit', { cpu: settings.sidecarCpuLimit, memory: settings.sidecarMemoryLimit }),
+  };
+}
+
+const imageOf = ({ image, imagePullPolicy }: SidecarOptions) => ({
+  image,
+  ...(imagePullPolicy && { imagePullPolicy }),
+});
+
+const confinement = (added?: string) => ({
+  allowPrivilegeEscalation: false,
+  readOnlyRootFilesystem: true,
+  capabilities: { drop: ['ALL'], ...(added && { add: [added] }) },
+  seccompProfile: { type: 'RuntimeDefault' },
+});
+
+function sidecarArguments({ settings, sidecar }: InjectionPlan, workloadName: string, nats: readonly string[]) {
+  const flags = [
+    ...sidecar.ports.flatMap(({ appPort, sidecarPort }) => [
+      ['--listen', `[::]:${sidecarPort}`],
+      ['--upstream', `${APP_HOSTS[settings.appHost]}:${appPort}`],
+    ]),
+    ['--admin', `[::]:${sidecar.adminPort}`],
+    ['--nats', literal(nats.join(','))],
+    // A manifest often gets its namespace only when it is applied.
+    ['--revision', `$(POD_NAMESPACE)/${literal(workloadName)}`],
+    ['--pod', '$(POD_NAME)'],
+    ...settings.settings
+      .filter(({ key, text }) => SIDECAR_KEYS.includes(key) && text.trim() !== '')
+      .map(({ key, text }) => [`--${key}`, literal(text.trim())]),
+  ];
+  return flags.flat();
+}
+
+export function sidecarContainer(
+  plan: InjectionPlan,
+  spec: PodSpec,
+  workloadName: string,
+  options: SidecarOptions,
+): Container {
+  const { settings, sidecar } = plan;
+  return {
+    name: SIDECAR_CONTAINER,
+    ...imageOf(options),
+    restartPolicy: 'Always',
+    command: ['node', '--max-semi-space-size=2', '/app/queue-proxy.js'],
+    args: sidecarArguments(plan, workloadName, options.nats),
+    env: [
+      fromField('POD_NAME', 'metadata.name'),
+      fromField('POD_NAMESPACE', 'metadata.namespace'),
+      ...(settings.appHost.startsWith('pod-') ? [fromField('POD_IP', 'status.podIP')] : []),
+      ...credentialVariables(options),
+    ],
+    ...(options.secret && {
+      envFrom: [{ secretRef: { name: options.secret, optional: true } }],
+      volumeMounts: [{ name: SECRET_VOLUME, mountPath: SECRET_FOLDER, readOnly: true }],
+    }),
+    ports: [{ name: 'tidegate-admin', containerPort: sidecar.adminPort }],
+    // The period is part of every cold start; the long timeout keeps a busy pod in its Service.
+    readinessProbe: { httpGet: { path: '/readyz', port: sidecar.adminPort }, periodSeconds: 1, timeoutSeconds: 5 },
+    lifecycle: { preStop: { httpGet: { path: '/drain', port: sidecar.adminPort } } },
+    resources: resourcesOf(settings, spec),
+    securityContext: {
+      runAsNonRoot: true,
+      // Otherwise the image's user applies, or the one that the platform assigns.
+      ...(spec.securityContext?.runAsUser === 0 && { runAsUser: NON_ROOT_USER }),
+      ...confinement(),
+    },
+  };
+}
+
+export function redirectContainer(
+  { settings, sidecar }: InjectionPlan,
+  spec: PodSpec,
+  options: SidecarOptions,
+): Container {
+  // One transaction that replaces the table, so running it again changes nothing. An inet table covers IPv4 and
+  // IPv6. Only inbound connections pass prerouting, so the sidecar's own reach the app.
+  const commands = [
+    'add table inet tidegate',
+    'delete table inet tidegate',
+    'add table inet tidegate',
+    'add chain inet tidegate inbound { type nat hook prerouting priority -100; }',
+    ...sidecar.ports.flatMap((port) => [
+      `add rule inet tidegate inbound tcp dport ${port.appPort} redirect to :${port.sidecarPort}`,
+      `add rule inet tidegate inbound tcp dport ${probePortOf(port)} redirect to :${port.appPort}`,
+    ]),
+  ];
+  return {
+    name: REDIRECT_CONTAINER,
+    ...imageOf(options),
+    command: ['nft', `${commands.join('\n')}\n`],
+    resources: resourcesOf(settings, spec),
+    // Kubernetes gives an added capability only to root.
+    securityContext: { runAsNonRoot: false, runAsUser: 0, ...confinement('NET_ADMIN') },
+  };
+}

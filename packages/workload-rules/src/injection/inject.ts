@@ -1,0 +1,73 @@
+import { SECOND_MS } from '@tidegate/base';
+import type { Annotations } from '@tidegate/core';
+import type { Finding } from '../findings.ts';
+import type { Container, Namespace, Pod, PodSpec } from '../objects.ts';
+import { kubeletCalls, portNumber, runningContainers, tcpPorts } from '../ports.ts';
+import { redirectContainer, type SidecarOptions, sidecarContainer } from './containers.ts';
+import { probePortOf, SECRET_VOLUME, type Sidecar, WAIT_FOR_DRAIN_PATH } from './layout.ts';
+import { planInjection } from './plan.ts';
+import { withoutSidecar } from './remove.ts';
+
+/** What the app has after the drain: Kubernetes' default for a whole shutdown. */
+const APP_SHUTDOWN_SECONDS = 30;
+
+export interface InjectionOptions {
+  workloadName: string;
+  sidecar: SidecarOptions;
+  defaults: Annotations;
+  namespace?: Namespace;
+}
+
+function sendKubeletPastSidecar(spec: PodSpec, { capture, ports }: Sidecar): void {
+  for (const call of runningContainers(spec).flatMap(kubeletCalls)) {
+    const called = portNumber(tcpPorts(spec), call.port);
+    const proxied = ports.find(({ appPort }) => appPort === called);
+    if (proxied) call.port = capture === 'redirect' ? probePortOf(proxied) : proxied.appPort;
+  }
+}
+
+function giveNamesToSidecar(spec: PodSpec, { ports }: Sidecar): void {
+  for (const declared of tcpPorts(spec)) {
+    const proxied = ports.find(({ appPort }) => appPort === declared.containerPort);
+    if (proxied && (declared.name || declared.hostPort)) declared.containerPort = proxied.sidecarPort;
+  }
+}
+
+/** A native sidecar that is probed at a spare port cannot start, or let the next one start, before the rules are set. */
+function placeForRules(initContainers: Container[], { ports }: Sidecar): number {
+  const first = initContainers.findIndex((container) =>
+    kubeletCalls(container).some((call) => ports.some((port) => probePortOf(port) === call.port)),
+  );
+  return first < 0 ? initContainers.length : first;
+}
+
+/** A copy of the pod with an up-to-date sidecar; or, if there are obstacles, with none. */
+export function injectSidecar<P extends Pod>(given: P, options: InjectionOptions): { pod: P; obstacles: Finding[] } {
+  const pod = withoutSidecar(given);
+  const plan = planInjection(given, options.defaults, options.namespace);
+  if (plan.obstacles.length > 0) return { pod, obstacles: plan.obstacles };
+  const { spec } = pod;
+  const { sidecar, settings } = plan;
+
+  sendKubeletPastSidecar(spec, sidecar);
+  if (sidecar.capture === 'named-port') giveNamesToSidecar(spec, sidecar);
+
+  // Every container waits, since a request may need the one beside the app, such as a database proxy.
+  for (const container of spec.containers) {
+    container.lifecycle ??= {};
+    container.lifecycle.preStop ??= { httpGet: { path: WAIT_FOR_DRAIN_PATH, port: sidecar.adminPort } };
+  }
+  const neededSeconds = Math.ceil(settings.drainTimeoutMs / SECOND_MS) + APP_SHUTDOWN_SECONDS;
+  spec.terminationGracePeriodSeconds = Math.max(spec.terminationGracePeriodSeconds ?? 0, neededSeconds);
+
+  const initContainers = spec.initContainers ?? [];
+  if (sidecar.capture === 'redirect') {
+    initContainers.splice(placeForRules(initContainers, sidecar), 0, redirectContainer(plan, spec, options.sidecar));
+  }
+  // Last, so that it starts after a mesh's proxy and stops before it.
+  spec.initContainers = [...initContainers, sidecarContainer(plan, spec, options.workloadName, options.sidecar)];
+  const secretName = options.sidecar.secret;
+  if (secretName)
+    spec.volumes = [...(spec.volumes ?? []), { name: SECRET_VOLUME, secret: { secretName, optional: true } }];
+  return { pod, obstacles: [] };
+}

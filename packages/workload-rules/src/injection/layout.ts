@@ -1,0 +1,66 @@
+// What injection adds to a pod, and how to read it back from one.
+import { STATUS_PREFIX } from '@tidegate/core/policy';
+import type { Container, Pod } from '../objects.ts';
+
+export const SIDECAR_CONTAINER = 'tidegate-proxy';
+export const REDIRECT_CONTAINER = 'tidegate-redirect';
+export const SECRET_VOLUME = 'tidegate-nats';
+export const WAIT_FOR_DRAIN_PATH = '/wait-for-drain';
+
+/** On a labelled pod that the injector saw and left alone: the reason. */
+export const NOT_INJECTED_ANNOTATION = `${STATUS_PREFIX}not-injected`;
+
+export const MAX_PORTS = 8;
+export const PORT_SPAN = 20;
+
+export type Capture = 'named-port' | 'redirect';
+
+export interface ProxiedPort {
+  appPort: number;
+  sidecarPort: number;
+}
+
+export interface Sidecar {
+  capture: Capture;
+  adminPort: number;
+  ports: ProxiedPort[];
+}
+
+export function layOut(capture: Capture, base: number, appPorts: readonly number[]): Sidecar {
+  const ports = appPorts.map((appPort, index) => ({ appPort, sidecarPort: base + 1 + index }));
+  return { capture, adminPort: base, ports };
+}
+
+/** With `redirect`, this port leads straight to the app. The kubelet is sent there, so no header needs trusting. */
+export const probePortOf = ({ sidecarPort }: ProxiedPort): number => sidecarPort + PORT_SPAN / 2;
+
+/** The port of the pod at which a request is counted. */
+export const entryPortOf = (capture: Capture, port: ProxiedPort): number =>
+  capture === 'redirect' ? port.appPort : port.sidecarPort;
+
+export const sidecarContainerOf = ({ spec }: Pod): Container | undefined =>
+  spec.initContainers?.find(({ name }) => name === SIDECAR_CONTAINER);
+
+/** Read from the sidecar's own arguments, which cannot disagree with what it does. */
+export function sidecarOf(pod: Pod): Sidecar | undefined {
+  const container = sidecarContainerOf(pod);
+  if (!container) return undefined;
+  const { args = [] } = container;
+  const portsAfter = (flag: string) =>
+    args.filter((_, index) => args[index - 1] === flag).map((address) => Number(address.split(':').at(-1)));
+  const sidecarPorts = portsAfter('--listen');
+  return {
+    capture: pod.spec.initContainers?.some(({ name }) => name === REDIRECT_CONTAINER) ? 'redirect' : 'named-port',
+    adminPort: portsAfter('--admin')[0] ?? 0,
+    ports: portsAfter('--upstream').map((appPort, index) => ({ appPort, sidecarPort: sidecarPorts[index] ?? 0 })),
+  };
+}
+
+/** Why a labelled pod will never report, or `undefined` if it has its sidecar. */
+export function missingSidecar(pod: Pod): string | undefined {
+  if (sidecarContainerOf(pod)) return undefined;
+  const reason = pod.metadata?.annotations?.[NOT_INJECTED_ANNOTATION];
+  return reason
+    ? `it has no sidecar: ${reason}`
+    : 'it has no sidecar, since the injector did not see it being created; delete it to get a pod that has one';
+}
