@@ -1,6 +1,6 @@
 import { messageOf } from '@tidegate/base';
 import {
-  type Decision,
+  type DecisionRecord,
   DecodeError,
   decodeDecision,
   type RevisionFilter,
@@ -20,7 +20,7 @@ import type { Decisions, FollowEvent, FollowStart } from './types.ts';
 const MISSING_STREAM_POLL_MS = 200;
 const LOOKUPS_AT_ONCE = 64;
 
-function readable(log: Log, subject: string, read: () => Decision | undefined): Decision | undefined {
+function readable(log: Log, subject: string, read: () => DecisionRecord | undefined): DecisionRecord | undefined {
   try {
     return read();
   } catch (error) {
@@ -29,7 +29,7 @@ function readable(log: Log, subject: string, read: () => Decision | undefined): 
   }
 }
 
-function decisionOf(log: Log, { subject, data, sequence }: StoredMessage): Decision | undefined {
+function decisionOf(log: Log, { subject, data, sequence }: StoredMessage): DecisionRecord | undefined {
   return readable(log, subject, () => {
     const decision = decodeDecision(data, sequence);
     if (DECISIONS.subject(decision) === subject) return decision;
@@ -38,7 +38,7 @@ function decisionOf(log: Log, { subject, data, sequence }: StoredMessage): Decis
 }
 
 /** The copy that outlives the stream's limits. */
-async function checkpointed(log: Log, session: Session, revision: RevisionName): Promise<Decision | undefined> {
+async function checkpointed(log: Log, session: Session, revision: RevisionName): Promise<DecisionRecord | undefined> {
   const message = await lastMessage(session, CHECKPOINTS.stream, CHECKPOINTS.subject(revision));
   if (!message) return undefined;
   return readable(log, message.subject, () => {
@@ -71,16 +71,21 @@ async function currentState(log: Log, session: Session, filter: RevisionFilter) 
 class Follower {
   #incarnation: string | undefined;
   #caughtUp = false;
+  readonly #link: Link;
+  readonly #filter: RevisionFilter;
+  #place: FollowStart;
+  readonly #signal: AbortSignal;
 
-  constructor(
-    private readonly link: Link,
-    private readonly filter: RevisionFilter,
-    private place: FollowStart,
-    private readonly signal: AbortSignal,
-  ) {}
+  constructor(link: Link, filter: RevisionFilter, place: FollowStart, signal: AbortSignal) {
+    this.#link = link;
+    this.#filter = filter;
+    this.#place = place;
+    this.#signal = signal;
+  }
 
   async *events(): AsyncGenerator<FollowEvent> {
-    const { link, signal } = this;
+    const link = this.#link;
+    const signal = this.#signal;
     const retry = new Retry(link, 'follow decisions');
     for (let session = await link.nextSession(signal); session; session = await link.nextSession(signal)) {
       try {
@@ -96,17 +101,17 @@ class Follower {
     const message = this.#whyLost(state);
     this.#incarnation = state?.incarnation;
     if (message) {
-      this.place = { from: 'current' };
+      this.#place = { from: 'current' };
       yield { kind: 'reset', message };
     }
-    if (this.place.from === 'current') yield* this.#current(session, state);
+    if (this.#place.from === 'current') yield* this.#current(session, state);
     if (state) return yield* this.#history(session, state, retry);
     if (!this.#caughtUp) yield this.#catchUp(0, state);
-    await pause(MISSING_STREAM_POLL_MS, this.signal);
+    await pause(MISSING_STREAM_POLL_MS, this.#signal);
   }
 
   #whyLost(state: StoreState | undefined): string | undefined {
-    const { place } = this;
+    const place = this.#place;
     if (place.from === 'current') return undefined;
     if (place.from === 'time') {
       const isGone = state && state.droppedThrough > 0 && place.timeMs < state.keptSinceMs;
@@ -123,7 +128,7 @@ class Follower {
   }
 
   async *#current(session: Session, state: StoreState | undefined): AsyncGenerator<FollowEvent> {
-    const { decisions, sequence } = await currentState(this.link.log, session, this.filter);
+    const { decisions, sequence } = await currentState(this.#link.log, session, this.#filter);
     for (const decision of decisions) yield { kind: 'decision', decision, current: true };
     yield this.#catchUp(sequence, state);
   }
@@ -131,17 +136,17 @@ class Follower {
   /** Our own place stays at what we have read: a server that is behind its leader may have more to give. */
   #catchUp(sequence: number, state: StoreState | undefined): FollowEvent {
     this.#caughtUp = true;
-    this.place = { from: 'sequence', afterSequence: sequence };
+    this.#place = { from: 'sequence', afterSequence: sequence };
     return { kind: 'caught-up', sequence: Math.max(sequence, state?.lastSequence ?? 0) };
   }
 
   async *#history(session: Session, state: StoreState, retry: Retry): AsyncGenerator<FollowEvent> {
-    const { place: start, signal } = this;
+    const [start, signal] = [this.#place, this.#signal];
     if (start.from === 'current') return;
-    const subject = DECISIONS.subject(this.filter);
+    const subject = DECISIONS.subject(this.#filter);
     for await (const message of readStream(session, { stream: DECISIONS.stream, subject, start, signal })) {
       retry.succeeded();
-      const reached = this.place.from === 'sequence' ? this.place.afterSequence : undefined;
+      const reached = this.#place.from === 'sequence' ? this.#place.afterSequence : undefined;
       if (message === 'caught-up') {
         if (!this.#caughtUp) yield this.#catchUp(reached ?? state.lastSequence, state);
         continue;
@@ -150,8 +155,8 @@ class Follower {
       // A jump is other revisions' decisions, unless the stream dropped some while no pull was waiting.
       const isJump = reached !== undefined && message.sequence > reached + 1;
       if (isJump && message.opensBatch && this.#whyLost(await stateOf(session, DECISIONS))) return;
-      this.place = { from: 'sequence', afterSequence: message.sequence };
-      const decision = decisionOf(this.link.log, message);
+      this.#place = { from: 'sequence', afterSequence: message.sequence };
+      const decision = decisionOf(this.#link.log, message);
       if (decision) yield { kind: 'decision', decision, current: false };
     }
   }

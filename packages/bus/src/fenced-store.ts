@@ -11,8 +11,11 @@ import { CHECKPOINTS, DECISIONS, ensureStores } from './storage.ts';
  */
 export class FencedStore {
   #prepared: { session: Session; done: Promise<void> } | undefined;
+  readonly #link: Link;
 
-  constructor(private readonly link: Link) {}
+  constructor(link: Link) {
+    this.#link = link;
+  }
 
   /** The sequence of the revision's last decision; 0 for none. */
   decisionFence(revision: RevisionName): Promise<number> {
@@ -37,7 +40,7 @@ export class FencedStore {
         append(session, CHECKPOINTS.subject(revision), encodeCheckpoint(what), { after });
       return save(checkpoint).catch((error) => {
         if (!(error instanceof TooLarge)) throw error;
-        this.link.log.warn({ revision: revisionId(revision) }, "the snapshot exceeds NATS's max_payload; left out");
+        this.#link.log.warn({ revision: revisionId(revision) }, "the snapshot exceeds NATS's max_payload; left out");
         return save({ ...checkpoint, snapshot: new Uint8Array(), fleet: undefined });
       });
     });
@@ -53,7 +56,7 @@ export class FencedStore {
   }
 
   async #attempt<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
-    const { session } = this.link;
+    const { session } = this.#link;
     if (!session) throw new Error('not connected to NATS');
     const prepared = this.#prepared;
     try {
@@ -67,7 +70,7 @@ export class FencedStore {
 
   #prepare(session: Session): Promise<void> {
     if (this.#prepared?.session !== session) {
-      const done = ensureStores(session, [DECISIONS, CHECKPOINTS], this.link.settings.natsReplicas);
+      const done = ensureStores(session, [DECISIONS, CHECKPOINTS], this.#link.settings.natsReplicas);
       this.#prepared = { session, done };
       done.catch(() => {
         if (this.#prepared?.done === done) this.#prepared = undefined;
@@ -80,7 +83,7 @@ export class FencedStore {
     try {
       return decodeCheckpoint(bytes);
     } catch (error) {
-      this.link.log.warn({ revision: revisionId(revision), error: messageOf(error) }, 'ignored a checkpoint');
+      this.#link.log.warn({ revision: revisionId(revision), error: messageOf(error) }, 'ignored a checkpoint');
       return undefined;
     }
   }

@@ -50,11 +50,13 @@ export class Link implements Connection {
   /** Called after each round of attempts, and on closing. */
   readonly #waiters = new Set<() => void>();
   #failure = 'cannot connect to NATS: no answer yet';
+  readonly #options: LinkOptions & { pingIntervalMs: number };
 
   constructor(
     readonly settings: NatsSettings,
-    private readonly options: LinkOptions & { pingIntervalMs: number },
+    options: LinkOptions & { pingIntervalMs: number },
   ) {
+    this.#options = options;
     checkSettings(settings);
     this.log = options.log;
     void this.#stayConnected();
@@ -144,7 +146,7 @@ export class Link implements Connection {
     for (const url of [...urls.slice(first), ...urls.slice(0, first)]) {
       if (this.closed.aborted) break;
       try {
-        return await dial(url, this.settings, this.options);
+        return await dial(url, this.settings, this.#options);
       } catch (error) {
         this.#failure = messageOf(error);
       }

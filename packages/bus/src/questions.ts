@@ -1,6 +1,6 @@
 // What any client may ask of the running shards.
 import {
-  type Decision,
+  type DecisionRecord,
   decodeDecision,
   type RevisionName,
   revisionId,
@@ -57,7 +57,7 @@ export async function shardOverview(link: Link): Promise<ShardOverview> {
   return { shards, unowned: unowned.sort() };
 }
 
-export async function explain(link: Link, revision: RevisionName): Promise<Decision | undefined> {
+export async function explain(link: Link, revision: RevisionName): Promise<DecisionRecord | undefined> {
   const session = await link.requireSession();
   // An empty answer comes from a shard that knows that there is no owner to wait for.
   for await (const answer of answersTo(session, explainSubject(revision))) {

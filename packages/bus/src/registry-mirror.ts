@@ -36,11 +36,12 @@ export class RegistryMirror implements RegistryView {
   incarnation = '';
   readonly #closing = new AbortController();
   #markLoaded = () => {};
+  readonly #link: Link;
+  readonly #listener: MirrorListener;
 
-  constructor(
-    private readonly link: Link,
-    private readonly listener: MirrorListener,
-  ) {
+  constructor(link: Link, listener: MirrorListener) {
+    this.#link = link;
+    this.#listener = listener;
     this.loaded = new Promise((resolve) => {
       this.#markLoaded = resolve;
     });
@@ -58,8 +59,8 @@ export class RegistryMirror implements RegistryView {
 
   async #follow(): Promise<void> {
     const { signal } = this.#closing;
-    const retry = new Retry(this.link, 'watch the registry');
-    for (let session = await this.link.nextSession(signal); session; session = await this.link.nextSession(signal)) {
+    const retry = new Retry(this.#link, 'watch the registry');
+    for (let session = await this.#link.nextSession(signal); session; session = await this.#link.nextSession(signal)) {
       try {
         await this.#read(session, retry);
       } catch (error) {
@@ -71,7 +72,7 @@ export class RegistryMirror implements RegistryView {
 
   async #read(session: Session, retry: Retry): Promise<void> {
     const { signal } = this.#closing;
-    await this.listener.prepare?.(session);
+    await this.#listener.prepare?.(session);
     const state = await stateOf(session, REGISTRY);
     if (!state) {
       this.#markLoaded();
@@ -88,7 +89,7 @@ export class RegistryMirror implements RegistryView {
         this.live = true;
         retry.succeeded();
         this.#markLoaded();
-        await this.listener.synced?.();
+        await this.#listener.synced?.();
       }
     }
   }
@@ -112,7 +113,7 @@ export class RegistryMirror implements RegistryView {
       else
         this.#store(id, { ...entryOf(message, revision), incarnation: this.incarnation, sequence: message.sequence });
     } catch (error) {
-      this.link.log.warn({ revision: id, error: messageOf(error) }, 'ignored a record of the registry');
+      this.#link.log.warn({ revision: id, error: messageOf(error) }, 'ignored a record of the registry');
     }
     return id;
   }
@@ -122,19 +123,19 @@ export class RegistryMirror implements RegistryView {
     const isSame = previous !== undefined && isDeepStrictEqual(previous.record, entry.record);
     this.entries.set(id, isSame ? { ...entry, record: previous.record } : entry);
     if (!previous || this.isLost(previous) || previous.registeredAtMs !== entry.registeredAtMs) {
-      this.listener.reordered?.();
+      this.#listener.reordered?.();
     }
     if (isSame) return;
     this.records.set(id, entry.record);
-    this.#notify(() => this.listener.changed?.(entry.record));
+    this.#notify(() => this.#listener.changed?.(entry.record));
   }
 
   #remove({ namespace, name }: RevisionName): void {
     const id = revisionId({ namespace, name });
     this.records.delete(id);
     if (!this.entries.delete(id)) return;
-    this.listener.reordered?.();
-    this.#notify(() => this.listener.removed?.({ namespace, name }));
+    this.#listener.reordered?.();
+    this.#notify(() => this.#listener.removed?.({ namespace, name }));
   }
 
   /** A listener's trouble with one record must not keep the others from it. */
@@ -142,7 +143,7 @@ export class RegistryMirror implements RegistryView {
     try {
       if (!this.#closing.signal.aborted) call();
     } catch (error) {
-      this.link.log.error({ error: messageOf(error) }, 'failed to act on a change in the registry');
+      this.#link.log.error({ error: messageOf(error) }, 'failed to act on a change in the registry');
     }
   }
 }

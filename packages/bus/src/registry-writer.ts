@@ -40,8 +40,10 @@ export class ReconcilingWriter implements RegistryWriter {
   readonly #mirror: RegistryMirror;
   #flushWaiters: (() => void)[] = [];
   #writing = false;
+  readonly #link: Link;
 
-  constructor(private readonly link: Link) {
+  constructor(link: Link) {
+    this.#link = link;
     this.#mirror = new RegistryMirror(link, {
       prepare: (session) => ensureStores(session, [REGISTRY], link.settings.natsReplicas),
       synced: () => {
@@ -97,10 +99,10 @@ export class ReconcilingWriter implements RegistryWriter {
 
   async #writeAll(): Promise<void> {
     const { signal } = this.#closing;
-    const retry = new Retry(this.link, 'write to the registry');
+    const retry = new Retry(this.#link, 'write to the registry');
     this.#writing = true;
     while (this.#dirty.size > 0) {
-      const session = await this.link.nextSession(signal);
+      const session = await this.#link.nextSession(signal);
       // The mirror calls again once it knows what is stored.
       if (!session || !this.#mirror.live) break;
       const ids = [...this.#dirty].slice(0, WRITES_AT_ONCE);
@@ -129,7 +131,7 @@ export class ReconcilingWriter implements RegistryWriter {
       else if (wish) await this.#erase(session, id, wish);
     } catch (error) {
       if (error instanceof TooLarge)
-        return this.link.log.error({ revision: id, error: messageOf(error) }, 'cannot register');
+        return this.#link.log.error({ revision: id, error: messageOf(error) }, 'cannot register');
       this.#dirty.add(id);
       throw error;
     }

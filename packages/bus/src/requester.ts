@@ -17,8 +17,10 @@ export class Requester {
   readonly #prefix = `${createInbox()}.`;
   readonly #pending = new Map<string, Pending>();
   #sent = 0;
+  readonly #nats: NatsConnection;
 
-  constructor(private readonly nats: NatsConnection) {
+  constructor(nats: NatsConnection) {
+    this.#nats = nats;
     nats.subscribe(`${this.#prefix}*`, { callback: (refusal, reply) => refusal || this.#settle(reply.subject, reply) });
     const sweeps = setInterval(() => this.#sweep(), SWEEP_INTERVAL_MS);
     void nats.closed().then(() => {
@@ -31,7 +33,7 @@ export class Requester {
   send(subject: string, payload: Uint8Array | string, headers?: MsgHdrs): Promise<Msg | undefined> {
     return new Promise((settle) => {
       const reply = this.#prefix + this.#sent++;
-      this.nats.publish(subject, payload, { reply, headers });
+      this.#nats.publish(subject, payload, { reply, headers });
       this.#pending.set(reply, { settle, sweeps: 0 });
     });
   }

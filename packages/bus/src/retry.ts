@@ -10,21 +10,26 @@ const WARN_EVERY = 60;
 /** Paces the attempts of a task that never gives up, and keeps its log short. */
 export class Retry {
   #failures = 0;
+  readonly #link: Link;
+  readonly #task: string;
 
   constructor(
-    private readonly link: Link,
+    link: Link,
     /** Completes "cannot …". */
-    private readonly task: string,
-  ) {}
+    task: string,
+  ) {
+    this.#link = link;
+    this.#task = task;
+  }
 
   succeeded(): void {
     this.#failures = 0;
   }
 
   async failed(error: unknown, signal: AbortSignal): Promise<void> {
-    const { log, connected } = this.link;
+    const { log, connected } = this.#link;
     const level = ++this.#failures % WARN_EVERY === WARN_AT && connected ? 'warn' : 'debug';
-    log[level]({ error: messageOf(error) }, `cannot ${this.task}; still trying`);
+    log[level]({ error: messageOf(error) }, `cannot ${this.#task}; still trying`);
     await pause(backoffMs(this.#failures, RETRY), signal);
   }
 }

@@ -1,7 +1,7 @@
 // What an aggregator needs of NATS, beyond what other services do.
 import { messageOf } from '@tidegate/base';
 import {
-  type Decision,
+  type DecisionRecord,
   encodeDecision,
   type RevisionName,
   revisionOfSubject,
@@ -34,7 +34,7 @@ export interface ShardHandlers extends RegistryListener {
   /** `undefined` keeps quiet. */
   status(): (ShardStatus & { members: string[] }) | undefined;
   /** `nobody` answers that the revision has no owner; `undefined` leaves the answer to another shard. */
-  explain(revision: RevisionName): Decision | 'nobody' | undefined;
+  explain(revision: RevisionName): DecisionRecord | 'nobody' | undefined;
   /** A reader opens or renews the tap that is known by `key`. */
   tap(revision: RevisionName, key: string, open: () => TapOutlet): void;
 }
@@ -50,13 +50,11 @@ export class ShardBus {
   readonly registry: ShardRegistry;
   readonly #link: Link;
   readonly #listeners = new Set<Listener>();
+  readonly #handlers: ShardHandlers;
 
   /** @throws InputError where a file that the settings name cannot be read. */
-  constructor(
-    settings: NatsSettings,
-    options: LinkOptions,
-    private readonly handlers: ShardHandlers,
-  ) {
+  constructor(settings: NatsSettings, options: LinkOptions, handlers: ShardHandlers) {
+    this.#handlers = handlers;
     this.#link = serviceLink(settings, options);
     this.store = new FencedStore(this.#link);
     this.registry = new ShardRegistry(this.#link, handlers);
@@ -116,7 +114,7 @@ export class ShardBus {
   }
 
   #serve(nats: NatsConnection): void {
-    const { handlers } = this;
+    const handlers = this.#handlers;
     this.#subscribe(nats, HEARTBEAT_SUBJECT, ({ data }) => {
       const heartbeat = decodeHeartbeat(data);
       if (heartbeat.id && heartbeat.instance) handlers.heard(heartbeat);
@@ -134,7 +132,7 @@ export class ShardBus {
   }
 
   #sendStatus(reply: string | undefined): void {
-    const status = this.handlers.status();
+    const status = this.#handlers.status();
     if (!status) return;
     const unsent = [...status.revisions];
     do {

@@ -20,11 +20,10 @@ export class ShardRegistry {
   #incarnation = '';
   #countsLostRecords = true;
   #patience: NodeJS.Timeout | undefined;
+  readonly #link: Link;
 
-  constructor(
-    private readonly link: Link,
-    listener: RegistryListener,
-  ) {
+  constructor(link: Link, listener: RegistryListener) {
+    this.#link = link;
     this.#mirror = new RegistryMirror(link, {
       changed: (record) => listener.changed?.(record),
       removed: (revision) => listener.removed?.(revision),
@@ -56,13 +55,13 @@ export class ShardRegistry {
   /** Without this, the bucket would keep a marker for every name that was ever deleted. */
   async sweepTombstones(olderThanMs = TOMBSTONE_AGE_MS): Promise<void> {
     try {
-      const session = await this.link.requireSession();
+      const session = await this.#link.requireSession();
       for (const { message } of await lastMessages(session, REGISTRY, {}, { start: 'all', headersOnly: true })) {
         const isStale = isTombstone(message) && Date.now() - message.storedAtMs >= olderThanMs;
         if (isStale) await purge(session, REGISTRY.stream, message.subject, message.sequence);
       }
     } catch (error) {
-      this.link.log.debug({ error: messageOf(error) }, 'cannot sweep the registry');
+      this.#link.log.debug({ error: messageOf(error) }, 'cannot sweep the registry');
     }
   }
 
@@ -72,7 +71,7 @@ export class ShardRegistry {
   }
 
   #prepare(session: Session): Promise<void> {
-    return ensureStores(session, [REGISTRY, DECISIONS, CHECKPOINTS], this.link.settings.natsReplicas);
+    return ensureStores(session, [REGISTRY, DECISIONS, CHECKPOINTS], this.#link.settings.natsReplicas);
   }
 
   async #synced(): Promise<void> {
@@ -85,7 +84,7 @@ export class ShardRegistry {
     // An unmanaged revision has no actuator to write it again.
     for (const entry of [...this.#mirror.entries.values()]) {
       if (entry.record.manager !== 'NONE' || !this.#mirror.isLost(entry)) continue;
-      await storeEntry(await this.link.requireSession(), entry, 0).catch((error) => {
+      await storeEntry(await this.#link.requireSession(), entry, 0).catch((error) => {
         if (!(error instanceof RefusedWrite)) throw error;
       });
     }

@@ -26,8 +26,11 @@ export class TapOutlet {
   readonly #run = randomUUID();
   #sent = 0;
   #renewedAtMs = performance.now();
+  readonly #deliver: (payload: string) => void;
 
-  constructor(private readonly deliver: (payload: string) => void) {}
+  constructor(deliver: (payload: string) => void) {
+    this.#deliver = deliver;
+  }
 
   get expired(): boolean {
     return performance.now() - this.#renewedAtMs > LEASE_MS;
@@ -40,7 +43,7 @@ export class TapOutlet {
   send(event: TapEvent): void {
     const plain =
       event.kind === 'state' ? { ...event, snapshot: Buffer.from(event.snapshot).toString('base64') } : event;
-    this.deliver(JSON.stringify({ version: FORMAT_VERSION, run: this.#run, number: this.#sent++, event: plain }));
+    this.#deliver(JSON.stringify({ version: FORMAT_VERSION, run: this.#run, number: this.#sent++, event: plain }));
   }
 }
 

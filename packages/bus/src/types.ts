@@ -1,5 +1,5 @@
-import type { Annotations, Fleet, Stat, Verdict } from '@tidegate/core';
-import type { Decision, RevisionFilter, RevisionName, RevisionRecord, ShardOverview } from '@tidegate/protocol';
+import type { Annotations, Decision, Fleet, Stat } from '@tidegate/core';
+import type { DecisionRecord, RevisionFilter, RevisionName, RevisionRecord, ShardOverview } from '@tidegate/protocol';
 
 export interface Subscription {
   close(): void;
@@ -59,7 +59,7 @@ export type FollowStart =
 
 export type FollowEvent =
   /** `current` marks a revision's latest decision, given as state before the live ones. Sequences only rise. */
-  | { kind: 'decision'; decision: Decision; current: boolean }
+  | { kind: 'decision'; decision: DecisionRecord; current: boolean }
   /** Everything up to `sequence` has been given: the state or the history is complete, and the rest is live. */
   | { kind: 'caught-up'; sequence: number }
   /** What was asked for has aged out, or NATS lost it. The current state follows, and sequences may start again. */
@@ -67,7 +67,7 @@ export type FollowEvent =
 
 export interface Decisions {
   /** Each registered revision's latest decision. */
-  latest(filter?: RevisionFilter): Promise<Decision[]>;
+  latest(filter?: RevisionFilter): Promise<DecisionRecord[]>;
   /** In order, with no gap and no duplicate, across reconnections. It reads ahead by a bounded amount. */
   follow(filter: RevisionFilter, start: FollowStart, signal: AbortSignal): AsyncIterable<FollowEvent>;
 }
@@ -84,14 +84,14 @@ export type TapEvent =
       snapshot: Uint8Array;
     }
   | { kind: 'report'; atMs: number; stat: Stat }
-  | { kind: 'decision'; atMs: number; fleet: Fleet; verdict: Verdict };
+  | { kind: 'decision'; atMs: number; fleet: Fleet; verdict: Decision };
 
 export interface Bus extends Reporter {
   readonly registry: Registry;
   readonly decisions: Decisions;
   shards(): Promise<ShardOverview>;
   /** A decision made now by the owner, with fresh figures; it is not published, and its sequence is the latest one's. */
-  explain(revision: RevisionName): Promise<Decision | undefined>;
+  explain(revision: RevisionName): Promise<DecisionRecord | undefined>;
   /** Where an event was lost on the way, a new `state` follows. */
   tap(revision: RevisionName, signal: AbortSignal): AsyncIterable<TapEvent>;
 }

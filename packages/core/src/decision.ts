@@ -31,7 +31,7 @@ export type Reason =
   | 'invalid-policy';
 
 /** One decision of a scaler. `decision.proto` gives the meaning of each field. */
-export interface Verdict {
+export interface Decision {
   replicas: number;
   readyReplicas: number;
   recommendedReplicas: number;
@@ -54,6 +54,9 @@ export interface Verdict {
   held: boolean;
   shadow: boolean;
 }
+
+/** The name under which `Decision` was first released. */
+export type Verdict = Decision;
 
 export interface PodLoad {
   name: string;

@@ -30,14 +30,13 @@ export class System {
   /** Rises when decisions may have been missed, so that views read their history again. */
   epoch = 0;
 
-  private readonly latest = new Map<string, { decision: Decision; receivedAtMs: number }>();
-  private owners = new Map<string, string>();
-  private renderTimer: number | undefined;
+  readonly #latest = new Map<string, { decision: Decision; receivedAtMs: number }>();
+  #owners = new Map<string, string>();
+  #renderTimer: number | undefined;
+  readonly #render: () => void;
 
-  constructor(
-    token: string,
-    private readonly render: () => void,
-  ) {
+  constructor(token: string, render: () => void) {
+    this.#render = render;
     this.client = createClient({
       url: new URL('.', location.origin + location.pathname),
       token,
@@ -46,27 +45,27 @@ export class System {
   }
 
   rows(): Row[] {
-    return [...new Set([...this.owners.keys(), ...this.latest.keys()])].map((id) => ({
+    return [...new Set([...this.#owners.keys(), ...this.#latest.keys()])].map((id) => ({
       id,
-      shard: this.owners.get(id),
-      decision: this.latest.get(id)?.decision,
+      shard: this.#owners.get(id),
+      decision: this.#latest.get(id)?.decision,
     }));
   }
 
   async run(signal: AbortSignal): Promise<void> {
     const refused = new AbortController();
-    void poll(SHARDS_INTERVAL_MS, AbortSignal.any([signal, refused.signal]), () => this.readShards(signal));
+    void poll(SHARDS_INTERVAL_MS, AbortSignal.any([signal, refused.signal]), () => this.#readShards(signal));
     try {
-      await this.follow(signal);
+      await this.#follow(signal);
     } catch (error) {
       refused.abort();
       const state = error instanceof GatewayError && error.code === 'unauthenticated' ? 'locked' : 'refused';
       this.connection = { state, message: messageOf(error), sinceMs: Date.now() };
-      this.changed();
+      this.#changed();
     }
   }
 
-  private async follow(signal: AbortSignal): Promise<void> {
+  async #follow(signal: AbortSignal): Promise<void> {
     let missedSome = this.loaded;
     const decisions = this.client.watch({
       signal,
@@ -82,32 +81,32 @@ export class System {
           if (missedSome) this.epoch++;
           missedSome = false;
         }
-        this.changed();
+        this.#changed();
       },
     });
     for await (const decision of decisions) {
-      this.latest.set(revisionId(decision), { decision, receivedAtMs: performance.now() });
+      this.#latest.set(revisionId(decision), { decision, receivedAtMs: performance.now() });
       for (const listener of this.decisionListeners) listener(decision);
-      this.changed();
+      this.#changed();
     }
   }
 
   /** The overview names every registered revision, so it also tells which were deleted. It may miss the very newest. */
-  private async readShards(signal: AbortSignal): Promise<void> {
+  async #readShards(signal: AbortSignal): Promise<void> {
     const askedAtMs = performance.now();
     this.overview = await this.client.listShards({ signal });
     const groups = [{ id: '', revisions: this.overview.unowned }, ...this.overview.shards];
-    this.owners = new Map(groups.flatMap(({ id, revisions }) => revisions.map((revision) => [revision, id])));
-    for (const [id, { receivedAtMs }] of this.latest) {
-      if (!this.owners.has(id) && receivedAtMs < askedAtMs - SHARDS_INTERVAL_MS) this.latest.delete(id);
+    this.#owners = new Map(groups.flatMap(({ id, revisions }) => revisions.map((revision) => [revision, id])));
+    for (const [id, { receivedAtMs }] of this.#latest) {
+      if (!this.#owners.has(id) && receivedAtMs < askedAtMs - SHARDS_INTERVAL_MS) this.#latest.delete(id);
     }
-    this.changed();
+    this.#changed();
   }
 
-  private changed(): void {
-    this.renderTimer ??= setTimeout(() => {
-      this.renderTimer = undefined;
-      this.render();
+  #changed(): void {
+    this.#renderTimer ??= setTimeout(() => {
+      this.#renderTimer = undefined;
+      this.#render();
     }, RENDER_INTERVAL_MS);
   }
 }

@@ -37,8 +37,8 @@ const outcomeOf = ({ replicas, readyReplicas, desiredReplicas, routing, reason, 
 
 /** One revision's past, merged from its published decisions and from fresh ones asked for each second. */
 export class Timeline {
-  private readonly samples: Sample[] = [];
-  private readonly published: Decision[] = [];
+  readonly #samples: Sample[] = [];
+  readonly #published: Decision[] = [];
 
   addFresh(decision: Decision): void {
     const timeMs = Date.parse(decision.time);
@@ -47,17 +47,17 @@ export class Timeline {
     const capacity = decision.loadKnown ? decision.capacity : null;
     const load = loadOf(decision) ?? { current: null, average: null };
     insert(
-      this.samples,
+      this.#samples,
       { timeMs, ...load, capacity, desired, ready, panic, held },
       (each) => each.timeMs,
       MOST_SAMPLES,
     );
-    while ((this.samples[1]?.timeMs ?? timeMs) < timeMs - HOUR_MS) this.samples.shift();
+    while ((this.#samples[1]?.timeMs ?? timeMs) < timeMs - HOUR_MS) this.#samples.shift();
   }
 
   addPublished(decision: Decision): void {
     this.addFresh(decision);
-    insert(this.published, decision, ({ time }) => Date.parse(time), MOST_PUBLISHED);
+    insert(this.#published, decision, ({ time }) => Date.parse(time), MOST_PUBLISHED);
   }
 
   /**
@@ -65,8 +65,8 @@ export class Timeline {
    * figures are kept, since a slope would show load arriving long before it did.
    */
   since(fromMs: number): Sample[] {
-    const first = this.samples.findLastIndex(({ timeMs }) => timeMs <= fromMs);
-    return this.samples.slice(Math.max(0, first)).flatMap((sample, index, samples) => {
+    const first = this.#samples.findLastIndex(({ timeMs }) => timeMs <= fromMs);
+    return this.#samples.slice(Math.max(0, first)).flatMap((sample, index, samples) => {
       const nextMs = samples[index + 1]?.timeMs ?? sample.timeMs;
       return nextMs - sample.timeMs > LONGEST_SLOPE_MS ? [sample, { ...sample, timeMs: nextMs - SECOND_MS }] : [sample];
     });
@@ -75,10 +75,10 @@ export class Timeline {
   /** Published decisions, newest first, without the heartbeats that repeat the one before. */
   changes(most: number): Decision[] {
     const isChange = (decision: Decision, index: number) => {
-      const previous = this.published[index - 1];
+      const previous = this.#published[index - 1];
       return !previous || outcomeOf(previous) !== outcomeOf(decision);
     };
-    return this.published.filter(isChange).slice(-most).reverse();
+    return this.#published.filter(isChange).slice(-most).reverse();
   }
 }
 

@@ -1,12 +1,21 @@
-import type { PodLoad, Reason, Reasoning, Step, Verdict } from '@tidegate/core';
-import type { Decision } from './decision-type.ts';
+import type { Decision, PodLoad, Reason, Reasoning, Step } from '@tidegate/core';
 import { checkFormatVersion, decodeAs, enumName, toNumber } from './decoding.ts';
 import { tidegate } from './generated/decision.js';
 
 const FORMAT_VERSION = 1;
 const ROUTINGS = ['PROXY', 'SERVE'] as const;
 
-export function encodeDecision(decision: Decision): Uint8Array {
+/** A decision as it is published. `decision.proto` gives the meaning of each field. */
+export interface DecisionRecord extends Decision, Reasoning {
+  namespace: string;
+  name: string;
+  /** RFC 3339. */
+  time: string;
+  sequence: number;
+  shard: string;
+}
+
+export function encodeDecision(decision: DecisionRecord): Uint8Array {
   const routing = ROUTINGS.indexOf(decision.routing);
   return tidegate.v1.Decision.encode({ ...decision, formatVersion: FORMAT_VERSION, routing }).finish();
 }
@@ -30,7 +39,7 @@ function reasoningOf({ pods, steps, hints }: tidegate.v1.Decision): Reasoning {
  * @param sequence The message's position in the stream, where the reader knows it.
  * @throws DecodeError
  */
-export function decodeDecision(bytes: Uint8Array, sequence?: number): Decision {
+export function decodeDecision(bytes: Uint8Array, sequence?: number): DecisionRecord {
   const wire = decodeAs('Decision', tidegate.v1.Decision, bytes);
   checkFormatVersion('Decision', wire.formatVersion, FORMAT_VERSION);
   return {
@@ -54,8 +63,8 @@ export function decodeDecision(bytes: Uint8Array, sequence?: number): Decision {
     queuedRequests: wire.queuedRequests,
     capacity: wire.capacity,
     excessBurstCapacity: wire.excessBurstCapacity,
-    algorithm: wire.algorithm as Verdict['algorithm'],
-    metric: wire.metric as Verdict['metric'],
+    algorithm: wire.algorithm as Decision['algorithm'],
+    metric: wire.metric as Decision['metric'],
     panic: wire.panic,
     held: wire.held,
     shadow: wire.shadow,

@@ -1,5 +1,4 @@
 export * from './decision.ts';
-export type * from './decision-type.ts';
 export * from './decoding.ts';
 export * from './registry.ts';
 export * from './revision-name.ts';

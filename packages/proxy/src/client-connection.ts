@@ -13,7 +13,7 @@ export abstract class ClientConnection {
   protected readonly openedMs = performance.now();
   protected idleSinceMs = this.openedMs;
   /** Spreads the ages, so that clients that came together do not all come back together. */
-  private readonly ageFactor = 0.9 + Math.random() / 5;
+  readonly #ageFactor = 0.9 + Math.random() / 5;
 
   constructor(
     readonly socket: Socket,
@@ -25,7 +25,7 @@ export abstract class ClientConnection {
   shouldClose(nowMs: number): boolean {
     const { maxConnectionAgeMs } = this.entrance.gate.settings;
     if (this.entrance.draining) return true;
-    return maxConnectionAgeMs > 0 && nowMs - this.openedMs >= maxConnectionAgeMs * this.ageFactor;
+    return maxConnectionAgeMs > 0 && nowMs - this.openedMs >= maxConnectionAgeMs * this.#ageFactor;
   }
 
   /** Called now and then. */

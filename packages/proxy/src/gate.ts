@@ -33,12 +33,12 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
   /** Of a request that counts. */
   lastArrivalMs = -Infinity;
   protected readonly queued = new List<Exchange>();
-  private readonly receiving = new List<Exchange>();
-  private readonly running = new List<Exchange>();
-  private readonly bypassing = new List<Exchange>();
-  private sweeper: NodeJS.Timeout | undefined;
-  private releaseIsDue = false;
-  private closed = false;
+  readonly #receiving = new List<Exchange>();
+  readonly #running = new List<Exchange>();
+  readonly #bypassing = new List<Exchange>();
+  #sweeper: NodeJS.Timeout | undefined;
+  #releaseIsDue = false;
+  #closed = false;
 
   constructor(
     public settings: Settings,
@@ -72,23 +72,23 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
 
   /** Nothing that counts is here, or on its way in. */
   get isIdle(): boolean {
-    return this.meter.inFlight + this.receiving.size === 0;
+    return this.meter.inFlight + this.#receiving.size === 0;
   }
 
   /** Lets an exchange wait for its body without a slot. Gives false where too many do. */
   receive(exchange: Exchange): boolean {
-    if (this.receiving.size >= MAX_RECEIVING) return false;
-    this.moveTo('receiving', exchange, exchange.arrivedMs);
+    if (this.#receiving.size >= MAX_RECEIVING) return false;
+    this.#moveTo('receiving', exchange, exchange.arrivedMs);
     return true;
   }
 
   admit(exchange: Exchange, nowMs: number): void {
-    if (this.closed) {
+    if (this.#closed) {
       exchange.answer(CLOSED);
       return;
     }
-    if (this.isIgnored(exchange.target)) {
-      this.moveTo('bypassing', exchange, nowMs);
+    if (this.#isIgnored(exchange.target)) {
+      this.#moveTo('bypassing', exchange, nowMs);
       this.bypass(exchange);
       return;
     }
@@ -98,7 +98,7 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
     // A newcomer takes a slot only if nobody ahead of it can.
     if (this.queued.size > 0) this.release(nowMs);
     const upstream = this.claim(exchange, nowMs);
-    if (upstream) this.run(exchange, upstream, nowMs);
+    if (upstream) this.#run(exchange, upstream, nowMs);
     else this.enqueue(exchange, nowMs);
     this.reports.watchForJump(nowMs);
   }
@@ -109,7 +109,7 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
     if (stage === 'done') return;
     const nowMs = performance.now();
     const code = reply?.code;
-    this.moveTo('done', exchange, nowMs);
+    this.#moveTo('done', exchange, nowMs);
     if (stage === 'bypassing') {
       this.tally.ignored++;
     } else if (code === 'handed-back') {
@@ -123,8 +123,8 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
 
   /** Ends everything that is still here, and sends the last report. */
   close(): void {
-    this.closed = true;
-    for (const list of [this.receiving, this.queued, this.running, this.bypassing]) {
+    this.#closed = true;
+    for (const list of [this.#receiving, this.queued, this.#running, this.#bypassing]) {
       while (list.first) list.first.answer(CLOSED);
     }
     this.reports.close();
@@ -133,14 +133,14 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
   protected enqueue(exchange: Exchange, nowMs: number): void {
     const refused = this.whyNotQueue(exchange);
     if (refused) exchange.answer(refused);
-    else this.moveTo('queued', exchange, nowMs);
+    else this.#moveTo('queued', exchange, nowMs);
   }
 
   /** Gives up the exchange's slot, and puts it back in its place in the order of arrival. */
   protected requeue(exchange: Exchange): void {
     let before = this.queued.first;
     while (before && before.arrivedMs <= exchange.arrivedMs) before = before.next;
-    this.moveTo('queued', exchange, performance.now(), before);
+    this.#moveTo('queued', exchange, performance.now(), before);
   }
 
   /** Starts waiting requests, oldest first, while there are slots for them. */
@@ -149,14 +149,14 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
     while (exchange?.stage === 'queued' && this.hasFreeSlot(nowMs)) {
       const { next } = exchange;
       const upstream = this.claim(exchange, nowMs);
-      if (upstream) this.run(exchange, upstream, nowMs);
+      if (upstream) this.#run(exchange, upstream, nowMs);
       exchange = next;
     }
   }
 
   protected bypass(exchange: Exchange): void {
     if (exchange.stage !== 'bypassing') return;
-    const way = this.bypassing.size > MAX_BYPASSING ? TOO_MANY_IGNORED : this.bypassFor(exchange);
+    const way = this.#bypassing.size > MAX_BYPASSING ? TOO_MANY_IGNORED : this.bypassFor(exchange);
     if ('status' in way) {
       exchange.answer(way);
     } else {
@@ -165,14 +165,14 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
     }
   }
 
-  private run(exchange: Exchange, upstream: Upstream, nowMs: number): void {
+  #run(exchange: Exchange, upstream: Upstream, nowMs: number): void {
     exchange.upstream = upstream;
     exchange.startedMs = exchange.activeMs = nowMs;
-    this.moveTo('running', exchange, nowMs);
+    this.#moveTo('running', exchange, nowMs);
     exchange.send();
   }
 
-  private isIgnored(target: string): boolean {
+  #isIgnored(target: string): boolean {
     const { ignorePaths } = this.settings;
     if (ignorePaths.length === 0) return false;
     const query = target.indexOf('?');
@@ -180,54 +180,54 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
   }
 
   /** The only place where a stage changes, so the lists, the slots and the count cannot disagree. */
-  private moveTo(stage: Stage, exchange: Exchange, nowMs: number, before?: Exchange): void {
+  #moveTo(stage: Stage, exchange: Exchange, nowMs: number, before?: Exchange): void {
     const former = exchange.stage;
     exchange.stage = stage;
-    this.listOf(former)?.remove(exchange);
-    this.listOf(stage)?.add(exchange, before);
+    this.#listOf(former)?.remove(exchange);
+    this.#listOf(stage)?.add(exchange, before);
     const queued = Number(stage === 'queued') - Number(former === 'queued');
     const running = Number(stage === 'running') - Number(former === 'running');
     this.meter.move(queued, running, exchange.proxied, nowMs);
     if (former === 'running' && exchange.upstream) {
       this.vacate(exchange.upstream);
-      if (this.queued.size > 0) this.releaseSoon();
+      if (this.queued.size > 0) this.#releaseSoon();
     }
-    this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
+    this.#sweeper ??= setInterval(() => this.#sweep(), SWEEP_MS).unref();
   }
 
-  private listOf(stage: Stage): List<Exchange> | undefined {
-    if (stage === 'running') return this.running;
+  #listOf(stage: Stage): List<Exchange> | undefined {
+    if (stage === 'running') return this.#running;
     if (stage === 'new' || stage === 'done') return undefined;
-    return stage === 'queued' ? this.queued : stage === 'receiving' ? this.receiving : this.bypassing;
+    return stage === 'queued' ? this.queued : stage === 'receiving' ? this.#receiving : this.#bypassing;
   }
 
   /** Not at once, because a slot is freed inside undici's parser, which cannot be entered twice. */
-  private releaseSoon(): void {
-    if (this.releaseIsDue) return;
-    this.releaseIsDue = true;
+  #releaseSoon(): void {
+    if (this.#releaseIsDue) return;
+    this.#releaseIsDue = true;
     queueMicrotask(() => {
-      this.releaseIsDue = false;
+      this.#releaseIsDue = false;
       this.release();
     });
   }
 
-  private sweep(): void {
+  #sweep(): void {
     const nowMs = performance.now();
-    for (const list of [this.receiving, this.queued, this.running, this.bypassing]) {
-      for (const exchange of list.filter((each) => this.whyOverdue(each, nowMs) !== undefined)) {
-        const reply = this.whyOverdue(exchange, nowMs);
+    for (const list of [this.#receiving, this.queued, this.#running, this.#bypassing]) {
+      for (const exchange of list.filter((each) => this.#whyOverdue(each, nowMs) !== undefined)) {
+        const reply = this.#whyOverdue(exchange, nowMs);
         if (reply) exchange.answer(reply);
       }
     }
     // Room also appears with time alone, as a new pod's share grows.
     this.release(nowMs);
-    if (this.isIdle && this.bypassing.size === 0) {
-      clearInterval(this.sweeper);
-      this.sweeper = undefined;
+    if (this.isIdle && this.#bypassing.size === 0) {
+      clearInterval(this.#sweeper);
+      this.#sweeper = undefined;
     }
   }
 
-  private whyOverdue(exchange: Exchange, nowMs: number): LocalReply | undefined {
+  #whyOverdue(exchange: Exchange, nowMs: number): LocalReply | undefined {
     const { timeoutMs, clientTimeoutMs } = this.settings;
     if (exchange.stage === 'queued') return this.whyStopWaiting(exchange, nowMs - exchange.arrivedMs);
     const silentMs = nowMs - exchange.activeMs;

@@ -6,17 +6,17 @@ export interface Linked<T> {
 /** A list whose items carry the links, so adding or removing one allocates nothing. An item is in one list at most. */
 export class List<T extends Linked<T>> {
   first: T | undefined;
-  private last: T | undefined;
+  #last: T | undefined;
   size = 0;
 
   /** Adds `item` at the end, or in front of `before`. */
   add(item: T, before?: T): void {
     item.next = before;
-    item.previous = before ? before.previous : this.last;
+    item.previous = before ? before.previous : this.#last;
     if (item.previous) item.previous.next = item;
     else this.first = item;
     if (before) before.previous = item;
-    else this.last = item;
+    else this.#last = item;
     this.size++;
   }
 
@@ -24,7 +24,7 @@ export class List<T extends Linked<T>> {
     if (item.previous) item.previous.next = item.next;
     else this.first = item.next;
     if (item.next) item.next.previous = item.previous;
-    else this.last = item.previous;
+    else this.#last = item.previous;
     item.previous = item.next = undefined;
     this.size--;
   }

@@ -33,13 +33,13 @@ export class Meter {
   running = 0;
   /** The most in flight at once in this period. */
   peak = 0;
-  private proxied = 0;
-  private sums = new Sums();
-  private sinceMs: number;
-  private changedMs: number;
+  #proxied = 0;
+  #sums = new Sums();
+  #sinceMs: number;
+  #changedMs: number;
 
   constructor(nowMs: number) {
-    this.sinceMs = this.changedMs = nowMs;
+    this.#sinceMs = this.#changedMs = nowMs;
   }
 
   get inFlight(): number {
@@ -48,50 +48,50 @@ export class Meter {
 
   /** In this period. */
   get arrivals(): number {
-    return this.sums.directArrivals + this.sums.proxiedArrivals;
+    return this.#sums.directArrivals + this.#sums.proxiedArrivals;
   }
 
   arrived(proxied: boolean): void {
-    if (proxied) this.sums.proxiedArrivals++;
-    else this.sums.directArrivals++;
+    if (proxied) this.#sums.proxiedArrivals++;
+    else this.#sums.directArrivals++;
   }
 
   /** A request went back to its activator. It will arrive again, here or elsewhere, and must count only once. */
   handedBack(): void {
-    if (this.sums.proxiedArrivals > 0) this.sums.proxiedArrivals--;
+    if (this.#sums.proxiedArrivals > 0) this.#sums.proxiedArrivals--;
   }
 
   rejected(): void {
-    this.sums.rejected++;
+    this.#sums.rejected++;
   }
 
   completed(serviceMs: number): void {
-    this.sums.completed++;
-    this.sums.serviceMs += serviceMs;
+    this.#sums.completed++;
+    this.#sums.serviceMs += serviceMs;
   }
 
   /** One request enters the queue or the app (1), leaves (-1), or moves between them (one of each). */
   move(queued: number, running: number, proxied: boolean, nowMs: number): void {
-    this.advance(nowMs);
+    this.#advance(nowMs);
     this.queued += queued;
     this.running += running;
-    if (proxied) this.proxied += queued + running;
+    if (proxied) this.#proxied += queued + running;
     if (this.inFlight > this.peak) this.peak = this.inFlight;
   }
 
   /** Ends the period and starts the next. */
   take(nowMs: number): Measurement {
     // On the wire a period of 0 means a whole second.
-    const periodMs = Math.max(1, Math.round(nowMs - this.sinceMs));
-    this.advance(nowMs);
-    const { sums } = this;
-    const elapsedMs = nowMs - this.sinceMs;
+    const periodMs = Math.max(1, Math.round(nowMs - this.#sinceMs));
+    this.#advance(nowMs);
+    const sums = this.#sums;
+    const elapsedMs = nowMs - this.#sinceMs;
     const average = (area: number, now: number) => (elapsedMs > 0 ? area / elapsedMs : now);
     const perSecond = (count: number) => (count * 1000) / periodMs;
     const measurement = {
       periodMs,
       averageConcurrentRequests: average(sums.queuedArea + sums.runningArea, this.inFlight),
-      averageProxiedConcurrentRequests: average(sums.proxiedArea, this.proxied),
+      averageProxiedConcurrentRequests: average(sums.proxiedArea, this.#proxied),
       averageQueuedRequests: average(sums.queuedArea, this.queued),
       requestCount: perSecond(this.arrivals),
       proxiedRequestCount: perSecond(sums.proxiedArrivals),
@@ -101,23 +101,23 @@ export class Meter {
       meanServiceSeconds: sums.completed > 0 ? sums.serviceMs / sums.completed / 1000 : 0,
       rejectedCount: perSecond(sums.rejected),
     };
-    this.sums = new Sums();
-    this.sinceMs = nowMs;
+    this.#sums = new Sums();
+    this.#sinceMs = nowMs;
     this.peak = this.inFlight;
     return measurement;
   }
 
   /** Starts the period now, after a time in which nothing happened. */
   restart(nowMs: number): void {
-    this.sinceMs = this.changedMs = nowMs;
+    this.#sinceMs = this.#changedMs = nowMs;
   }
 
-  private advance(nowMs: number): void {
-    const elapsedMs = nowMs - this.changedMs;
+  #advance(nowMs: number): void {
+    const elapsedMs = nowMs - this.#changedMs;
     if (elapsedMs <= 0) return;
-    this.sums.queuedArea += this.queued * elapsedMs;
-    this.sums.runningArea += this.running * elapsedMs;
-    this.sums.proxiedArea += this.proxied * elapsedMs;
-    this.changedMs = nowMs;
+    this.#sums.queuedArea += this.queued * elapsedMs;
+    this.#sums.runningArea += this.running * elapsedMs;
+    this.#sums.proxiedArea += this.#proxied * elapsedMs;
+    this.#changedMs = nowMs;
   }
 }

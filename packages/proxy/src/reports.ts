@@ -36,56 +36,58 @@ export class Reports {
   latest: Partial<Stat>;
   draining = false;
   dropped = 0;
-  private readonly instanceId = randomUUID();
-  private sequence = 0;
-  private timer: NodeJS.Timeout | undefined;
-  private state: 'silent' | 'steady' | 'surging' | 'closed' = 'silent';
-  private sentMs = -Infinity;
-  private jumpAtInFlight = JUMP_REQUESTS;
-  private jumpAtArrivals = JUMP_ARRIVALS;
+  readonly #instanceId = randomUUID();
+  #sequence = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #state: 'silent' | 'steady' | 'surging' | 'closed' = 'silent';
+  #sentMs = -Infinity;
+  #jumpAtInFlight = JUMP_REQUESTS;
+  #jumpAtArrivals = JUMP_ARRIVALS;
+  readonly #options: ReportsOptions;
 
-  constructor(private readonly options: ReportsOptions) {
+  constructor(options: ReportsOptions) {
+    this.#options = options;
     this.latest = { podName: options.podName };
   }
 
   /** Begins a period, unless one is under way. */
   start(nowMs: number): void {
-    if (this.state !== 'silent') return;
-    this.options.meter.restart(nowMs);
-    this.schedule('steady', PERIOD_MS);
+    if (this.#state !== 'silent') return;
+    this.#options.meter.restart(nowMs);
+    this.#schedule('steady', PERIOD_MS);
   }
 
   /** To be called after each arrival. */
   watchForJump(nowMs: number): void {
-    const { meter } = this.options;
-    if (meter.inFlight >= this.jumpAtInFlight || meter.arrivals >= this.jumpAtArrivals) this.surge(nowMs);
+    const { meter } = this.#options;
+    if (meter.inFlight >= this.#jumpAtInFlight || meter.arrivals >= this.#jumpAtArrivals) this.surge(nowMs);
   }
 
   /** Reports as soon as the rate limit allows, and asks for a decision at once. */
   surge(nowMs: number): void {
-    if (this.state === 'steady') this.schedule('surging', this.sentMs + SURGE_GAP_MS - nowMs);
+    if (this.#state === 'steady') this.#schedule('surging', this.#sentMs + SURGE_GAP_MS - nowMs);
   }
 
   /** Ends the period now. */
   flush(): void {
-    if (this.state === 'silent' || this.state === 'closed') return;
-    const { meter, source } = this.options;
+    if (this.#state === 'silent' || this.#state === 'closed') return;
+    const { meter, source } = this.#options;
     const { peak } = meter;
-    const surge = this.state === 'surging';
+    const surge = this.#state === 'surging';
     const measured = meter.take(performance.now());
-    const delivered = this.send(measured, surge);
+    const delivered = this.#send(measured, surge);
 
     // Measured against the peak, so that load which is always bursty is not always a jump.
-    this.jumpAtInFlight = 2 * peak + JUMP_REQUESTS;
-    this.jumpAtArrivals = 2 * measured.requestCount + JUMP_ARRIVALS;
+    this.#jumpAtInFlight = 2 * peak + JUMP_REQUESTS;
+    this.#jumpAtArrivals = 2 * measured.requestCount + JUMP_ARRIVALS;
     if (source === 'ACTIVATOR' && delivered && isIdle(measured)) {
-      clearTimeout(this.timer);
-      this.state = 'silent';
+      clearTimeout(this.#timer);
+      this.#state = 'silent';
     } else if (surge && meter.inFlight >= 2 * measured.averageConcurrentRequests + JUMP_REQUESTS) {
       // That period was mostly before the jump. The next one shows the new level.
-      this.schedule('surging', SURGE_GAP_MS);
+      this.#schedule('surging', SURGE_GAP_MS);
     } else {
-      this.schedule('steady', PERIOD_MS);
+      this.#schedule('steady', PERIOD_MS);
     }
   }
 
@@ -93,22 +95,22 @@ export class Reports {
   close(): void {
     this.draining = true;
     this.flush();
-    if (this.options.source === 'ACTIVATOR' && this.state !== 'silent' && this.state !== 'closed') {
-      this.send({ periodMs: 1 }, false);
+    if (this.#options.source === 'ACTIVATOR' && this.#state !== 'silent' && this.#state !== 'closed') {
+      this.#send({ periodMs: 1 }, false);
     }
-    clearTimeout(this.timer);
-    this.state = 'closed';
+    clearTimeout(this.#timer);
+    this.#state = 'closed';
   }
 
-  private schedule(state: 'steady' | 'surging', delayMs: number): void {
-    clearTimeout(this.timer);
-    this.state = state;
-    this.timer = setTimeout(() => this.flush(), Math.max(0, delayMs)).unref();
+  #schedule(state: 'steady' | 'surging', delayMs: number): void {
+    clearTimeout(this.#timer);
+    this.#state = state;
+    this.#timer = setTimeout(() => this.flush(), Math.max(0, delayMs)).unref();
   }
 
-  private send(measured: Partial<Measurement>, surge: boolean): boolean {
-    const { source, podName, send } = this.options;
-    this.sentMs = performance.now();
+  #send(measured: Partial<Measurement>, surge: boolean): boolean {
+    const { source, podName, send } = this.#options;
+    this.#sentMs = performance.now();
     this.latest = {
       ...measured,
       ...(source === 'ACTIVATOR' && NOT_FROM_ACTIVATORS),
@@ -116,8 +118,8 @@ export class Reports {
       source,
       surge,
       draining: this.draining,
-      instanceId: this.instanceId,
-      sequence: ++this.sequence,
+      instanceId: this.#instanceId,
+      sequence: ++this.#sequence,
       processUptime: process.uptime(),
       timestamp: Math.floor(Date.now() / 1000),
     };

@@ -13,29 +13,29 @@ export type Dial = (socket: Socket, done: (error: Error | null) => void) => void
 export class Upstream {
   readonly http1: ConnectionPool;
   readonly http2: SessionPool;
-  private probe: Promise<boolean> | undefined;
+  #probe: Promise<boolean> | undefined;
 
   /** @param connectTimeoutMs 0 leaves it to the request's own timeout. */
   constructor(
     readonly address: Address,
     connectTimeoutMs = 0,
   ) {
-    const dial: Dial = (socket, done) => this.dial(socket, connectTimeoutMs, done);
+    const dial: Dial = (socket, done) => this.#dial(socket, connectTimeoutMs, done);
     this.http1 = new ConnectionPool(address, dial);
     this.http2 = new SessionPool(dial);
   }
 
   /** Whether a connection can be made now. Callers at the same time share one attempt. */
   accepts(): Promise<boolean> {
-    this.probe ??= new Promise((resolve) => {
+    this.#probe ??= new Promise((resolve) => {
       const socket = new Socket();
-      this.dial(socket, PROBE_TIMEOUT_MS, (error) => {
+      this.#dial(socket, PROBE_TIMEOUT_MS, (error) => {
         socket.destroy();
-        this.probe = undefined;
+        this.#probe = undefined;
         resolve(error === null);
       });
     });
-    return this.probe;
+    return this.#probe;
   }
 
   /** Closes each connection as soon as it is idle. */
@@ -44,7 +44,7 @@ export class Upstream {
     this.http2.close();
   }
 
-  private dial(socket: Socket, timeoutMs: number, done: Parameters<Dial>[1]): void {
+  #dial(socket: Socket, timeoutMs: number, done: Parameters<Dial>[1]): void {
     const timer = timeoutMs > 0 ? setTimeout(() => socket.destroy(new Error('no answer')), timeoutMs) : undefined;
     const settle = (error: Error | null = null) => {
       clearTimeout(timer);

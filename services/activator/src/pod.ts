@@ -37,9 +37,9 @@ export class Pod {
   /** Of this activator's requests. */
   inFlight = 0;
   reachable = true;
-  private readySinceMs = performance.now();
-  private handedBackMs = -Infinity;
-  private removed = false;
+  #readySinceMs = performance.now();
+  #handedBackMs = -Infinity;
+  #removed = false;
 
   constructor({ host }: PodRecord) {
     this.host = host;
@@ -57,36 +57,37 @@ export class Pod {
   }
 
   hasRoom(slots: number, nowMs: number): boolean {
-    if (!this.reachable || this.inFlight >= slots || nowMs - this.handedBackMs < REST_MS) return false;
+    if (!this.reachable || this.inFlight >= slots || nowMs - this.#handedBackMs < REST_MS) return false;
     return (
-      this.inFlight < FIRST_SHARE || this.inFlight < FIRST_SHARE * 2 ** ((nowMs - this.readySinceMs) / SHARE_DOUBLES_MS)
+      this.inFlight < FIRST_SHARE ||
+      this.inFlight < FIRST_SHARE * 2 ** ((nowMs - this.#readySinceMs) / SHARE_DOUBLES_MS)
     );
   }
 
   /** The lowest is chosen. */
   rank(slots: number, nowMs: number): number {
-    return this.inFlight + (nowMs - this.handedBackMs < LAST_CHOICE_MS ? slots : 0);
+    return this.inFlight + (nowMs - this.#handedBackMs < LAST_CHOICE_MS ? slots : 0);
   }
 
   handedBack(): void {
-    this.handedBackMs = performance.now();
+    this.#handedBackMs = performance.now();
   }
 
   /** Takes the pod out of use until the port that refused a connection accepts one. */
   async suspend(port: PodPort): Promise<void> {
     this.reachable = false;
-    const isCurrent = () => !this.removed && [...this.ports.values()].includes(port);
+    const isCurrent = () => !this.#removed && [...this.ports.values()].includes(port);
     for (let probes = 0; isCurrent(); probes++) {
       await pause(probes < QUICK_PROBES ? QUICK_PROBE_MS : SLOW_PROBE_MS);
       if (await port.accepts()) break;
     }
     this.reachable = true;
-    this.readySinceMs = performance.now();
+    this.#readySinceMs = performance.now();
   }
 
   /** Requests that it is running go on. */
   remove(): void {
-    this.removed = true;
+    this.#removed = true;
     for (const port of this.ports.values()) port.close();
   }
 }

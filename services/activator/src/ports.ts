@@ -30,26 +30,28 @@ const isSame = (one: Claim, other: Claim) =>
 
 /** Keeps a listener on the port of every route. */
 export class Ports {
-  private readonly claimsByRevision = new Map<string, Claim[]>();
-  private readonly bindings = new Map<number, Binding>();
+  readonly #claimsByRevision = new Map<string, Claim[]>();
+  readonly #bindings = new Map<number, Binding>();
   /** Listeners of routes that have gone, whose last requests are still running. */
-  private readonly leaving = new Set<Listener>();
-  private draining = false;
+  readonly #leaving = new Set<Listener>();
+  #draining = false;
+  readonly #host: string;
+  readonly #log: Log;
 
-  constructor(
-    private readonly host: string,
-    private readonly log: Log,
-  ) {}
+  constructor(host: string, log: Log) {
+    this.#host = host;
+    this.#log = log;
+  }
 
   get listening(): RouteStatus[] {
-    return [...this.bindings.values()].flatMap(({ listener, claim: { gate, ...status } }) =>
+    return [...this.#bindings.values()].flatMap(({ listener, claim: { gate, ...status } }) =>
       listener ? [status] : [],
     );
   }
 
   /** Why some route is not served. */
   get problem(): string | undefined {
-    const binding = [...this.bindings.values()].find(({ listener }) => !listener);
+    const binding = [...this.#bindings.values()].find(({ listener }) => !listener);
     return binding && (binding.problem ?? `port ${binding.claim.port} is not open yet`);
   }
 
@@ -57,84 +59,85 @@ export class Ports {
     const claims = routes
       .filter(({ activatorPort }) => activatorPort > 0 && activatorPort <= 65_535)
       .map((route) => ({ namespace, name, gate, route: route.name, port: route.activatorPort }));
-    this.replace(revisionId({ namespace, name }), claims);
+    this.#replace(revisionId({ namespace, name }), claims);
   }
 
   delete(revision: RevisionName): void {
-    this.replace(revisionId(revision), []);
+    this.#replace(revisionId(revision), []);
   }
 
   startDraining(): void {
-    this.draining = true;
-    for (const { listener } of this.bindings.values()) listener?.setDraining(true);
+    this.#draining = true;
+    for (const { listener } of this.#bindings.values()) listener?.setDraining(true);
   }
 
   async close(): Promise<void> {
-    const bindings = [...this.bindings.values()];
-    this.bindings.clear();
-    this.claimsByRevision.clear();
+    const bindings = [...this.#bindings.values()];
+    this.#bindings.clear();
+    this.#claimsByRevision.clear();
     for (const { retry } of bindings) clearTimeout(retry);
-    await Promise.all([...bindings.map(({ listener }) => listener), ...this.leaving].map((each) => each?.close()));
+    await Promise.all([...bindings.map(({ listener }) => listener), ...this.#leaving].map((each) => each?.close()));
   }
 
-  private replace(id: string, claims: Claim[]): void {
-    const former = this.claimsByRevision.get(id) ?? [];
-    if (claims.length > 0) this.claimsByRevision.set(id, claims);
-    else this.claimsByRevision.delete(id);
+  #replace(id: string, claims: Claim[]): void {
+    const former = this.#claimsByRevision.get(id) ?? [];
+    if (claims.length > 0) this.#claimsByRevision.set(id, claims);
+    else this.#claimsByRevision.delete(id);
 
     for (const claim of former) {
-      const binding = this.bindings.get(claim.port);
+      const binding = this.#bindings.get(claim.port);
       if (!binding || !isSame(binding.claim, claim) || claims.some((kept) => isSame(kept, claim))) continue;
-      void this.unbind(binding);
+      void this.#unbind(binding);
       // Records arrive one at a time, so a port's next owner may have been seen before its last one let go.
-      const heir = [...this.claimsByRevision.values()].flat().find(({ port }) => port === claim.port);
-      if (heir) this.bind(heir);
+      const heir = [...this.#claimsByRevision.values()].flat().find(({ port }) => port === claim.port);
+      if (heir) this.#bind(heir);
     }
     for (const claim of claims) {
-      const holder = this.bindings.get(claim.port)?.claim;
-      if (!holder) this.bind(claim);
+      const holder = this.#bindings.get(claim.port)?.claim;
+      if (!holder) this.#bind(claim);
       else if (!isSame(holder, claim) && !former.some((known) => isSame(known, claim))) {
-        this.log.warn({ revision: id, port: claim.port, holder: revisionId(holder) }, 'another route has this port');
+        this.#log.warn({ revision: id, port: claim.port, holder: revisionId(holder) }, 'another route has this port');
       }
     }
   }
 
-  private bind(claim: Claim): void {
+  #bind(claim: Claim): void {
     const binding = { claim };
-    this.bindings.set(claim.port, binding);
-    void this.open(binding);
+    this.#bindings.set(claim.port, binding);
+    void this.#open(binding);
   }
 
-  private async open(binding: Binding): Promise<void> {
-    const { host, log } = this;
+  async #open(binding: Binding): Promise<void> {
+    const host = this.#host;
+    const log = this.#log;
     const { gate, route, port } = binding.claim;
     const revision = revisionId(binding.claim);
-    const isWanted = () => this.bindings.get(port) === binding;
+    const isWanted = () => this.#bindings.get(port) === binding;
     try {
       const purpose = `route ${route} of ${revision}`;
       const address = { host, port };
       const listener = await startListener({ gate, route, address, purpose, maxConnections: MAX_CONNECTIONS, log });
       if (!isWanted()) return await listener.close();
-      listener.setDraining(this.draining);
+      listener.setDraining(this.#draining);
       binding.listener = listener;
       log.info({ revision, route, port }, 'serving a route');
     } catch (error) {
       if (!isWanted()) return;
       if (!binding.problem) log.error({ error: messageOf(error) }, 'cannot serve a route; will keep trying');
       binding.problem = messageOf(error);
-      binding.retry = setTimeout(() => this.open(binding), RETRY_MS);
+      binding.retry = setTimeout(() => this.#open(binding), RETRY_MS);
     }
   }
 
-  private async unbind({ claim, listener, retry }: Binding): Promise<void> {
-    this.bindings.delete(claim.port);
+  async #unbind({ claim, listener, retry }: Binding): Promise<void> {
+    this.#bindings.delete(claim.port);
     clearTimeout(retry);
     if (!listener) return;
-    this.leaving.add(listener);
+    this.#leaving.add(listener);
     listener.stopAccepting();
     listener.setDraining(true);
     await listener.whenIdle();
     await listener.close();
-    this.leaving.delete(listener);
+    this.#leaving.delete(listener);
   }
 }

@@ -25,32 +25,32 @@ const DROPPED = refusal('upstream-failed', 'the pod closed the connection withou
 /** One revision's held requests and ready pods. */
 export class RevisionGate extends Gate<Policy> {
   readonly marksRequests = true;
-  private podsByKey = new Map<string, Pod>();
-  private pods: Pod[] = [];
+  #podsByKey = new Map<string, Pod>();
+  #pods: Pod[] = [];
   /** Where the search for a pod starts, so that equal pods take turns. */
-  private turn = Math.floor(Math.random() * 1000);
+  #turn = Math.floor(Math.random() * 1000);
 
   constructor(policy: Policy, reporting: Pick<ReportsOptions, 'podName' | 'send'>) {
     super(policy, { ...reporting, source: 'ACTIVATOR' });
   }
 
   get hasPods(): boolean {
-    return this.pods.length > 0;
+    return this.#pods.length > 0;
   }
 
   setPods(records: readonly PodRecord[]): void {
-    const former = this.podsByKey;
-    this.podsByKey = new Map();
+    const former = this.#podsByKey;
+    this.#podsByKey = new Map();
     for (const record of records) {
       if (!record.ready || !isHost(record.host)) continue;
       const key = `${record.name} ${record.host}`;
       const pod = former.get(key) ?? new Pod(record);
       former.delete(key);
       pod.setPorts(record.ports);
-      this.podsByKey.set(key, pod);
+      this.#podsByKey.set(key, pod);
     }
     for (const pod of former.values()) pod.remove();
-    this.pods = [...this.podsByKey.values()];
+    this.#pods = [...this.#podsByKey.values()];
     this.release();
     if (former.size > 0 && !this.hasPods && this.queued.size > 0) this.reports.surge(performance.now());
   }
@@ -83,12 +83,13 @@ export class RevisionGate extends Gate<Policy> {
   }
 
   protected claim({ route }: Exchange, nowMs: number): Upstream | undefined {
-    const { pods, slots } = this;
+    const pods = this.#pods;
+    const slots = this.#slots;
     let best: PodPort | undefined;
     let bestRank = Infinity;
-    this.turn = (this.turn + 1) % (pods.length || 1);
+    this.#turn = (this.#turn + 1) % (pods.length || 1);
     for (let step = 0; step < pods.length && bestRank > 0; step++) {
-      const pod = pods[(this.turn + step) % pods.length] as Pod;
+      const pod = pods[(this.#turn + step) % pods.length] as Pod;
       const rank = pod.rank(slots, nowMs);
       const port = rank < bestRank && pod.hasRoom(slots, nowMs) ? pod.ports.get(route) : undefined;
       if (!port) continue;
@@ -100,7 +101,7 @@ export class RevisionGate extends Gate<Policy> {
   }
 
   protected hasFreeSlot(nowMs: number): boolean {
-    return this.pods.some((pod) => pod.hasRoom(this.slots, nowMs));
+    return this.#pods.some((pod) => pod.hasRoom(this.#slots, nowMs));
   }
 
   protected vacate(upstream: Upstream): void {
@@ -126,12 +127,12 @@ export class RevisionGate extends Gate<Policy> {
   }
 
   protected bypassFor({ route }: Exchange): Upstream | LocalReply {
-    const ports = this.pods.flatMap((pod) => (pod.reachable && pod.ports.get(route)) || []);
+    const ports = this.#pods.flatMap((pod) => (pod.reachable && pod.ports.get(route)) || []);
     const { ignorePathsStatus: status, ignorePathsBody: body } = this.settings;
     return ports[Math.floor(Math.random() * ports.length)] ?? { status, body };
   }
 
-  private get slots(): number {
+  get #slots(): number {
     return this.settings.concurrencyLimit || this.settings.maxInFlight;
   }
 }

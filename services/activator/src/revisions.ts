@@ -8,57 +8,60 @@ import { RevisionGate } from './revision-gate.ts';
 
 /** The gate of each revision that this activator serves. */
 export class Revisions {
-  private readonly byId = new Map<string, { revision: RevisionName; gate: RevisionGate }>();
+  readonly #byId = new Map<string, { revision: RevisionName; gate: RevisionGate }>();
   /** Of deleted revisions whose last requests are still running. */
-  private readonly leaving = new Set<RevisionGate>();
+  readonly #leaving = new Set<RevisionGate>();
+  readonly #reporter: Pick<Reporter, 'report'>;
+  readonly #activatorId: string;
+  readonly #log: Log;
 
-  constructor(
-    private readonly reporter: Pick<Reporter, 'report'>,
-    private readonly activatorId: string,
-    private readonly log: Log,
-  ) {}
+  constructor(reporter: Pick<Reporter, 'report'>, activatorId: string, log: Log) {
+    this.#reporter = reporter;
+    this.#activatorId = activatorId;
+    this.#log = log;
+  }
 
   get entries(): { revision: RevisionName; gate: RevisionGate }[] {
-    return [...this.byId.values()];
+    return [...this.#byId.values()];
   }
 
   get gates(): RevisionGate[] {
-    return [...this.entries.map(({ gate }) => gate), ...this.leaving];
+    return [...this.entries.map(({ gate }) => gate), ...this.#leaving];
   }
 
   gateOf({ namespace, name }: RevisionName): RevisionGate {
     const revision = { namespace, name };
-    const known = this.byId.get(revisionId(revision));
+    const known = this.#byId.get(revisionId(revision));
     if (known) return known.gate;
-    const send = this.reporter.report.bind(this.reporter, revision);
-    const gate = new RevisionGate(parsePolicy(), { podName: this.activatorId, send });
-    this.byId.set(revisionId(revision), { revision, gate });
+    const send = this.#reporter.report.bind(this.#reporter, revision);
+    const gate = new RevisionGate(parsePolicy(), { podName: this.#activatorId, send });
+    this.#byId.set(revisionId(revision), { revision, gate });
     return gate;
   }
 
   update(record: RevisionRecord): RevisionGate {
     const gate = this.gateOf(record);
-    gate.settings = this.policyOf(record) ?? gate.settings;
+    gate.settings = this.#policyOf(record) ?? gate.settings;
     gate.setPods(record.pods);
     return gate;
   }
 
   /** Its pods may well outlive the record, so they are given what is already here. With none, waiting is in vain. */
   async remove(revision: RevisionName): Promise<void> {
-    const gate = this.byId.get(revisionId(revision))?.gate;
+    const gate = this.#byId.get(revisionId(revision))?.gate;
     if (!gate) return;
-    this.byId.delete(revisionId(revision));
-    this.leaving.add(gate);
+    this.#byId.delete(revisionId(revision));
+    this.#leaving.add(gate);
     if (gate.hasPods) await whenDrained(() => [gate], { quietPeriodMs: 0, timeoutMs: gate.settings.drainTimeoutMs });
     gate.close();
-    this.leaving.delete(gate);
+    this.#leaving.delete(gate);
   }
 
-  private policyOf(record: RevisionRecord): Policy | undefined {
+  #policyOf(record: RevisionRecord): Policy | undefined {
     try {
       return policyOf(record);
     } catch (error) {
-      this.log.warn({ revision: revisionId(record), error: messageOf(error) }, 'keeping the last valid policy');
+      this.#log.warn({ revision: revisionId(record), error: messageOf(error) }, 'keeping the last valid policy');
       return undefined;
     }
   }

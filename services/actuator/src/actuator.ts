@@ -1,6 +1,6 @@
 import { formatDuration, MINUTE_MS, messageOf, SECOND_MS } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
-import { type Decision, type RevisionFilter, revisionId } from '@tidegate/protocol';
+import { type DecisionRecord, type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { Counter, type Log, type Metrics, pause } from '@tidegate/runtime';
 import type { Backend } from './backend.ts';
 
@@ -27,7 +27,7 @@ function counter(metrics: Metrics, name: string, help: string, label: string): C
   return existing ?? new Counter({ name, help, labelNames: [label], registers: [metrics] });
 }
 
-const ageMs = ({ time }: Decision) => Date.now() - Date.parse(time);
+const ageMs = ({ time }: DecisionRecord) => Date.now() - Date.parse(time);
 
 /** Starts the backend and feeds it decisions. It does not wait for NATS. */
 export async function startActuator({ bus, backend, filter = {}, log, metrics }: ActuatorOptions): Promise<Actuator> {
@@ -40,7 +40,7 @@ export async function startActuator({ bus, backend, filter = {}, log, metrics }:
   const stop = new AbortController();
   let warnedAtMs = -Infinity;
 
-  function deliver(decision: Decision, live: boolean): void {
+  function deliver(decision: DecisionRecord, live: boolean): void {
     const isFresh = () => live && Math.abs(ageMs(decision)) <= FRESH_FOR_MS;
     received.inc({ freshness: isFresh() ? 'fresh' : 'stale' });
     if (live && !isFresh() && performance.now() - warnedAtMs > MINUTE_MS) {

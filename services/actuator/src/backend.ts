@@ -1,9 +1,9 @@
 import type { RegistryWriter } from '@tidegate/bus';
-import type { Decision, RevisionName } from '@tidegate/protocol';
+import type { DecisionRecord, RevisionName } from '@tidegate/protocol';
 
 /** A decision as it reached the actuator. */
 export interface Delivery {
-  decision: Decision;
+  decision: DecisionRecord;
   /** Whether it is recent enough to remove pods. Freshness lapses, so ask at the moment of acting. */
   isFresh(): boolean;
 }

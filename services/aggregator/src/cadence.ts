@@ -1,5 +1,5 @@
 // How often a revision is decided, published and saved.
-import type { Verdict } from '@tidegate/core';
+import type { Decision } from '@tidegate/core';
 
 /** However many urgent reports and registry changes arrive. */
 export const LEAST_DECISION_GAP_MS = 20;
@@ -27,20 +27,21 @@ const NOTABLE = [
   'shadow',
 ] as const;
 
-const isIdle = ({ replicas, readyReplicas, desiredReplicas }: Verdict): boolean =>
+const isIdle = ({ replicas, readyReplicas, desiredReplicas }: Decision): boolean =>
   replicas + readyReplicas + desiredReplicas === 0;
 
-export const decisionIntervalMs = (verdict: Verdict): number => (isIdle(verdict) ? IDLE_INTERVAL_MS : BUSY_INTERVAL_MS);
+export const decisionIntervalMs = (verdict: Decision): number =>
+  isIdle(verdict) ? IDLE_INTERVAL_MS : BUSY_INTERVAL_MS;
 
 /** An actuator removes pods only on a fresh decision, so one that is not yet applied is repeated often. */
-export function isWorthPublishing(verdict: Verdict, published: Verdict, publishedAgoMs: number): boolean {
+export function isWorthPublishing(verdict: Decision, published: Decision, publishedAgoMs: number): boolean {
   const isUnapplied = !verdict.shadow && verdict.desiredReplicas !== verdict.replicas;
   const repeatMs = REPEAT_INTERVAL_MS[isUnapplied ? 'unapplied' : isIdle(verdict) ? 'idle' : 'busy'];
   return publishedAgoMs >= repeatMs || NOTABLE.some((field) => verdict[field] !== published[field]);
 }
 
 /** Cooldowns, budgets and panic date from such a change, so the next owner must know of it. */
-export const isWorthSaving = (verdict: Verdict, published: Verdict | undefined): boolean =>
+export const isWorthSaving = (verdict: Decision, published: Decision | undefined): boolean =>
   verdict.replicas !== published?.replicas ||
   verdict.desiredReplicas !== published.desiredReplicas ||
   verdict.panic !== published.panic;

@@ -3,6 +3,7 @@ import type { TapEvent } from '@tidegate/bus';
 import type { TapOutlet } from '@tidegate/bus/shard';
 import {
   createScaler,
+  type Decision,
   type Fleet,
   type Policy,
   PolicyError,
@@ -12,7 +13,6 @@ import {
   type Scaler,
   SnapshotError,
   type Stat,
-  type Verdict,
 } from '@tidegate/core';
 import { fleetOf, policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
@@ -27,7 +27,7 @@ export type Memory = Pick<Checkpoint, 'uid' | 'snapshot' | 'fleet'>;
 
 /** One revision's scaler, fed with what the registry says of it. It has no timers and does no I/O of its own. */
 export class Decider {
-  latest: Verdict | undefined;
+  latest: Decision | undefined;
   #record: RevisionRecord;
   #fleet: Fleet;
   #policy: Policy;
@@ -36,13 +36,12 @@ export class Decider {
   /** Why the record's policy cannot be used. The scaler goes on collecting under the one before. */
   #problem: string | undefined;
   readonly #taps = new Map<string, TapOutlet>();
+  readonly #shard: string;
+  readonly #log: Log;
 
-  constructor(
-    record: RevisionRecord,
-    memory: Memory | undefined,
-    private readonly shard: string,
-    private readonly log: Log,
-  ) {
+  constructor(record: RevisionRecord, memory: Memory | undefined, shard: string, log: Log) {
+    this.#shard = shard;
+    this.#log = log;
     const kept = memory?.uid === record.uid ? memory : undefined;
     this.#record = record;
     this.#fleet = fleetOf(record);
@@ -89,7 +88,7 @@ export class Decider {
     return receipt;
   }
 
-  decide(atMs: number): Verdict {
+  decide(atMs: number): Decision {
     const fleet = this.#record.manager === 'NONE' ? this.#inferFleet(atMs) : this.#fleet;
     const verdict = this.#problem
       ? invalidPolicyVerdict(this.#problem, fleet, this.latest)
@@ -139,7 +138,7 @@ export class Decider {
     } catch (error) {
       if (!(error instanceof PolicyError)) throw error;
       this.#problem = error.message.slice(0, LONGEST_PROBLEM);
-      this.log.warn({ revision: revisionId(this.#record), error: this.#problem }, 'invalid policy; scale is kept');
+      this.#log.warn({ revision: revisionId(this.#record), error: this.#problem }, 'invalid policy; scale is kept');
       return undefined;
     }
   }
@@ -149,14 +148,14 @@ export class Decider {
       return createScaler(this.#policy, { snapshot: snapshot?.length ? snapshot : undefined });
     } catch (error) {
       if (!(error instanceof SnapshotError)) throw error;
-      this.log.warn({ revision: revisionId(this.#record), error: error.message }, 'starting without history');
+      this.#log.warn({ revision: revisionId(this.#record), error: error.message }, 'starting without history');
       return createScaler(this.#policy);
     }
   }
 
   #state(atMs: number): TapEvent {
     const { annotations, defaults } = this.#record;
-    return { kind: 'state', atMs, shard: this.shard, annotations, defaults, snapshot: this.#scaler.snapshot() };
+    return { kind: 'state', atMs, shard: this.#shard, annotations, defaults, snapshot: this.#scaler.snapshot() };
   }
 
   #send(event: TapEvent): void {

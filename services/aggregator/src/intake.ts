@@ -16,12 +16,15 @@ export class Intake {
   readonly #queue = new ReportQueue();
   /** What arrives while another shard still holds the revision, so that a handover loses no report. */
   #early: { stat: Stat; atMs: number }[] = [];
+  readonly #revision: RevisionName;
+  readonly #tally: Tally;
+  readonly #log: Log;
 
-  constructor(
-    private readonly revision: RevisionName,
-    private readonly tally: Tally,
-    private readonly log: Log,
-  ) {}
+  constructor(revision: RevisionName, tally: Tally, log: Log) {
+    this.#revision = revision;
+    this.#tally = tally;
+    this.#log = log;
+  }
 
   /** Puts a report off until `catchUp`. Gives false for one that must be read now. */
   defer(report: Uint8Array, atMs: number): boolean {
@@ -39,7 +42,7 @@ export class Intake {
     if (isEarly) this.#keepEarly(stat, atMs);
     const receipt = decider?.observe(stat, atMs) ?? 'accepted';
     if (receipt !== 'accepted' && receipt !== 'urgent') return this.#drop(receipt);
-    this.tally.reports++;
+    this.#tally.reports++;
     this.hasNews = true;
     return receipt === 'urgent';
   }
@@ -58,15 +61,15 @@ export class Intake {
     } catch {
       return 'undecodable';
     }
-    const { namespace, name } = this.revision;
+    const { namespace, name } = this.#revision;
     return report.name === name && report.namespace === namespace ? report.stat : 'wrong-subject';
   }
 
   /** One line for each cause, since a broken sender repeats itself every second. */
   #drop(reason: DropReason): false {
-    const isFirst = this.tally.dropped[reason]++ === 0;
+    const isFirst = this.#tally.dropped[reason]++ === 0;
     if (isFirst && reason !== 'duplicate')
-      this.log.warn({ revision: revisionId(this.revision), reason }, 'dropped a report');
+      this.#log.warn({ revision: revisionId(this.#revision), reason }, 'dropped a report');
     return false;
   }
 

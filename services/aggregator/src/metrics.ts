@@ -1,4 +1,4 @@
-import type { Verdict } from '@tidegate/core';
+import type { Decision } from '@tidegate/core';
 import { Counter, Gauge, type Metrics } from '@tidegate/runtime';
 import type { Shard } from './shard.ts';
 
@@ -19,7 +19,7 @@ export const newTally = () => ({
 export type Tally = ReturnType<typeof newTally>;
 export type DropReason = keyof Tally['dropped'];
 
-const REVISION_GAUGES: [name: string, field: keyof Verdict, help: string][] = [
+const REVISION_GAUGES: [name: string, field: keyof Decision, help: string][] = [
   ['replicas', 'replicas', 'Pods that the revision has been asked to run.'],
   ['ready_replicas', 'readyReplicas', 'Its pods that are ready.'],
   ['recommended_replicas', 'recommendedReplicas', "The algorithm's result."],

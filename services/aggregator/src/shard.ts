@@ -35,12 +35,16 @@ export class Shard implements ShardHandlers {
   #rate = { sinceMs: 0, reports: 0, perSecond: 0 };
   #warnedAtMs = -Infinity;
   #membersLogged = '';
+  readonly #world: Surroundings;
+  readonly #log: Log;
 
   constructor(
     readonly self: Identity,
-    private readonly world: Surroundings,
-    private readonly log: Log,
+    world: Surroundings,
+    log: Log,
   ) {
+    this.#world = world;
+    this.#log = log;
     this.ownership = new Ownership(self);
     this.#startedAtMs = this.#rate.sinceMs = world.elapsed();
     this.#bus = world.connect(this);
@@ -76,7 +80,7 @@ export class Shard implements ShardHandlers {
 
   /** Call it about ten times a second. */
   tick(): void {
-    this.#measureRate(this.world.elapsed());
+    this.#measureRate(this.#world.elapsed());
     if (!this.#bus.connected) return;
     this.#advance();
     if (this.#round) return;
@@ -102,7 +106,7 @@ export class Shard implements ShardHandlers {
   }
 
   heard(heartbeat: Heartbeat): void {
-    this.ownership.hear(heartbeat, this.world.elapsed());
+    this.ownership.hear(heartbeat, this.#world.elapsed());
     this.#advanceSoon();
   }
 
@@ -121,7 +125,7 @@ export class Shard implements ShardHandlers {
       revisions: this.owned.map(({ id }) => id).sort(),
       maxRevisions: this.self.maxRevisions,
       reportsPerSecond: this.#rate.perSecond,
-      uptimeSeconds: (this.world.elapsed() - this.#startedAtMs) / 1000,
+      uptimeSeconds: (this.#world.elapsed() - this.#startedAtMs) / 1000,
       members: this.ownership.members.map(({ id }) => id),
     };
   }
@@ -139,10 +143,10 @@ export class Shard implements ShardHandlers {
 
   /** In slices, so that a shard that is short of CPU still reads, sends heartbeats and reaches every revision. */
   #continueRound(): void {
-    const startedMs = this.world.elapsed();
+    const startedMs = this.#world.elapsed();
     for (let next = this.#round?.next(); next && !next.done; next = this.#round?.next()) {
-      if (!next.value.tick(startedMs) || this.world.elapsed() - startedMs < SLICE_MS) continue;
-      this.world.later(0, () => this.#continueRound());
+      if (!next.value.tick(startedMs) || this.#world.elapsed() - startedMs < SLICE_MS) continue;
+      this.#world.later(0, () => this.#continueRound());
       return;
     }
     this.#round = undefined;
@@ -151,7 +155,7 @@ export class Shard implements ShardHandlers {
   #advanceSoon(): void {
     if (this.#isAdvanceDue) return;
     this.#isAdvanceDue = true;
-    this.world.later(0, () => {
+    this.#world.later(0, () => {
       this.#isAdvanceDue = false;
       this.#advance();
     });
@@ -167,7 +171,7 @@ export class Shard implements ShardHandlers {
       this.#revisions = registry.oldestFirst();
       ownership.setRevisions(this.#revisions);
     }
-    const { heartbeat, claim, release } = ownership.advance(this.world.elapsed());
+    const { heartbeat, claim, release } = ownership.advance(this.#world.elapsed());
     // Before the heartbeat, on which the former owners let go.
     if (this.#staffedFor !== ownership.assigned) this.#staff();
     if (heartbeat) this.#bus.sendHeartbeat(heartbeat);
@@ -192,12 +196,12 @@ export class Shard implements ShardHandlers {
     const summary = JSON.stringify([shards, isActive, this.hasNamesake, this.unownedCount > 0]);
     if (summary === this.#membersLogged) return;
     this.#membersLogged = summary;
-    if (this.hasNamesake) this.log.warn({ id: this.self.id }, 'an older aggregator has this id; standing by');
+    if (this.hasNamesake) this.#log.warn({ id: this.self.id }, 'an older aggregator has this id; standing by');
     if (!isActive) return;
-    this.log.info({ shards, assigned: assigned.size }, 'sharing the revisions');
+    this.#log.info({ shards, assigned: assigned.size }, 'sharing the revisions');
     if (this.unownedCount === 0) return;
     const advice = 'start another aggregator or raise --max-revisions';
-    this.log.warn({ unowned: this.unownedCount }, `some revisions fit on no shard and keep their scale; ${advice}`);
+    this.#log.warn({ unowned: this.unownedCount }, `some revisions fit on no shard and keep their scale; ${advice}`);
   }
 
   #dismissIfDone(id: string): void {
@@ -214,8 +218,8 @@ export class Shard implements ShardHandlers {
     } catch (error) {
       this.#failed(id, error);
     }
-    this.ownership.settle(id, outcome, this.world.elapsed());
-    steward?.tick(this.world.elapsed());
+    this.ownership.settle(id, outcome, this.#world.elapsed());
+    steward?.tick(this.#world.elapsed());
     this.#dismissIfDone(id);
     this.#advanceSoon();
   }
@@ -223,13 +227,13 @@ export class Shard implements ShardHandlers {
   #failed(revision: string, error: unknown): void {
     if (error instanceof RefusedWrite) {
       this.tally.refusedWrites++;
-      this.log.debug({ revision }, 'another shard has written; checking who owns it');
+      this.#log.debug({ revision }, 'another shard has written; checking who owns it');
       return;
     }
     this.tally.failedWrites++;
-    if (this.world.elapsed() - this.#warnedAtMs < WARNING_GAP_MS || !this.#bus.connected) return;
-    this.#warnedAtMs = this.world.elapsed();
-    this.log.warn({ revision, error: messageOf(error) }, 'cannot store decisions; scale is kept');
+    if (this.#world.elapsed() - this.#warnedAtMs < WARNING_GAP_MS || !this.#bus.connected) return;
+    this.#warnedAtMs = this.#world.elapsed();
+    this.#log.warn({ revision, error: messageOf(error) }, 'cannot store decisions; scale is kept');
   }
 
   #measureRate(elapsedMs: number): void {

@@ -1,8 +1,8 @@
 import { messageOf } from '@tidegate/base';
 import type { Subscription } from '@tidegate/bus';
 import { RefusedWrite, type TapOutlet } from '@tidegate/bus/shard';
-import type { Verdict } from '@tidegate/core';
-import { type Decision, type RevisionRecord, revisionId } from '@tidegate/protocol';
+import type { Decision } from '@tidegate/core';
+import { type DecisionRecord, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
 import { BUSY_INTERVAL_MS, decisionIntervalMs, LEAST_DECISION_GAP_MS } from './cadence.ts';
@@ -43,11 +43,10 @@ export class Steward {
   #dueMs = -Infinity;
   #isHurrying = false;
   #hasNewPolicy = false;
+  readonly #context: StewardContext;
 
-  constructor(
-    record: RevisionRecord,
-    private readonly context: StewardContext,
-  ) {
+  constructor(record: RevisionRecord, context: StewardContext) {
+    this.#context = context;
     this.id = revisionId(record);
     this.#record = record;
     this.#intake = new Intake({ namespace: record.namespace, name: record.name }, context.tally, context.log);
@@ -56,23 +55,23 @@ export class Steward {
   }
 
   get isOwner(): boolean {
-    return this.#term !== undefined && this.context.ownership.holds(this.id, this.context.elapsed());
+    return this.#term !== undefined && this.#context.ownership.holds(this.id, this.#context.elapsed());
   }
 
-  get latest(): Verdict | undefined {
+  get latest(): Decision | undefined {
     return this.#decider?.latest;
   }
 
   update(record: RevisionRecord): void {
     this.#record = record;
     this.#intake.catchUp(this.#decider);
-    if (this.#decider?.update(record, this.context.now())) this.#hasNewPolicy = true;
-    if (this.context.elapsed() >= this.#quietUntilMs) this.#hurry();
+    if (this.#decider?.update(record, this.#context.now())) this.#hasNewPolicy = true;
+    if (this.#context.elapsed() >= this.#quietUntilMs) this.#hurry();
   }
 
   /** The revision was deleted. One that is made under its name starts from nothing. */
   forget(): void {
-    this.context.ownership.doubt(this.id, 'failed');
+    this.#context.ownership.doubt(this.id, 'failed');
     void this.#endTerm();
     this.#decider = undefined;
     this.#lastDecision = NO_DECISION;
@@ -81,7 +80,7 @@ export class Steward {
   /** Reports have gone by unheard until now. */
   resumeHearing(): void {
     this.#intake.catchUp(this.#decider);
-    this.#hearingSinceMs = this.context.elapsed();
+    this.#hearingSinceMs = this.#context.elapsed();
     this.#awaitRollCall();
   }
 
@@ -92,19 +91,19 @@ export class Steward {
     return isDue;
   }
 
-  explain(): Decision | undefined {
+  explain(): DecisionRecord | undefined {
     if (!this.isOwner || !this.#decider) return undefined;
-    const nowMs = this.context.now();
+    const nowMs = this.#context.now();
     this.#intake.catchUp(this.#decider);
     return this.#term?.word(this.#decider.decide(nowMs), nowMs, this.#term.last.decisionSequence);
   }
 
   tap(key: string, open: () => TapOutlet): void {
-    if (this.isOwner) this.#decider?.tap(key, open, this.context.now());
+    if (this.isOwner) this.#decider?.tap(key, open, this.#context.now());
   }
 
   async claim(): Promise<Outcome> {
-    const { store, ownership, self, tally } = this.context;
+    const { store, ownership, self, tally } = this.#context;
     await this.#endTerm();
     // Before the claim, never after. A shard that stalls from here on, and is replaced, then comes back
     // with a fence that its successor's first decision has already passed.
@@ -113,7 +112,7 @@ export class Steward {
     const holder = checkpoint?.holder ?? '';
     // What we remember is out of date once anybody else has held the revision.
     if (checkpoint && holder !== self.instance) this.#decider = undefined;
-    if (!ownership.mayTake(this.id, holder, this.context.elapsed())) return 'failed';
+    if (!ownership.mayTake(this.id, holder, this.#context.elapsed())) return 'failed';
 
     const claimed = { ...this.#checkpoint(checkpoint), holder: self.instance };
     const fences = { decision: decisionFence, checkpoint: await store.saveCheckpoint(this.#record, claimed, fence) };
@@ -121,11 +120,11 @@ export class Steward {
     const decider = this.#decider ?? this.#inherit(checkpoint);
     this.#intake.replayEarly(decider, Infinity);
     this.#dueMs = -Infinity;
-    this.#term = new Term(this.context, decider, fences, claimed, {
+    this.#term = new Term(this.#context, decider, fences, claimed, {
       behind: () => this.#hurry(),
       broken: (error) => {
         ownership.doubt(this.id, error instanceof RefusedWrite ? 'refused' : 'failed');
-        this.context.failed(this.id, error);
+        this.#context.failed(this.id, error);
         void this.#endTerm();
       },
     });
@@ -133,7 +132,7 @@ export class Steward {
   }
 
   async release(isDeleted: boolean): Promise<Outcome> {
-    const { store, self } = this.context;
+    const { store, self } = this.#context;
     await this.#endTerm();
     const { fence, checkpoint } = await store.readCheckpoint(this.#record);
     if (checkpoint?.holder === self.instance) {
@@ -150,7 +149,7 @@ export class Steward {
   }
 
   #hear(report: Uint8Array): void {
-    const atMs = this.context.now();
+    const atMs = this.#context.now();
     if (this.#isRoutine && this.#intake.defer(report, atMs)) return;
     this.#intake.catchUp(this.#decider);
     if (this.#intake.read(report, atMs, this.#decider, !this.#term)) this.#hurry();
@@ -158,20 +157,20 @@ export class Steward {
   }
 
   #inherit(checkpoint: Checkpoint | undefined): Decider {
-    const decider = new Decider(this.#record, checkpoint, this.context.self.id, this.context.log);
-    const savedAgoMs = this.context.now() - (checkpoint?.savedAtMs ?? -Infinity);
-    const heardForMs = this.context.elapsed() - this.#hearingSinceMs;
+    const decider = new Decider(this.#record, checkpoint, this.#context.self.id, this.#context.log);
+    const savedAgoMs = this.#context.now() - (checkpoint?.savedAtMs ?? -Infinity);
+    const heardForMs = this.#context.elapsed() - this.#hearingSinceMs;
     const isSeamless = checkpoint?.holder === '' && savedAgoMs <= heardForMs + OVERLAP_MS;
     this.#decider = decider;
     this.#quietUntilMs = -Infinity;
-    if (isSeamless) decider.resumeHearing(this.context.now());
+    if (isSeamless) decider.resumeHearing(this.#context.now());
     else if (checkpoint) this.#awaitRollCall();
     this.#intake.replayEarly(decider, (checkpoint?.savedAtMs ?? -Infinity) - OVERLAP_MS);
     return decider;
   }
 
   #awaitRollCall(): void {
-    this.#decider?.resumeHearing(this.context.now());
+    this.#decider?.resumeHearing(this.#context.now());
     if (this.#decider?.hasReadyPods) this.#quietUntilMs = this.#hearingSinceMs + ROLL_CALL_MS;
   }
 
@@ -180,7 +179,7 @@ export class Steward {
     const memory = this.#decider?.memory();
     if (!memory && stored) return stored;
     const nothing = { uid: this.#record.uid, snapshot: new Uint8Array() };
-    return { holder: '', savedAtMs: this.context.now(), ...(memory ?? nothing), ...this.#lastDecision };
+    return { holder: '', savedAtMs: this.#context.now(), ...(memory ?? nothing), ...this.#lastDecision };
   }
 
   async #endTerm(): Promise<void> {
@@ -197,14 +196,14 @@ export class Steward {
 
   /** Decides at once, or as soon as the rate limit allows. */
   #hurry(): void {
-    const waitMs = this.#decidedAtMs + LEAST_DECISION_GAP_MS - this.context.elapsed();
+    const waitMs = this.#decidedAtMs + LEAST_DECISION_GAP_MS - this.#context.elapsed();
     if (this.#isHurrying) return;
     if (waitMs <= 0) {
       this.#decide();
       return;
     }
     this.#isHurrying = true;
-    this.context.later(waitMs, () => {
+    this.#context.later(waitMs, () => {
       this.#isHurrying = false;
       this.#decide();
     });
@@ -213,9 +212,9 @@ export class Steward {
   #decide(): void {
     const [decider, term] = [this.#decider, this.#term];
     if (!decider || !term || !this.isOwner) return;
-    const [nowMs, elapsedMs] = [this.context.now(), this.context.elapsed()];
+    const [nowMs, elapsedMs] = [this.#context.now(), this.#context.elapsed()];
     // Revisions that were claimed together spread themselves over the interval.
-    const spread = this.#dueMs === -Infinity ? 0.5 + this.context.random() / 2 : 1;
+    const spread = this.#dueMs === -Infinity ? 0.5 + this.#context.random() / 2 : 1;
     this.#decidedAtMs = elapsedMs;
     this.#dueMs = elapsedMs + BUSY_INTERVAL_MS;
     try {
@@ -223,11 +222,11 @@ export class Steward {
       const verdict = decider.decide(nowMs);
       this.#dueMs = elapsedMs + Math.round(decisionIntervalMs(verdict) * spread);
       this.#isRoutine = verdict.desiredReplicas > 0;
-      this.context.tally.decisions++;
+      this.#context.tally.decisions++;
       term.offer(verdict, nowMs, { hasNews: this.#intake.hasNews, hasNewPolicy: this.#hasNewPolicy });
       this.#intake.hasNews = this.#hasNewPolicy = false;
     } catch (error) {
-      this.context.log.error({ revision: this.id, error: messageOf(error) }, 'cannot decide; scale is kept');
+      this.#context.log.error({ revision: this.id, error: messageOf(error) }, 'cannot decide; scale is kept');
     }
   }
 }

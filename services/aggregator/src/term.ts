@@ -1,6 +1,6 @@
 import type { FencedStore } from '@tidegate/bus/shard';
-import type { Verdict } from '@tidegate/core';
-import { type Decision, encodeDecision } from '@tidegate/protocol';
+import type { Decision } from '@tidegate/core';
+import { type DecisionRecord, encodeDecision } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import { checkpointIntervalMs, isWorthPublishing, isWorthSaving } from './cadence.ts';
 import type { Decider } from './decider.ts';
@@ -41,7 +41,7 @@ export type LastDecision = Pick<Checkpoint, 'decision' | 'decisionSequence'>;
  * can follow another owner's; and after one that fails, for whatever cause, there is no other.
  */
 export class Term {
-  #published: Verdict | undefined;
+  #published: Decision | undefined;
   #publishedAtMs = -Infinity;
   #publishing: Promise<void> | undefined;
   #isBehind = false;
@@ -50,22 +50,34 @@ export class Term {
   /** A revision that learns nothing is never saved again. */
   #unsaved: 'nothing' | 'routine' | 'urgent' = 'nothing';
   #isOver = false;
+  readonly #context: TermContext;
+  readonly #decider: Decider;
+  readonly #fences: Fences;
+  readonly #events: TermEvents;
 
   constructor(
-    private readonly context: TermContext,
-    private readonly decider: Decider,
-    private readonly fences: Fences,
+    context: TermContext,
+    decider: Decider,
+    fences: Fences,
     public last: LastDecision,
-    private readonly events: TermEvents,
+    events: TermEvents,
   ) {
+    this.#context = context;
+    this.#decider = decider;
+    this.#fences = fences;
+    this.#events = events;
     // At a random phase, or all that were claimed together would be saved together for ever.
     this.#saveDueMs = context.elapsed() + checkpointIntervalMs(0, context.ownership.assigned.size) * context.random();
   }
 
   /** Publishes the decider's latest verdict, and saves a checkpoint, if it is time for either. */
-  offer(verdict: Verdict, nowMs: number, { hasNews, hasNewPolicy }: { hasNews: boolean; hasNewPolicy: boolean }): void {
+  offer(
+    verdict: Decision,
+    nowMs: number,
+    { hasNews, hasNewPolicy }: { hasNews: boolean; hasNewPolicy: boolean },
+  ): void {
     if (this.#isOver) return;
-    const [published, elapsedMs] = [this.#published, this.context.elapsed()];
+    const [published, elapsedMs] = [this.#published, this.#context.elapsed()];
     if (hasNewPolicy) this.#publishedAtMs = -Infinity;
     const isDue = !published || isWorthPublishing(verdict, published, elapsedMs - this.#publishedAtMs);
     if ((hasNews || isDue) && this.#unsaved === 'nothing') this.#unsaved = 'routine';
@@ -81,10 +93,10 @@ export class Term {
   }
 
   /** Words cost more than the decision itself, so they are made only here. */
-  word(verdict: Verdict, nowMs: number, sequence: number): Decision {
-    const { namespace, name } = this.decider.record;
-    const origin = { namespace, name, time: new Date(nowMs).toISOString(), sequence, shard: this.context.self.id };
-    return Object.assign(origin, verdict, this.decider.explain());
+  word(verdict: Decision, nowMs: number, sequence: number): DecisionRecord {
+    const { namespace, name } = this.#decider.record;
+    const origin = { namespace, name, time: new Date(nowMs).toISOString(), sequence, shard: this.#context.self.id };
+    return Object.assign(origin, verdict, this.#decider.explain());
   }
 
   /** Resolves once nothing of this term is on its way. */
@@ -94,24 +106,24 @@ export class Term {
   }
 
   #saveIfDue(): void {
-    const elapsedMs = this.context.elapsed();
+    const elapsedMs = this.#context.elapsed();
     const isDue = this.#unsaved === 'urgent' || (this.#unsaved === 'routine' && elapsedMs >= this.#saveDueMs);
     if (!isDue || this.#saving || this.#publishing || this.#isOver) return;
-    const { uid, snapshot, fleet } = this.decider.memory();
+    const { uid, snapshot, fleet } = this.#decider.memory();
     const { decision, decisionSequence } = this.last;
-    const [holder, savedAtMs] = [this.context.self.instance, this.context.now()];
-    const intervalMs = checkpointIntervalMs(snapshot.length, this.context.ownership.assigned.size);
+    const [holder, savedAtMs] = [this.#context.self.instance, this.#context.now()];
+    const intervalMs = checkpointIntervalMs(snapshot.length, this.#context.ownership.assigned.size);
     if (elapsedMs >= this.#saveDueMs) this.#saveDueMs = elapsedMs + intervalMs;
     this.#unsaved = 'nothing';
     this.#saving = this.#save({ holder, uid, savedAtMs, snapshot, decision, decisionSequence, fleet });
   }
 
   async #publish(decision: Uint8Array): Promise<void> {
-    const { store, tally } = this.context;
+    const { store, tally } = this.#context;
     try {
-      this.fences.decision = await store.publishDecision(this.decider.record, decision, this.fences.decision);
+      this.#fences.decision = await store.publishDecision(this.#decider.record, decision, this.#fences.decision);
       // A copy, since the encoder's bytes are part of a shared pool.
-      this.last = { decision: new Uint8Array(decision), decisionSequence: this.fences.decision };
+      this.last = { decision: new Uint8Array(decision), decisionSequence: this.#fences.decision };
       tally.published++;
     } catch (error) {
       this.#break(error);
@@ -120,13 +132,13 @@ export class Term {
     this.#saveIfDue();
     if (!this.#isBehind || this.#isOver) return;
     this.#isBehind = false;
-    this.events.behind();
+    this.#events.behind();
   }
 
   async #save(checkpoint: Checkpoint): Promise<void> {
-    const { store, tally } = this.context;
+    const { store, tally } = this.#context;
     try {
-      this.fences.checkpoint = await store.saveCheckpoint(this.decider.record, checkpoint, this.fences.checkpoint);
+      this.#fences.checkpoint = await store.saveCheckpoint(this.#decider.record, checkpoint, this.#fences.checkpoint);
       tally.checkpoints++;
     } catch (error) {
       this.#break(error);
@@ -138,6 +150,6 @@ export class Term {
   #break(error: unknown): void {
     if (this.#isOver) return;
     this.#isOver = true;
-    this.events.broken(error);
+    this.#events.broken(error);
   }
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '@tidegate/base';
 import type { Bus, FollowEvent, RegistryView } from '@tidegate/bus';
-import { type Decision, type RevisionFilter, type RevisionRecord, revisionId } from '@tidegate/protocol';
+import { type DecisionRecord, type RevisionFilter, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import { type Log, pause } from '@tidegate/runtime';
 import { matches } from './requests.ts';
 
@@ -11,7 +11,7 @@ const HEARTBEAT_INTERVAL_MS = 5000;
 
 export interface HubListener {
   /** A live decision, to be sent at the next `flush`. */
-  offer(decision: Decision): void;
+  offer(decision: DecisionRecord): void;
   flush(): void;
   /** Time to say how things stand: at intervals, and when `isLive` changes. */
   heartbeat(): void;
@@ -25,119 +25,120 @@ export class Hub {
   /** The state is complete up to this sequence. Undefined while it is being loaded. */
   position: number | undefined;
 
-  private readonly latest = new Map<string, Decision>();
-  private readonly registry: RegistryView;
-  private registryLoaded = false;
-  private unregistered: Decision[] = [];
-  private readonly stop = new AbortController();
-  private readonly checkTimer = setInterval(() => this.check(), CHECK_INTERVAL_MS);
-  private flushTimer: NodeJS.Timeout | undefined;
-  private flushedAtMs = 0;
-  private lastHeartbeat = { atMs: 0, wasLive: false };
+  readonly #latest = new Map<string, DecisionRecord>();
+  readonly #registry: RegistryView;
+  #registryLoaded = false;
+  #unregistered: DecisionRecord[] = [];
+  readonly #stop = new AbortController();
+  readonly #checkTimer = setInterval(() => this.#check(), CHECK_INTERVAL_MS);
+  #flushTimer: NodeJS.Timeout | undefined;
+  #flushedAtMs = 0;
+  #lastHeartbeat = { atMs: 0, wasLive: false };
+  readonly #bus: Bus;
+  readonly #log: Log;
 
-  constructor(
-    private readonly bus: Bus,
-    private readonly log: Log,
-  ) {
-    this.registry = bus.registry.watch({ removed: (revision) => this.latest.delete(revisionId(revision)) });
-    void this.registry.loaded.then(() => {
-      this.registryLoaded = true;
+  constructor(bus: Bus, log: Log) {
+    this.#bus = bus;
+    this.#log = log;
+    this.#registry = bus.registry.watch({ removed: (revision) => this.#latest.delete(revisionId(revision)) });
+    void this.#registry.loaded.then(() => {
+      this.#registryLoaded = true;
     });
-    void this.follow();
+    void this.#follow();
   }
 
   get isLive(): boolean {
-    return this.bus.connected && this.position !== undefined;
+    return this.#bus.connected && this.position !== undefined;
   }
 
   whyNotReady(): string | undefined {
-    if (!this.bus.connected) return 'the gateway is not connected to NATS';
-    return this.isLive && this.registryLoaded ? undefined : 'the gateway is still loading the current state';
+    if (!this.#bus.connected) return 'the gateway is not connected to NATS';
+    return this.isLive && this.#registryLoaded ? undefined : 'the gateway is still loading the current state';
   }
 
   get records(): ReadonlyMap<string, RevisionRecord> {
-    return this.registry.records;
+    return this.#registry.records;
   }
 
   /** Each revision's latest decision, in order of sequence. */
-  state(filter: RevisionFilter): Decision[] {
-    return [...this.latest.values()].filter((decision) => matches(filter, decision));
+  state(filter: RevisionFilter): DecisionRecord[] {
+    return [...this.#latest.values()].filter((decision) => matches(filter, decision));
   }
 
-  latestOf(id: string): Decision | undefined {
-    return this.latest.get(id);
+  latestOf(id: string): DecisionRecord | undefined {
+    return this.#latest.get(id);
   }
 
   close(): void {
-    this.stop.abort();
-    this.registry.close();
-    clearInterval(this.checkTimer);
-    clearTimeout(this.flushTimer);
+    this.#stop.abort();
+    this.#registry.close();
+    clearInterval(this.#checkTimer);
+    clearTimeout(this.#flushTimer);
   }
 
-  private async follow(): Promise<void> {
-    const { signal } = this.stop;
+  async #follow(): Promise<void> {
+    const { signal } = this.#stop;
     while (!signal.aborted) {
       const afterSequence = this.position;
-      if (afterSequence === undefined) this.latest.clear();
+      if (afterSequence === undefined) this.#latest.clear();
       const start =
         afterSequence === undefined ? ({ from: 'current' } as const) : ({ from: 'sequence', afterSequence } as const);
       try {
-        for await (const event of this.bus.decisions.follow({}, start, signal)) this.take(event);
+        for await (const event of this.#bus.decisions.follow({}, start, signal)) this.#take(event);
       } catch (error) {
-        if (!signal.aborted) this.log.warn({ error: messageOf(error) }, 'cannot follow decisions; trying again');
+        if (!signal.aborted) this.#log.warn({ error: messageOf(error) }, 'cannot follow decisions; trying again');
       }
       await pause(1000, signal);
     }
   }
 
-  private take(event: FollowEvent): void {
+  #take(event: FollowEvent): void {
     if (event.kind === 'decision') {
-      this.add(event.decision);
+      this.#add(event.decision);
     } else if (event.kind === 'caught-up') {
       this.position = event.sequence;
-      this.check();
+      this.#check();
     } else {
-      this.log.warn(event.message);
+      this.#log.warn(event.message);
       this.position = undefined;
-      this.lastHeartbeat.wasLive = false;
-      this.latest.clear();
+      this.#lastHeartbeat.wasLive = false;
+      this.#latest.clear();
       for (const listener of this.listeners) listener.reset(event.message);
     }
   }
 
-  private add(decision: Decision): void {
+  #add(decision: DecisionRecord): void {
     const id = revisionId(decision);
     // A map keeps the order of insertion, so this keeps it in order of sequence.
-    this.latest.delete(id);
-    this.latest.set(id, decision);
+    this.#latest.delete(id);
+    this.#latest.set(id, decision);
     if (this.position === undefined) return;
 
     this.position = decision.sequence;
     for (const listener of this.listeners) listener.offer(decision);
-    this.flushTimer ??= setTimeout(
+    this.#flushTimer ??= setTimeout(
       () => {
-        this.flushTimer = undefined;
-        this.flushedAtMs = performance.now();
+        this.#flushTimer = undefined;
+        this.#flushedAtMs = performance.now();
         for (const listener of this.listeners) listener.flush();
       },
-      Math.max(0, this.flushedAtMs + FLUSH_INTERVAL_MS - performance.now()),
+      Math.max(0, this.#flushedAtMs + FLUSH_INTERVAL_MS - performance.now()),
     );
   }
 
-  private check(): void {
+  #check(): void {
     const nowMs = performance.now();
-    const isDue = nowMs - this.lastHeartbeat.atMs >= HEARTBEAT_INTERVAL_MS;
-    if (!isDue && this.isLive === this.lastHeartbeat.wasLive) return;
-    this.lastHeartbeat = { atMs: nowMs, wasLive: this.isLive };
+    const isDue = nowMs - this.#lastHeartbeat.atMs >= HEARTBEAT_INTERVAL_MS;
+    if (!isDue && this.isLive === this.#lastHeartbeat.wasLive) return;
+    this.#lastHeartbeat = { atMs: nowMs, wasLive: this.isLive };
     for (const listener of this.listeners) listener.heartbeat();
-    if (isDue && this.registryLoaded) this.forgetUnregistered();
+    if (isDue && this.#registryLoaded) this.#forgetUnregistered();
   }
 
   /** A decision can trail its revision's removal, or outrun its record, so it goes only when seen alone twice. */
-  private forgetUnregistered(): void {
-    const isAlone = (decision: Decision) => !this.records.has(revisionId(decision));
-    for (const decision of this.unregistered.filter(isAlone)) this.latest.delete(revisionId(decision));
-    this.unregistered = [...this.latest.values()].filter(isAlone);
+  #forgetUnregistered(): void {
+    const isAlone = (decision: DecisionRecord) => !this.records.has(revisionId(decision));
+    for (const decision of this.#unregistered.filter(isAlone)) this.#latest.delete(revisionId(decision));
+    this.#unregistered = [...this.#latest.values()].filter(isAlone);
   }
 }

@@ -2,7 +2,7 @@ import { figure, messageOf } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
 import type { RevisionDetail, RevisionSummary, ShardOverview } from '@tidegate/client';
 import { describeRevision, summarizeRevisions } from '@tidegate/client/revisions';
-import { type Decision, type RevisionFilter, revisionId } from '@tidegate/protocol';
+import { type DecisionRecord, type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { type Log, pause } from '@tidegate/runtime';
 import { Hub } from './hub.ts';
 import type { GatewayMetrics, Protocol } from './metrics.ts';
@@ -50,30 +50,32 @@ function sharedCalls<T>(): (key: string, call: () => Promise<T>) => Promise<T> {
 
 /** What the gateway does, apart from any protocol. */
 export class GatewayService {
-  private readonly hub: Hub;
+  readonly #hub: Hub;
   /** One that was cut off stays here until its connection closes, since that still costs memory. */
-  private readonly subscribers = new Set<Subscriber>();
-  private readonly sharedOverview = sharedCalls<ShardOverview>();
-  private readonly sharedDecision = sharedCalls<Decision | undefined>();
-  private readonly startedAtMs = performance.now();
-  private stopping = false;
+  readonly #subscribers = new Set<Subscriber>();
+  readonly #sharedOverview = sharedCalls<ShardOverview>();
+  readonly #sharedDecision = sharedCalls<DecisionRecord | undefined>();
+  readonly #startedAtMs = performance.now();
+  #stopping = false;
+  readonly #options: ServiceOptions;
 
-  constructor(private readonly options: ServiceOptions) {
-    this.hub = new Hub(options.bus, options.log);
+  constructor(options: ServiceOptions) {
+    this.#options = options;
+    this.#hub = new Hub(options.bus, options.log);
   }
 
   whyNotReady(): string | undefined {
-    return this.stopping ? STOPPING : this.hub.whyNotReady();
+    return this.#stopping ? STOPPING : this.#hub.whyNotReady();
   }
 
   async listRevisions(request: ListRequest): Promise<{ revisions: RevisionSummary[]; nextPageToken: string }> {
     const filter = { namespace: readNamespace(request.namespace) };
     const overview = await this.listShards();
     const { pageToken = '', pageSize } = request;
-    const records = [...this.hub.records].flatMap(([id, record]) =>
+    const records = [...this.#hub.records].flatMap(([id, record]) =>
       id > pageToken && matches(filter, record) ? [record] : [],
     );
-    const remaining = summarizeRevisions(records, this.hub.state(filter), overview);
+    const remaining = summarizeRevisions(records, this.#hub.state(filter), overview);
     const revisions = remaining.splice(0, Math.min(pageSize || MAX_PAGE_SIZE, MAX_PAGE_SIZE));
     const last = revisions.at(-1);
     return { revisions, nextPageToken: last && remaining.length > 0 ? revisionId(last) : '' };
@@ -82,24 +84,24 @@ export class GatewayService {
   async getRevision(request: RevisionFilter): Promise<RevisionDetail> {
     const revision = readRevision(request);
     const id = revisionId(revision);
-    await this.requireReady();
-    const record = this.hub.records.get(id);
+    await this.#requireReady();
+    const record = this.#hub.records.get(id);
     if (!record) throw refusal('not-found', `no revision ${id} is registered`);
-    const fresh = await this.sharedDecision(id, () => this.options.bus.explain(revision));
-    return describeRevision(record, { fresh, published: this.hub.latestOf(id) });
+    const fresh = await this.#sharedDecision(id, () => this.#options.bus.explain(revision));
+    return describeRevision(record, { fresh, published: this.#hub.latestOf(id) });
   }
 
   async listShards(): Promise<ShardOverview> {
-    await this.requireReady();
-    return this.sharedOverview('', () => this.options.bus.shards());
+    await this.#requireReady();
+    return this.#sharedOverview('', () => this.#options.bus.shards());
   }
 
   /** Resolves when the subscriber leaves, and rejects when the gateway refuses or ends the watch. */
   async watch({ filter, start }: WatchRequest, connection: Connection): Promise<void> {
-    const { bus, log, metrics, maxLag, maxSubscribers } = this.options;
+    const { bus, log, metrics, maxLag, maxSubscribers } = this.#options;
     const { protocol, peer } = connection;
-    if (this.stopping) throw refusal('unavailable', STOPPING);
-    if (this.subscribers.size >= maxSubscribers) {
+    if (this.#stopping) throw refusal('unavailable', STOPPING);
+    if (this.#subscribers.size >= maxSubscribers) {
       const message = `this gateway has its limit of ${figure(maxSubscribers)} subscribers (--max-subscribers)`;
       throw refusal('too-many-subscribers', message);
     }
@@ -109,10 +111,10 @@ export class GatewayService {
       if (update.type === 'decisions') sent.inc(update.decisions.length);
       connection.send(update, written);
     };
-    const subscriber = new Subscriber({ hub: this.hub, history: bus.decisions, filter, maxLag, send });
-    this.subscribers.add(subscriber);
+    const subscriber = new Subscriber({ hub: this.#hub, history: bus.decisions, filter, maxLag, send });
+    this.#subscribers.add(subscriber);
     connection.onClose(() => {
-      this.subscribers.delete(subscriber);
+      this.#subscribers.delete(subscriber);
       subscriber.end();
     });
     connection.open?.();
@@ -121,7 +123,7 @@ export class GatewayService {
     try {
       await subscriber.run(start);
     } catch (error) {
-      if (!this.stopping) log.warn({ protocol, peer, reason: messageOf(error) }, 'ended a watch');
+      if (!this.#stopping) log.warn({ protocol, peer, reason: messageOf(error) }, 'ended a watch');
       throw error;
     } finally {
       metrics.subscribers.dec({ protocol });
@@ -129,14 +131,14 @@ export class GatewayService {
   }
 
   close(): void {
-    this.stopping = true;
-    for (const subscriber of this.subscribers) subscriber.end(refusal('unavailable', STOPPING));
-    this.hub.close();
+    this.#stopping = true;
+    for (const subscriber of this.#subscribers) subscriber.end(refusal('unavailable', STOPPING));
+    this.#hub.close();
   }
 
-  private async requireReady(): Promise<void> {
+  async #requireReady(): Promise<void> {
     // A call that arrives just as the gateway starts is worth the short wait for NATS.
-    while (!this.stopping && this.whyNotReady() && performance.now() < this.startedAtMs + START_PATIENCE_MS)
+    while (!this.#stopping && this.whyNotReady() && performance.now() < this.#startedAtMs + START_PATIENCE_MS)
       await pause(20);
     const reason = this.whyNotReady();
     if (reason) throw refusal('unavailable', reason);

@@ -1,7 +1,7 @@
 import { figure } from '@tidegate/base';
 import type { Decisions, FollowStart } from '@tidegate/bus';
 import type { WatchEvent } from '@tidegate/client';
-import type { Decision, RevisionFilter } from '@tidegate/protocol';
+import type { DecisionRecord, RevisionFilter } from '@tidegate/protocol';
 import type { Hub, HubListener } from './hub.ts';
 import { refusal } from './refusal.ts';
 import { matches } from './requests.ts';
@@ -9,7 +9,7 @@ import { matches } from './requests.ts';
 /** Keeps a gRPC response well under the 4 MB that clients accept by default. */
 const BATCH_SIZE = 64;
 
-export type Update = { type: 'decisions'; decisions: Decision[] } | WatchEvent;
+export type Update = { type: 'decisions'; decisions: DecisionRecord[] } | WatchEvent;
 
 /** Writes an update, and calls `written` once the connection has taken it, or has failed. */
 export type Send = (update: Update, written: () => void) => void;
@@ -29,28 +29,31 @@ export interface SubscriberOptions {
  */
 export class Subscriber implements HubListener {
   /** Undefined once it has been let go. */
-  private backlog: Decision[] | undefined = [];
+  #backlog: DecisionRecord[] | undefined = [];
   /** How many live decisions wait for it, in the backlog or not. */
-  private lag = 0;
+  #lag = 0;
   /** Every decision up to this sequence has been sent. */
-  private position = 0;
-  private heartbeatsInThisWrite: number | undefined;
-  private historyAdvanced = false;
-  private resetMessage: string | undefined;
-  private heartbeatDue = false;
-  private readonly stop = new AbortController();
-  private wake = () => {};
-  private abandonWrite = () => {};
+  #position = 0;
+  #heartbeatsInThisWrite: number | undefined;
+  #historyAdvanced = false;
+  #resetMessage: string | undefined;
+  #heartbeatDue = false;
+  readonly #stop = new AbortController();
+  #wake = () => {};
+  #abandonWrite = () => {};
+  readonly #options: SubscriberOptions;
 
-  constructor(private readonly options: SubscriberOptions) {}
+  constructor(options: SubscriberOptions) {
+    this.#options = options;
+  }
 
   /** Resolves after `end()`, and rejects with the reason after `end(reason)`. */
   async run(firstStart: FollowStart): Promise<void> {
-    const { hub } = this.options;
-    const { signal } = this.stop;
+    const { hub } = this.#options;
+    const { signal } = this.#stop;
     hub.listeners.add(this);
     try {
-      for (let start = firstStart; !signal.aborted; ) start = await this.serve(start);
+      for (let start = firstStart; !signal.aborted; ) start = await this.#serve(start);
       signal.throwIfAborted();
     } catch (error) {
       if (!signal.aborted || signal.reason) throw signal.aborted ? signal.reason : error;
@@ -61,22 +64,22 @@ export class Subscriber implements HubListener {
   }
 
   end(reason: Error | null = null): void {
-    this.stop.abort(reason);
-    this.backlog = undefined;
-    this.wake();
-    this.abandonWrite();
+    this.#stop.abort(reason);
+    this.#backlog = undefined;
+    this.#wake();
+    this.#abandonWrite();
   }
 
-  offer(decision: Decision): void {
-    const { filter, maxLag } = this.options;
-    if (this.resetMessage !== undefined || !matches(filter, decision)) return;
-    this.backlog?.push(decision);
-    if (++this.lag <= maxLag) return;
-    if (this.historyAdvanced) {
+  offer(decision: DecisionRecord): void {
+    const { filter, maxLag } = this.#options;
+    if (this.#resetMessage !== undefined || !matches(filter, decision)) return;
+    this.#backlog?.push(decision);
+    if (++this.#lag <= maxLag) return;
+    if (this.#historyAdvanced) {
       // A long history takes a while however fast it is read, so that is not held against the reader.
-      this.backlog = undefined;
-      this.lag = 0;
-      this.historyAdvanced = false;
+      this.#backlog = undefined;
+      this.#lag = 0;
+      this.#historyAdvanced = false;
     } else {
       const message = `this subscriber fell more than ${figure(maxLag)} decisions behind (--max-lag); resume after the last sequence that it read`;
       this.end(refusal('too-slow', message));
@@ -84,104 +87,104 @@ export class Subscriber implements HubListener {
   }
 
   flush(): void {
-    if (this.lag > 0) this.wake();
+    if (this.#lag > 0) this.#wake();
   }
 
   heartbeat(): void {
-    if (this.heartbeatsInThisWrite !== undefined && ++this.heartbeatsInThisWrite > 1) this.backlog = undefined;
-    this.heartbeatDue = true;
-    this.wake();
+    if (this.#heartbeatsInThisWrite !== undefined && ++this.#heartbeatsInThisWrite > 1) this.#backlog = undefined;
+    this.#heartbeatDue = true;
+    this.#wake();
   }
 
   reset(message: string): void {
-    this.resetMessage = message;
-    this.wake();
+    this.#resetMessage = message;
+    this.#wake();
   }
 
   /** Serves until it has to start again, and gives the new start. */
-  private async serve(start: FollowStart): Promise<FollowStart> {
-    const { hub, filter } = this.options;
-    while (hub.position === undefined) await (this.heartbeatDue ? this.sendHeartbeat() : this.sleep());
-    this.backlog = [];
-    this.lag = 0;
-    this.resetMessage = undefined;
+  async #serve(start: FollowStart): Promise<FollowStart> {
+    const { hub, filter } = this.#options;
+    while (hub.position === undefined) await (this.#heartbeatDue ? this.#sendHeartbeat() : this.#sleep());
+    this.#backlog = [];
+    this.#lag = 0;
+    this.#resetMessage = undefined;
 
-    this.position = hub.position;
-    if (start.from === 'current') await this.sendState(hub.state(filter));
+    this.#position = hub.position;
+    if (start.from === 'current') await this.#sendState(hub.state(filter));
     else if (start.from === 'time' || start.afterSequence !== hub.position)
-      this.position = await this.sendHistory(start);
-    if (this.backlog) await this.send({ type: 'caught-up', sequence: this.position });
+      this.#position = await this.#sendHistory(start);
+    if (this.#backlog) await this.#send({ type: 'caught-up', sequence: this.#position });
 
-    this.heartbeatDue = !hub.isLive;
-    await this.sendLive();
-    if (this.resetMessage === undefined) return { from: 'sequence', afterSequence: this.position };
-    await this.send({ type: 'reset', message: this.resetMessage });
+    this.#heartbeatDue = !hub.isLive;
+    await this.#sendLive();
+    if (this.#resetMessage === undefined) return { from: 'sequence', afterSequence: this.#position };
+    await this.#send({ type: 'reset', message: this.#resetMessage });
     return { from: 'current' };
   }
 
-  private async sendState(decisions: Decision[]): Promise<void> {
-    while (decisions.length > 0) await this.send({ type: 'decisions', decisions: decisions.splice(0, BATCH_SIZE) });
+  async #sendState(decisions: DecisionRecord[]): Promise<void> {
+    while (decisions.length > 0) await this.#send({ type: 'decisions', decisions: decisions.splice(0, BATCH_SIZE) });
   }
 
   /** Gives the sequence at which the history ended. */
-  private async sendHistory(start: FollowStart): Promise<number> {
-    const { history, filter } = this.options;
+  async #sendHistory(start: FollowStart): Promise<number> {
+    const { history, filter } = this.#options;
     const finished = new AbortController();
-    const signal = AbortSignal.any([this.stop.signal, finished.signal]);
+    const signal = AbortSignal.any([this.#stop.signal, finished.signal]);
     try {
       for await (const event of history.follow(filter, start, signal)) {
         if (event.kind === 'caught-up') return event.sequence;
-        if (event.kind === 'reset') await this.send({ type: 'reset', message: event.message });
-        else await this.send({ type: 'decisions', decisions: [event.decision] });
-        this.historyAdvanced = true;
+        if (event.kind === 'reset') await this.#send({ type: 'reset', message: event.message });
+        else await this.#send({ type: 'decisions', decisions: [event.decision] });
+        this.#historyAdvanced = true;
       }
       throw refusal('unavailable', 'the history of decisions could not be read');
     } finally {
-      this.historyAdvanced = false;
+      this.#historyAdvanced = false;
       finished.abort();
     }
   }
 
   /** Ends when the backlog is let go, or the hub is reset. */
-  private async sendLive(): Promise<void> {
-    while (this.backlog) {
-      if (this.backlog.length > 0) await this.sendBatch(this.backlog.splice(0, BATCH_SIZE));
-      else if (this.resetMessage !== undefined) return;
-      else await (this.heartbeatDue ? this.sendHeartbeat() : this.sleep());
+  async #sendLive(): Promise<void> {
+    while (this.#backlog) {
+      if (this.#backlog.length > 0) await this.#sendBatch(this.#backlog.splice(0, BATCH_SIZE));
+      else if (this.#resetMessage !== undefined) return;
+      else await (this.#heartbeatDue ? this.#sendHeartbeat() : this.#sleep());
     }
   }
 
-  private async sendBatch(batch: Decision[]): Promise<void> {
-    this.lag -= batch.length;
+  async #sendBatch(batch: DecisionRecord[]): Promise<void> {
+    this.#lag -= batch.length;
     // The history may have run ahead of the hub.
-    const decisions = batch.filter(({ sequence }) => sequence > this.position);
-    this.position = decisions.at(-1)?.sequence ?? this.position;
-    if (decisions.length > 0) await this.send({ type: 'decisions', decisions });
+    const decisions = batch.filter(({ sequence }) => sequence > this.#position);
+    this.#position = decisions.at(-1)?.sequence ?? this.#position;
+    if (decisions.length > 0) await this.#send({ type: 'decisions', decisions });
   }
 
   /** Only for when the backlog is empty, since it vouches for everything up to the hub's position. */
-  private sendHeartbeat(): Promise<void> {
-    const { hub } = this.options;
-    this.heartbeatDue = false;
-    if (!hub.isLive) return this.send({ type: 'interrupted', message: hub.whyNotReady() ?? '' });
-    this.position = Math.max(this.position, hub.position ?? 0);
-    return this.send({ type: 'caught-up', sequence: this.position });
+  #sendHeartbeat(): Promise<void> {
+    const { hub } = this.#options;
+    this.#heartbeatDue = false;
+    if (!hub.isLive) return this.#send({ type: 'interrupted', message: hub.whyNotReady() ?? '' });
+    this.#position = Math.max(this.#position, hub.position ?? 0);
+    return this.#send({ type: 'caught-up', sequence: this.#position });
   }
 
-  private async send(update: Update): Promise<void> {
-    this.stop.signal.throwIfAborted();
-    this.heartbeatsInThisWrite = 0;
+  async #send(update: Update): Promise<void> {
+    this.#stop.signal.throwIfAborted();
+    this.#heartbeatsInThisWrite = 0;
     await new Promise<void>((resolve) => {
-      this.abandonWrite = resolve;
-      this.options.send(update, resolve);
+      this.#abandonWrite = resolve;
+      this.#options.send(update, resolve);
     });
-    this.heartbeatsInThisWrite = undefined;
+    this.#heartbeatsInThisWrite = undefined;
   }
 
-  private async sleep(): Promise<void> {
-    this.stop.signal.throwIfAborted();
+  async #sleep(): Promise<void> {
+    this.#stop.signal.throwIfAborted();
     await new Promise<void>((resolve) => {
-      this.wake = resolve;
+      this.#wake = resolve;
     });
   }
 }

@@ -13,11 +13,11 @@ test('the bundle holds nothing of the CLI, the other services, gRPC, Kubernetes 
   const workspaces = new Set(
     files.flatMap((file) => /^\.\.\/(?:\.\.\/packages\/)?([\w-]+)\/src\//.exec(file)?.[1] ?? []),
   );
-  expect([...workspaces].sort()).toEqual(['bus', 'core', 'protocol', 'proxy', 'runtime']);
+  expect([...workspaces].sort()).toEqual(['base', 'bus', 'core', 'protocol', 'proxy', 'runtime']);
   expect(files.filter((file) => /@grpc|@kubernetes|@aws-sdk|\/yaml\/|\/zod\/|undici\/index\.js/.test(file))).toEqual(
     [],
   );
-  expect(files.filter((file) => /core\/src\/(ledger|guard|knative|adaptive)\//.test(file))).toEqual([]);
+  expect(files.filter((file) => /core\/src\/(ledger|guard|algorithms|scaler)\//.test(file))).toEqual([]);
   expect(bytes).toBeLessThan(1_200_000);
 });
 

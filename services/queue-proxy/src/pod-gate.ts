@@ -29,29 +29,31 @@ const DROPPED = refusal('upstream-failed', 'the app closed the connection withou
 /** One pod's slots and queue, shared by all of its ports. */
 export class PodGate extends Gate<PodSettings> {
   readonly marksRequests = false;
-  private readonly slots: number;
-  private readonly queueDepth: number;
-  private readonly full: LocalReply;
+  readonly #slots: number;
+  readonly #queueDepth: number;
+  readonly #full: LocalReply;
   /** Requests that hold a slot and wait for a port to open. */
-  private readonly refused = new Map<Upstream, Exchange[]>();
+  readonly #refused = new Map<Upstream, Exchange[]>();
+  readonly #upstreams: ReadonlyMap<string, Upstream>;
 
   /** @param upstreams By route. */
   constructor(
     settings: PodSettings,
-    private readonly upstreams: ReadonlyMap<string, Upstream>,
+    upstreams: ReadonlyMap<string, Upstream>,
     reporting: Pick<ReportsOptions, 'podName' | 'send'>,
   ) {
     super(settings, { ...reporting, source: 'SIDECAR' });
+    this.#upstreams = upstreams;
     const { concurrencyLimit, maxInFlight } = settings;
-    this.slots = concurrencyLimit || maxInFlight;
-    this.queueDepth = settings.queueDepth ?? QUEUE_DEPTH_PER_SLOT * concurrencyLimit;
+    this.#slots = concurrencyLimit || maxInFlight;
+    this.#queueDepth = settings.queueDepth ?? QUEUE_DEPTH_PER_SLOT * concurrencyLimit;
     const bound = concurrencyLimit > 0 ? `concurrency-limit ${concurrencyLimit}` : `max-in-flight ${maxInFlight}`;
-    this.full = refusal('queue-full', `this pod's queue is full (${bound}, queue-depth ${this.queueDepth})`);
+    this.#full = refusal('queue-full', `this pod's queue is full (${bound}, queue-depth ${this.#queueDepth})`);
   }
 
   /** The most requests that can be here at once. */
   get capacity(): number {
-    return this.slots + this.queueDepth;
+    return this.#slots + this.#queueDepth;
   }
 
   patienceFor(): number {
@@ -59,18 +61,18 @@ export class PodGate extends Gate<PodSettings> {
   }
 
   cameBack(exchange: Exchange, setback: Setback): void {
-    if (setback === 'unreachable' && exchange.stage === 'running') void this.sendOnceOpen(exchange);
+    if (setback === 'unreachable' && exchange.stage === 'running') void this.#sendOnceOpen(exchange);
     else if (setback === 'unreachable') exchange.answer(UNREACHABLE);
     else if (setback === 'stale' && exchange.breaks++ < 2) queueMicrotask(() => resend(exchange));
     else exchange.answer(DROPPED);
   }
 
   protected claim({ route }: Exchange): Upstream | undefined {
-    return this.hasFreeSlot() ? this.upstreams.get(route) : undefined;
+    return this.hasFreeSlot() ? this.#upstreams.get(route) : undefined;
   }
 
   protected hasFreeSlot(): boolean {
-    return this.meter.running < this.slots;
+    return this.meter.running < this.#slots;
   }
 
   protected vacate(): void {
@@ -78,8 +80,8 @@ export class PodGate extends Gate<PodSettings> {
   }
 
   protected whyNotQueue({ patienceMs }: Exchange): LocalReply | undefined {
-    if (this.meter.queued < this.queueDepth) return undefined;
-    return patienceMs > 0 ? HANDED_BACK : this.full;
+    if (this.meter.queued < this.#queueDepth) return undefined;
+    return patienceMs > 0 ? HANDED_BACK : this.#full;
   }
 
   protected whyStopWaiting({ patienceMs }: Exchange, waitedMs: number): LocalReply | undefined {
@@ -90,29 +92,29 @@ export class PodGate extends Gate<PodSettings> {
   }
 
   protected bypassFor({ route }: Exchange): Upstream | LocalReply {
-    return this.upstreams.get(route) ?? UNREACHABLE;
+    return this.#upstreams.get(route) ?? UNREACHABLE;
   }
 
   /** One probe at a time stands in for all the requests that wait for a port. */
-  private async sendOnceOpen(first: Exchange): Promise<void> {
+  async #sendOnceOpen(first: Exchange): Promise<void> {
     const upstream = first.upstream as Upstream;
-    if (this.refused.get(upstream)?.push(first)) return;
-    this.refused.set(upstream, [first]);
+    if (this.#refused.get(upstream)?.push(first)) return;
+    this.#refused.set(upstream, [first]);
     for (;;) {
       await pause(CONNECT_RETRY_MS);
       const isOpen = await upstream.accepts();
-      const waiting = (this.refused.get(upstream) ?? []).filter((exchange) => !this.giveUp(exchange, isOpen));
+      const waiting = (this.#refused.get(upstream) ?? []).filter((exchange) => !this.#giveUp(exchange, isOpen));
       if (!isOpen && waiting.length > 0) {
-        this.refused.set(upstream, waiting);
+        this.#refused.set(upstream, waiting);
         continue;
       }
-      this.refused.delete(upstream);
+      this.#refused.delete(upstream);
       waiting.forEach(resend);
       return;
     }
   }
 
-  private giveUp(exchange: Exchange, isOpen: boolean): boolean {
+  #giveUp(exchange: Exchange, isOpen: boolean): boolean {
     const waitedMs = performance.now() - exchange.startedMs;
     const { patienceMs } = exchange;
     if (!isOpen && waitedMs >= Math.min(patienceMs || Infinity, CONNECT_PATIENCE_MS)) {

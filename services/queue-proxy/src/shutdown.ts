@@ -17,20 +17,23 @@ export interface ShutdownOptions {
 /** The drain, which a preStop hook may start and SIGTERM makes final. */
 export class Shutdown {
   terminating = false;
-  private drain: { sinceMs: number; done: Promise<boolean> } | undefined;
+  #drain: { sinceMs: number; done: Promise<boolean> } | undefined;
+  readonly #options: ShutdownOptions;
 
-  constructor(private readonly options: ShutdownOptions) {}
+  constructor(options: ShutdownOptions) {
+    this.#options = options;
+  }
 
   /** For the sidecar's hook. It cuts nothing off, and lapses. Gives false if time ran out. */
   begin(): Promise<boolean> {
-    if (this.drain) return this.drain.done;
-    const { log, setDraining } = this.options;
-    const done = this.start();
+    if (this.#drain) return this.#drain.done;
+    const { log, setDraining } = this.#options;
+    const done = this.#start();
     void done.then(() =>
       setTimeout(() => {
         if (this.terminating) return;
         log.warn('no SIGTERM followed the drain, so it has lapsed');
-        this.drain = undefined;
+        this.#drain = undefined;
         setDraining(false);
       }, LAPSE_MS).unref(),
     );
@@ -40,21 +43,21 @@ export class Shutdown {
   /** For the app's hook, which also runs when only the app is restarted. */
   async follow(): Promise<void> {
     const deadlineMs = performance.now() + HOOK_SKEW_MS;
-    while (!this.drain && performance.now() < deadlineMs) await pause(20);
-    await this.drain?.done;
+    while (!this.#drain && performance.now() < deadlineMs) await pause(20);
+    await this.#drain?.done;
   }
 
   /** For SIGTERM. Quiet that a hook has already waited for counts. */
   terminate(): Promise<boolean> {
     this.terminating = true;
-    return this.start(this.drain?.sinceMs);
+    return this.#start(this.#drain?.sinceMs);
   }
 
-  private start(sinceMs = performance.now()): Promise<boolean> {
-    const { gate, settings, setDraining, log } = this.options;
+  #start(sinceMs = performance.now()): Promise<boolean> {
+    const { gate, settings, setDraining, log } = this.#options;
     log.info({ inFlight: gate.meter.inFlight }, 'draining');
     setDraining(true);
-    this.drain = { sinceMs, done: whenDrained(() => [gate], settings, sinceMs) };
-    return this.drain.done;
+    this.#drain = { sinceMs, done: whenDrained(() => [gate], settings, sinceMs) };
+    return this.#drain.done;
   }
 }

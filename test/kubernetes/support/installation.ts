@@ -2,7 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Bus, connectBus } from '@tidegate/bus';
-import type { Decision } from '@tidegate/protocol';
+import type { DecisionRecord } from '@tidegate/protocol';
 import { eventually, PROJECT_ROOT, quietLog } from '@tidegate/testing';
 import type { Resource } from './api.ts';
 import { type Cluster, isReady } from './cluster.ts';
@@ -121,7 +121,7 @@ export async function install(cluster: Cluster, values: Resource = {}, nats?: Pa
       history,
       pods,
       until: untilIt,
-      decides: (what: string, matches: (decision: Decision) => boolean) =>
+      decides: (what: string, matches: (decision: DecisionRecord) => boolean) =>
         untilIt(`decides ${what}`, async () => {
           const decision = await bus.explain({ namespace, name });
           return decision && matches(decision) && decision;

@@ -1,6 +1,6 @@
 // For tests and benchmarks that stand in for an aggregator, or look at what senders publish.
 import {
-  type Decision,
+  type DecisionRecord,
   decodeDecision,
   decodeReport,
   encodeDecision,
@@ -15,7 +15,9 @@ import { DECISIONS, ensureStores, REGISTRY, stateOf } from '../storage.ts';
 const BLANK = decodeDecision(Uint8Array.of(0x08, 0x01));
 
 /** A decision made now, with zeros for what is not given. */
-export function testDecision(fields: Pick<Decision, 'namespace' | 'name'> & Partial<Decision>): Decision {
+export function testDecision(
+  fields: Pick<DecisionRecord, 'namespace' | 'name'> & Partial<DecisionRecord>,
+): DecisionRecord {
   const usual = { shard: 'test', reason: 'load', algorithm: 'knative', metric: 'concurrency' } as const;
   return { ...BLANK, ...usual, time: new Date().toISOString(), ...fields };
 }

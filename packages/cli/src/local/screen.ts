@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { SECOND_MS } from '@tidegate/base';
-import { type Decision, type RevisionName, revisionId } from '@tidegate/protocol';
+import { type DecisionRecord, type RevisionName, revisionId } from '@tidegate/protocol';
 import { formatAddress, type Log, logListening, print, wrap } from '@tidegate/runtime';
 import { formatDecisionLine } from '../terminal/format.ts';
 import { USUAL_API_ADDRESS } from './flags.ts';
@@ -9,7 +9,7 @@ import type { LocalSystem } from './system.ts';
 /** What `run` and `demo` show. */
 export interface Screen {
   addresses(system: LocalSystem, revision: RevisionName): void;
-  decision(decision: Decision): void;
+  decision(decision: DecisionRecord): void;
   /** A remark of our own among the decisions. */
   say(text: string): void;
   close?(): void;
@@ -40,7 +40,7 @@ export function jsonScreen(log: Log): Screen {
 }
 
 /** One line in a file or a pipe. A terminal would break that anywhere, so there the explanation goes beneath. */
-function formatDecision(decision: Decision): string {
+function formatDecision(decision: DecisionRecord): string {
   const line = formatDecisionLine(decision);
   if (!process.stdout.isTTY) return line;
   const split = line.indexOf(': ');
@@ -50,18 +50,18 @@ function formatDecision(decision: Decision): string {
   return `${colored}\n${style('dim', wrap(explanation, ' '.repeat('00:00:00  '.length), widthOfScreen()))}`;
 }
 
-const reasonOf = ({ reason, held, panic }: Decision) => `${reason} ${held} ${panic}`;
+const reasonOf = ({ reason, held, panic }: DecisionRecord) => `${reason} ${held} ${panic}`;
 
 export function textScreen(): Screen {
-  let shown: Decision | undefined;
-  let waiting: { decision: Decision; timer: NodeJS.Timeout } | undefined;
+  let shown: DecisionRecord | undefined;
+  let waiting: { decision: DecisionRecord; timer: NodeJS.Timeout } | undefined;
 
   function forgetWaiting(): void {
     clearTimeout(waiting?.timer);
     waiting = undefined;
   }
 
-  function show(decision: Decision): void {
+  function show(decision: DecisionRecord): void {
     forgetWaiting();
     shown = decision;
     print(formatDecision(decision));

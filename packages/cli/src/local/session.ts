@@ -1,6 +1,6 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Policy } from '@tidegate/core';
-import type { Decision } from '@tidegate/protocol';
+import type { DecisionRecord } from '@tidegate/protocol';
 import { pause } from '@tidegate/runtime';
 import { jsonScreen, type Screen, textScreen } from './screen.ts';
 import type { LocalSystem, SystemOptions } from './system.ts';
@@ -10,7 +10,7 @@ const FIRST_DECISION_WAIT_MS = 10 * SECOND_MS;
 export interface Session {
   system: LocalSystem;
   screen: Screen;
-  latest(): Decision | undefined;
+  latest(): DecisionRecord | undefined;
 }
 
 function isStuckAtZero({ mode, paused, pausedReplicas, minScale, initialScale }: Policy): boolean {
@@ -30,7 +30,7 @@ export async function withSession(options: SystemOptions, use: (session: Session
 
   const screen = flags.json ? jsonScreen(log) : textScreen();
   const [decided, finished] = [new AbortController(), new AbortController()];
-  let latest: Decision | undefined;
+  let latest: DecisionRecord | undefined;
   let announced = false;
 
   async function follow({ bus }: LocalSystem): Promise<void> {

@@ -1,5 +1,5 @@
 import { count, listSome } from '@tidegate/base';
-import type { Reason, Reasoning, Step, Verdict } from '../decision.ts';
+import type { Decision, Reason, Reasoning, Step } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import { constraintOf, type Guarded } from '../guard/guard.ts';
 import { describeRoute } from '../guard/router.ts';
@@ -64,11 +64,11 @@ const EXPLANATION = {
   },
 };
 
-export function verdictOf(judgement: Judgement, { algorithm, metric }: Pick<Sizer, 'algorithm' | 'metric'>): Verdict {
+export function verdictOf(judgement: Judgement, { algorithm, metric }: Pick<Sizer, 'algorithm' | 'metric'>): Decision {
   const { fleet, sizing, guarded } = judgement;
   const { recommendation } = sizing;
   const reason = guarded.rulings.at(-1)?.reason ?? recommendation?.reason ?? 'idle';
-  const figures: Omit<Verdict, 'explanation'> = {
+  const figures: Omit<Decision, 'explanation'> = {
     replicas: fleet.replicas,
     readyReplicas: fleet.readyReplicas,
     recommendedReplicas: recommendation?.replicas ?? fleet.replicas,
@@ -90,7 +90,7 @@ export function verdictOf(judgement: Judgement, { algorithm, metric }: Pick<Size
     shadow: isShadow(judgement),
   };
   Object.defineProperty(figures, JUDGEMENT, { value: judgement });
-  return Object.defineProperty(figures, 'explanation', EXPLANATION) as Verdict;
+  return Object.defineProperty(figures, 'explanation', EXPLANATION) as Decision;
 }
 
 export function workingOf({ policy, fleet, sizing, guarded }: Judgement): Omit<Reasoning, 'pods'> {

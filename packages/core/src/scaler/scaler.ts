@@ -1,4 +1,4 @@
-import type { Reasoning, Verdict } from '../decision.ts';
+import type { Decision, Reasoning } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import { Guard } from '../guard/guard.ts';
 import { completeStat, hasLoad, isPlausible, type Stat } from '../ledger/stat.ts';
@@ -41,7 +41,7 @@ export class GuardedScaler implements Scaler {
     return stat.surge || (this.#asleep && hasLoad(stat)) ? 'urgent' : receipt;
   }
 
-  decide(fleet: Fleet, givenMs: number): Verdict {
+  decide(fleet: Fleet, givenMs: number): Decision {
     if (!isCount(fleet.replicas) || !isCount(fleet.readyReplicas)) {
       throw new RangeError(
         `replicas and readyReplicas must be counts, not ${fleet.replicas} and ${fleet.readyReplicas}`,

@@ -1,5 +1,5 @@
 import type { Recommendation } from '../algorithms/algorithm.ts';
-import type { PodLoad, Reason, Verdict } from '../decision.ts';
+import type { Decision, PodLoad, Reason } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Stat } from '../ledger/stat.ts';
 import type { Sections } from '../snapshot.ts';
@@ -28,8 +28,8 @@ export interface Sizing {
 
 /** Everything between reports and a recommendation, for one kind of load: requests, or a job queue. */
 export interface Sizer {
-  readonly algorithm: Verdict['algorithm'];
-  readonly metric: Verdict['metric'];
+  readonly algorithm: Decision['algorithm'];
+  readonly metric: Decision['metric'];
   /** How much history a scale-down needs after a start with none. */
   readonly historyMs: number;
   /** The stat is complete and plausible. */

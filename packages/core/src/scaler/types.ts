@@ -1,4 +1,4 @@
-import type { Reasoning, Verdict } from '../decision.ts';
+import type { Decision, Reasoning } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Stat } from '../ledger/stat.ts';
 
@@ -15,7 +15,7 @@ export interface Scaler {
   /** Absent fields are zero. */
   observe(stat: Partial<Stat>, nowMs: number): Receipt;
   /** May be called at any frequency. */
-  decide(fleet: Fleet, nowMs: number): Verdict;
+  decide(fleet: Fleet, nowMs: number): Decision;
   /** The working behind the latest decision. */
   explain(): Reasoning;
   /** For a revision whose pods nobody lists: those that report, or stopped without notice within the window. */

@@ -7,60 +7,60 @@ const MAX_PIPELINED = 1024;
 
 /** Runs a client's requests one after another, as it would expect of the app itself. */
 export class Http1Connection extends ClientConnection {
-  private current: Http1Exchange | undefined;
-  private readonly pipelined: Http1Exchange[] = [];
+  #current: Http1Exchange | undefined;
+  readonly #pipelined: Http1Exchange[] = [];
   /** A request that was answered before all of it had arrived. */
-  private unwanted: IncomingMessage | undefined;
+  #unwanted: IncomingMessage | undefined;
   /** A reply has said that it is the last. A request that follows could get none, so it must not run. */
-  private closing = false;
+  #closing = false;
 
   constructor(socket: Socket, entrance: Door) {
     super(socket, entrance);
     socket.on('close', () => {
-      this.pipelined.length = 0;
-      this.current?.cancel();
+      this.#pipelined.length = 0;
+      this.#current?.cancel();
     });
   }
 
   get isIdle(): boolean {
-    return this.current === undefined;
+    return this.#current === undefined;
   }
 
   accept(exchange: Http1Exchange): void {
-    if (this.closing) return;
-    if (!this.current) {
-      this.current = exchange;
+    if (this.#closing) return;
+    if (!this.#current) {
+      this.#current = exchange;
       exchange.begin();
-    } else if (this.pipelined.push(exchange) > MAX_PIPELINED) {
+    } else if (this.#pipelined.push(exchange) > MAX_PIPELINED) {
       this.socket.destroy();
     }
   }
 
   finished(exchange: Http1Exchange, keepsAlive: boolean, nowMs: number): void {
-    if (exchange !== this.current) return;
+    if (exchange !== this.#current) return;
     this.idleSinceMs = nowMs;
-    this.closing = !keepsAlive;
-    const next = keepsAlive ? this.pipelined.shift() : undefined;
-    this.current = next;
-    if (next) setImmediate(() => this.beginPipelined(next));
+    this.#closing = !keepsAlive;
+    const next = keepsAlive ? this.#pipelined.shift() : undefined;
+    this.#current = next;
+    if (next) setImmediate(() => this.#beginPipelined(next));
   }
 
   /** Reads the rest and drops it, for a while. Closing at once would send a reset, which could destroy the reply. */
   discard(request: IncomingMessage): void {
-    this.unwanted = request.unpipe().resume();
+    this.#unwanted = request.unpipe().resume();
   }
 
   override review(nowMs: number): void {
     super.review(nowMs);
-    if (this.unwanted?.complete) this.unwanted = undefined;
-    if (this.unwanted && nowMs - this.idleSinceMs >= this.entrance.gate.settings.clientTimeoutMs) this.end();
+    if (this.#unwanted?.complete) this.#unwanted = undefined;
+    if (this.#unwanted && nowMs - this.idleSinceMs >= this.entrance.gate.settings.clientTimeoutMs) this.end();
   }
 
   end(): void {
     this.socket.destroySoon();
   }
 
-  private beginPipelined(exchange: Http1Exchange): void {
+  #beginPipelined(exchange: Http1Exchange): void {
     if (!this.socket.writable) return;
     exchange.arrivedMs = exchange.activeMs = performance.now();
     exchange.begin();

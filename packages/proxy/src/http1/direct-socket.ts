@@ -9,24 +9,24 @@ const landing = Buffer.allocUnsafe(64 * 1024);
  * goes that ordinary way, and so does everything after it until the buffer is empty, which keeps order and backpressure.
  */
 export class DirectSocket extends Socket {
-  private fresh: Buffer | undefined = undefined;
-  private isWaiting = false;
+  #fresh: Buffer | undefined = undefined;
+  #isWaiting = false;
 
   constructor() {
-    const onread = { buffer: landing, callback: (bytes: number) => this.deliver(bytes) };
+    const onread = { buffer: landing, callback: (bytes: number) => this.#deliver(bytes) };
     super({ onread } as SocketConstructorOpts);
   }
 
   override read(size?: number): Buffer | null {
-    const { fresh } = this;
+    const fresh = this.#fresh;
     if (fresh) {
-      this.fresh = undefined;
+      this.#fresh = undefined;
       return fresh;
     }
     // undici asks several times for each request. The stream has already been told that more is wanted.
-    if (this.isWaiting && size === undefined && this.readableLength === 0) return null;
+    if (this.#isWaiting && size === undefined && this.readableLength === 0) return null;
     const chunk = super.read(size);
-    this.isWaiting = chunk === null && size === undefined;
+    this.#isWaiting = chunk === null && size === undefined;
     return chunk;
   }
 
@@ -39,16 +39,16 @@ export class DirectSocket extends Socket {
     return this;
   }
 
-  private deliver(bytes: number): boolean {
+  #deliver(bytes: number): boolean {
     const chunk = Buffer.allocUnsafe(bytes);
     landing.copy(chunk, 0, 0, bytes);
     if (this.readableLength === 0 && !this.readableFlowing) {
-      this.fresh = chunk;
+      this.#fresh = chunk;
       this.emit('readable');
-      if (!this.fresh) return true;
-      this.fresh = undefined;
+      if (!this.#fresh) return true;
+      this.#fresh = undefined;
     }
-    this.isWaiting = false;
+    this.#isWaiting = false;
     return this.push(chunk);
   }
 }

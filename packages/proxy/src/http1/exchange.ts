@@ -16,19 +16,19 @@ const TEXT_REPLY_BYTES = 1024;
 
 /** An HTTP/1.1 request. It is its own undici handler, in the form that leaves headers unparsed. */
 export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandler {
-  private readonly head: RequestHead;
-  private readonly method: string;
-  private keptBody: Buffer | null = null;
+  readonly #head: RequestHead;
+  readonly #method: string;
+  #keptBody: Buffer | null = null;
   /** The body is too large to keep, or its size is unknown. */
-  private streamsBody = false;
-  private upload: PassThrough | null = null;
+  #streamsBody = false;
+  #upload: PassThrough | null = null;
   /** Set while an attempt is under way. Whatever undici says at any other time is about an abandoned one. */
   protected pooled: PooledConnection | undefined = undefined;
-  private attempt: 'unsent' | 'sent' | 'answered' | 'handed-back' = 'unsent';
-  private offersReturn = false;
-  private replyBytes = -1;
-  private resumeReply: (() => void) | undefined = undefined;
-  private replyIsPaused = false;
+  #attempt: 'unsent' | 'sent' | 'answered' | 'handed-back' = 'unsent';
+  #offersReturn = false;
+  #replyBytes = -1;
+  #resumeReply: (() => void) | undefined = undefined;
+  #replyIsPaused = false;
 
   constructor(
     protected readonly connection: Http1Connection,
@@ -36,50 +36,51 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     protected readonly response: ServerResponse,
   ) {
     super(connection.entrance.gate, connection.entrance.route, request.url as string);
-    this.method = request.method as string;
-    this.head = new RequestHead(request.rawHeaders, connection.clientAddress);
-    this.proxied = this.head.proxied;
-    this.patienceMs = this.proxied ? this.head.patienceMs : 0;
+    this.#method = request.method as string;
+    this.#head = new RequestHead(request.rawHeaders, connection.clientAddress);
+    this.proxied = this.#head.proxied;
+    this.patienceMs = this.proxied ? this.#head.patienceMs : 0;
     response.sendDate = false;
   }
 
   begin(): void {
-    const { bodyBytes, transferEncoding, expectsContinue } = this.head;
-    if (this.method === 'CONNECT') this.answer(refusal('not-implemented', 'CONNECT is not supported'));
-    else if (this.target === '*' && this.method === 'OPTIONS') this.answer({ status: 200, body: '' });
+    const { bodyBytes, transferEncoding, expectsContinue } = this.#head;
+    if (this.#method === 'CONNECT') this.answer(refusal('not-implemented', 'CONNECT is not supported'));
+    else if (this.target === '*' && this.#method === 'OPTIONS') this.answer({ status: 200, body: '' });
     else if (bodyBytes === 0) this.gate.admit(this, this.arrivedMs);
     else if (bodyBytes < 0 && transferEncoding !== 'chunked') {
       this.answer(refusal('not-implemented', 'the only Transfer-Encoding that is supported is chunked'));
     } else {
       if (expectsContinue && this.request.httpVersionMinor > 0) this.response.writeContinue();
-      this.receiveBody();
+      this.#receiveBody();
     }
   }
 
   get awaitsClient(): boolean {
     if (this.stage === 'receiving') return true;
-    return this.upload !== null && this.status === 0 && !this.request.complete && !this.upload.writableNeedDrain;
+    return this.#upload !== null && this.status === 0 && !this.request.complete && !this.#upload.writableNeedDrain;
   }
 
   send(): void {
     if (!this.upstream) return;
-    const { gate, method } = this;
-    let { headers } = this.head;
+    const { gate } = this;
+    const method = this.#method;
+    let { headers } = this.#head;
     if (gate.marksRequests) {
-      const patienceMs = this.streamsBody ? 0 : gate.patienceFor(this);
-      this.offersReturn = patienceMs > 0;
+      const patienceMs = this.#streamsBody ? 0 : gate.patienceFor(this);
+      this.#offersReturn = patienceMs > 0;
       headers = [...headers, PROXIED_HEADER, PROXIED_VALUE];
-      if (this.offersReturn) headers.push(PATIENCE_HEADER, String(patienceMs));
+      if (this.#offersReturn) headers.push(PATIENCE_HEADER, String(patienceMs));
     }
     // undici destroys the stream that it is given, and the client's must outlive a failed attempt.
-    if (this.streamsBody) this.upload = new PassThrough().on('error', () => {});
-    this.attempt = 'unsent';
-    this.pooled = this.upstream.http1.take(this.mayRunTwice && this.breaks === 0);
+    if (this.#streamsBody) this.#upload = new PassThrough().on('error', () => {});
+    this.#attempt = 'unsent';
+    this.pooled = this.upstream.http1.take(this.#mayRunTwice && this.breaks === 0);
     const options = {
       method,
       path: this.target,
       headers,
-      body: this.upload ?? this.keptBody,
+      body: this.#upload ?? this.#keptBody,
       upgrade: this.upgrade,
       blocking: false,
       // Only TLS uses it, but without one undici works it out from Host for each request.
@@ -90,10 +91,10 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
 
   onConnect(): void {
     if (!this.pooled) return;
-    this.attempt = 'sent';
+    this.#attempt = 'sent';
     this.pooled.requests++;
-    if (!this.upload) return;
-    this.request.pipe(this.upload);
+    if (!this.#upload) return;
+    this.request.pipe(this.#upload);
     this.request.on('data', () => {
       this.activeMs = performance.now();
     });
@@ -103,33 +104,33 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     if (!this.pooled) return true;
     const { response } = this;
     const speaksHttp11 = this.request.httpVersionMinor > 0;
-    const hasBody = status >= 200 && status !== 204 && status !== 304 && this.method !== 'HEAD';
+    const hasBody = status >= 200 && status !== 204 && status !== 304 && this.#method !== 'HEAD';
     const head = new ReplyHead(rawHeaders, speaksHttp11 && hasBody);
     this.activeMs = performance.now();
-    if (this.offersReturn && head.errorCode === 'handed-back') {
-      this.attempt = 'handed-back';
+    if (this.#offersReturn && head.errorCode === 'handed-back') {
+      this.#attempt = 'handed-back';
       return true;
     }
-    this.attempt = 'answered';
+    this.#attempt = 'answered';
     // undici hands what a handler throws to onError.
     if (status < 100) throw new RangeError('not a status');
     if (status < 200) {
       if (speaksHttp11) response.socket?.write(interimReply(status, statusText, head.headers));
       return true;
     }
-    this.writeHead(status, statusText, head.headers);
+    this.#writeHead(status, statusText, head.headers);
     this.status = status;
-    this.replyBytes = hasBody ? head.bodyBytes : 0;
-    this.resumeReply = resume;
+    this.#replyBytes = hasBody ? head.bodyBytes : 0;
+    this.#resumeReply = resume;
     // A stream's first event may be far off. An empty write sends the headers, along with whatever else this turn brings.
-    if (this.replyBytes < 0 || this.replyBytes > TEXT_REPLY_BYTES) response.write('', 'latin1');
+    if (this.#replyBytes < 0 || this.#replyBytes > TEXT_REPLY_BYTES) response.write('', 'latin1');
     return true;
   }
 
   onData(chunk: Buffer): boolean {
-    if (!this.pooled || this.attempt === 'handed-back') return true;
+    if (!this.pooled || this.#attempt === 'handed-back') return true;
     const { response } = this;
-    if (chunk.length === this.replyBytes && chunk.length <= TEXT_REPLY_BYTES) {
+    if (chunk.length === this.#replyBytes && chunk.length <= TEXT_REPLY_BYTES) {
       // One plain write. Giving the text to `end` would add an empty chunk, and take the slower way for several.
       response.cork();
       response.write(chunk.toString('latin1'), 'latin1');
@@ -138,12 +139,12 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     }
     this.activeMs = performance.now();
     if (response.write(chunk)) return true;
-    if (!this.replyIsPaused) {
-      this.replyIsPaused = true;
+    if (!this.#replyIsPaused) {
+      this.#replyIsPaused = true;
       response.once('drain', () => {
-        this.replyIsPaused = false;
+        this.#replyIsPaused = false;
         this.activeMs = performance.now();
-        if (this.pooled) this.resumeReply?.();
+        if (this.pooled) this.#resumeReply?.();
       });
     }
     return false;
@@ -154,7 +155,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     if (!pooled) return;
     this.pooled = undefined;
     this.upstream?.http1.give(pooled, this.activeMs);
-    if (this.attempt === 'handed-back') {
+    if (this.#attempt === 'handed-back') {
       this.gate.cameBack(this, 'handed-back');
       return;
     }
@@ -164,10 +165,11 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
   }
 
   onError(error: NodeJS.ErrnoException): void {
-    const { pooled, attempt } = this;
+    const { pooled } = this;
+    const attempt = this.#attempt;
     if (!pooled) return;
     this.abandonUpstream();
-    if (this.status !== 0 && this.replyBytes === 0) {
+    if (this.status !== 0 && this.#replyBytes === 0) {
       // undici takes the Content-Length of a 304 for a missing body.
       this.response.end();
       this.finish();
@@ -177,7 +179,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
       this.gate.cameBack(this, 'unreachable');
     } else if (attempt === 'handed-back') {
       this.gate.cameBack(this, 'handed-back');
-    } else if (attempt === 'sent' && this.mayRunTwice && isClosedConnection(error)) {
+    } else if (attempt === 'sent' && this.#mayRunTwice && isClosedConnection(error)) {
       this.gate.cameBack(this, pooled.requests > 1 ? 'stale' : 'dropped');
     } else {
       this.answer(upstreamFailure(error));
@@ -191,7 +193,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
 
   protected override finish(reply?: LocalReply): void {
     super.finish(reply);
-    if (this.head.bodyBytes !== 0 && !this.request.readableEnded) this.connection.discard(this.request);
+    if (this.#head.bodyBytes !== 0 && !this.request.readableEnded) this.connection.discard(this.request);
     this.connection.finished(this, this.response.shouldKeepAlive, reply ? performance.now() : this.activeMs);
   }
 
@@ -208,7 +210,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     if (code === 'client-timeout' || code === 'shutting-down') this.response.shouldKeepAlive = false;
     // Node keeps the text of a status line that it refused.
     this.response.statusMessage = '';
-    this.writeHead(status, undefined, headers);
+    this.#writeHead(status, undefined, headers);
     this.response.end(body);
   }
 
@@ -216,19 +218,19 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     this.connection.socket.destroy();
   }
 
-  private get mayRunTwice(): boolean {
-    return !this.streamsBody && isSafeMethod(this.method);
+  get #mayRunTwice(): boolean {
+    return !this.#streamsBody && isSafeMethod(this.#method);
   }
 
-  private writeHead(status: number, statusText: string | undefined, headers: string[]): void {
+  #writeHead(status: number, statusText: string | undefined, headers: string[]): void {
     if (this.connection.shouldClose(this.activeMs)) this.response.shouldKeepAlive = false;
     this.response.writeHead(status, statusText, headers);
   }
 
   /** Waits for all of a small body, or the start of any other, so that a client that stalls holds no slot. */
-  private receiveBody(): void {
+  #receiveBody(): void {
     const { request, gate } = this;
-    const { bodyBytes } = this.head;
+    const { bodyBytes } = this.#head;
     const admit = () => {
       if (this.stage === 'done') return;
       this.activeMs = performance.now();
@@ -239,12 +241,12 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
       const chunks: Buffer[] = [];
       request.on('data', (chunk) => chunks.push(chunk));
       request.on('end', () => {
-        this.keptBody = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+        this.#keptBody = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
         admit();
       });
       return;
     }
-    this.streamsBody = true;
+    this.#streamsBody = true;
     if (!mayWait) {
       admit();
       return;
@@ -253,7 +255,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
       request.off('data', started).off('end', started);
       if (this.stage === 'done') return;
       if (chunk) request.pause().unshift(chunk);
-      else this.streamsBody = false;
+      else this.#streamsBody = false;
       admit();
     };
     request.on('data', started).on('end', started);

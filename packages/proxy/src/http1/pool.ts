@@ -20,7 +20,7 @@ export class PooledConnection {
   /** Requests written to the present socket. */
   requests = 0;
   idleSinceMs = 0;
-  private socket: Socket | undefined;
+  #socket: Socket | undefined;
 
   constructor(origin: URL, dial: Dial) {
     this.client = new Client(origin, {
@@ -34,7 +34,7 @@ export class PooledConnection {
       connect: (_, done) => {
         this.requests = 0;
         const socket = new DirectSocket();
-        this.socket = socket;
+        this.#socket = socket;
         dial(socket, (error) => (error ? done(error, null) : done(null, socket)));
       },
     });
@@ -43,40 +43,39 @@ export class PooledConnection {
   destroy(): void {
     this.client.destroy(null, () => {});
     // undici would let an attempt to connect run on.
-    if (this.socket?.connecting) this.socket.destroy(new Error('no longer wanted'));
+    if (this.#socket?.connecting) this.#socket.destroy(new Error('no longer wanted'));
   }
 }
 
 /** A stack of idle connections. undici's own pool searches all of its connections for each request. */
 export class ConnectionPool {
-  private readonly idle: PooledConnection[] = [];
-  private readonly origin: URL;
-  private closed = false;
+  readonly #idle: PooledConnection[] = [];
+  readonly #origin: URL;
+  #closed = false;
+  readonly #dial: Dial;
 
-  constructor(
-    address: Address,
-    private readonly dial: Dial,
-  ) {
+  constructor(address: Address, dial: Dial) {
+    this.#dial = dial;
     // It only supplies the Host of an HTTP/1.0 request that has none.
     const origin = `http://${formatAddress(address)}`;
-    this.origin = new URL(URL.canParse(origin) ? origin : 'http://localhost');
+    this.#origin = new URL(URL.canParse(origin) ? origin : 'http://localhost');
   }
 
   take(mayRunTwice: boolean): PooledConnection {
-    const connection = this.idle.pop();
+    const connection = this.#idle.pop();
     if (connection && (mayRunTwice || performance.now() - connection.idleSinceMs < SURELY_OPEN_MS)) return connection;
     connection?.destroy();
-    return new PooledConnection(this.origin, this.dial);
+    return new PooledConnection(this.#origin, this.#dial);
   }
 
   give(connection: PooledConnection, nowMs: number): void {
     connection.idleSinceMs = nowMs;
-    if (this.closed || this.idle.length >= MAX_IDLE_CONNECTIONS) connection.client.close(() => {});
-    else this.idle.push(connection);
+    if (this.#closed || this.#idle.length >= MAX_IDLE_CONNECTIONS) connection.client.close(() => {});
+    else this.#idle.push(connection);
   }
 
   close(): void {
-    this.closed = true;
-    for (const connection of this.idle.splice(0)) connection.client.close(() => {});
+    this.#closed = true;
+    for (const connection of this.#idle.splice(0)) connection.client.close(() => {});
   }
 }

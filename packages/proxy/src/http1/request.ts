@@ -4,7 +4,8 @@ const { _dump: dump } = IncomingMessage.prototype as unknown as { _dump(this: In
 
 /** Node's request, with two of its habits changed. */
 export class ProxiedRequest extends IncomingMessage {
-  declare private offersUpgrade: boolean;
+  /** Node's constructor sets it, before a private field would exist. */
+  declare offersUpgrade: boolean;
 
   set upgrade(offered: boolean) {
     this.offersUpgrade = offered;

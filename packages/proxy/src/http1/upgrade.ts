@@ -9,7 +9,7 @@ const HALF_CLOSED_MS = 2000;
 
 /** A request to switch protocols, such as a WebSocket's. If the app agrees, it is in flight until the tunnel closes. */
 export class UpgradeExchange extends Http1Exchange {
-  private tunnel: Duplex | undefined;
+  #tunnel: Duplex | undefined;
 
   constructor(connection: Http1Connection, request: IncomingMessage) {
     super(connection, request, new ServerResponse(request));
@@ -30,20 +30,20 @@ export class UpgradeExchange extends Http1Exchange {
     response.on('finish', () => socket.destroySoon());
     socket.on('drain', () => response.emit('drain'));
     socket.on('end', () =>
-      this.tunnel ? socket.setTimeout(HALF_CLOSED_MS, () => socket.destroy()) : socket.destroy(),
+      this.#tunnel ? socket.setTimeout(HALF_CLOSED_MS, () => socket.destroy()) : socket.destroy(),
     );
     super.begin();
   }
 
   override get isTunnel(): boolean {
-    return this.tunnel !== undefined;
+    return this.#tunnel !== undefined;
   }
 
   onUpgrade(status: number, rawHeaders: Buffer[] | string[] | null, tunnel: Duplex): void {
     const { socket } = this.connection;
     // undici has let go of this socket too.
     super.abandonUpstream();
-    this.tunnel = tunnel;
+    this.#tunnel = tunnel;
     this.status = status;
     const { headers, upgrade } = new ReplyHead(rawHeaders as Buffer[], false);
     socket.write(
@@ -63,6 +63,6 @@ export class UpgradeExchange extends Http1Exchange {
 
   protected override abandonUpstream(): void {
     super.abandonUpstream();
-    this.tunnel?.destroy();
+    this.#tunnel?.destroy();
   }
 }

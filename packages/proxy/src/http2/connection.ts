@@ -10,9 +10,9 @@ import { SESSION_OPTIONS, widenWindow } from './sessions.ts';
 const MAX_STREAMS = 10_000;
 
 export class Http2Connection extends ClientConnection {
-  private readonly session: ServerHttp2Session;
-  private exchanges = 0;
-  private wasUsed = false;
+  readonly #session: ServerHttp2Session;
+  #exchanges = 0;
+  #wasUsed = false;
 
   constructor(socket: Socket, entrance: Door) {
     super(socket, entrance);
@@ -21,37 +21,37 @@ export class Http2Connection extends ClientConnection {
       ...SESSION_OPTIONS,
       settings: { maxConcurrentStreams: MAX_STREAMS, maxHeaderListSize: MAX_HEADER_BYTES },
     });
-    this.session = session;
+    this.#session = session;
     widenWindow(session);
     // Each stream hears of a failure by itself.
     session.on('error', () => {});
     session.on('stream', (stream, headers, _, raw?: string[]) => {
-      this.exchanges++;
-      this.wasUsed = true;
+      this.#exchanges++;
+      this.#wasUsed = true;
       new Http2Exchange(this, stream, withRepeats(headers, raw)).begin();
     });
   }
 
   get isIdle(): boolean {
-    return this.exchanges === 0;
+    return this.#exchanges === 0;
   }
 
   finished(): void {
-    if (--this.exchanges === 0) this.idleSinceMs = performance.now();
+    if (--this.#exchanges === 0) this.idleSinceMs = performance.now();
   }
 
   override review(nowMs: number): void {
     super.review(nowMs);
     // A client that is sent away before its first request could come back for ever and never be served.
-    if (this.wasUsed && this.shouldClose(nowMs)) this.end();
+    if (this.#wasUsed && this.shouldClose(nowMs)) this.end();
   }
 
   /** Sends GOAWAY. Streams that have begun go on. */
   end(): void {
-    this.session.close();
+    this.#session.close();
   }
 
   protected expire(): void {
-    this.session.destroy();
+    this.#session.destroy();
   }
 }

@@ -26,22 +26,24 @@ const isGone = (stream: ServerHttp2Stream | ClientHttp2Stream) => stream.closed 
  * cleanly before it resets it, and half a message would pass for a whole one.
  */
 export class Http2Exchange extends Exchange {
-  private outgoing: ClientHttp2Stream | undefined = undefined;
+  #outgoing: ClientHttp2Stream | undefined = undefined;
   /** What has been read of the body, for as long as the request could be sent again. */
-  private kept: Buffer[] | undefined = [];
-  private bodyBytes = 0;
-  private readsBody = false;
-  private bodyEnded: boolean;
-  private requestTrailers: IncomingHttpHeaders | undefined = undefined;
-  private resetCode: number = NGHTTP2_INTERNAL_ERROR;
+  #kept: Buffer[] | undefined = [];
+  #bodyBytes = 0;
+  #readsBody = false;
+  #bodyEnded: boolean;
+  #requestTrailers: IncomingHttpHeaders | undefined = undefined;
+  #resetCode: number = NGHTTP2_INTERNAL_ERROR;
+  readonly #connection: Http2Connection;
+  readonly #stream: ServerHttp2Stream;
+  readonly #headers: IncomingHttpHeaders;
 
-  constructor(
-    private readonly connection: Http2Connection,
-    private readonly stream: ServerHttp2Stream,
-    private readonly headers: IncomingHttpHeaders,
-  ) {
+  constructor(connection: Http2Connection, stream: ServerHttp2Stream, headers: IncomingHttpHeaders) {
     super(connection.entrance.gate, connection.entrance.route, headers[':path'] ?? '');
-    this.bodyEnded = stream.endAfterHeaders;
+    this.#connection = connection;
+    this.#stream = stream;
+    this.#headers = headers;
+    this.#bodyEnded = stream.endAfterHeaders;
     this.proxied = headers[PROXIED_HEADER] === PROXIED_VALUE;
     this.patienceMs = this.proxied ? Number(headers[PATIENCE_HEADER]) || 0 : 0;
     // Node sends no header whose value is undefined.
@@ -53,17 +55,19 @@ export class Http2Exchange extends Exchange {
   }
 
   begin(): void {
-    const { stream, headers, gate } = this;
+    const { gate } = this;
+    const stream = this.#stream;
+    const headers = this.#headers;
     const cancel = () => this.cancel();
     stream.on('error', ignore).on('aborted', cancel).on('close', cancel);
     stream.on('trailers', (trailers, _, raw?: string[]) => {
-      this.requestTrailers = withRepeats(trailers, raw);
+      this.#requestTrailers = withRepeats(trailers, raw);
     });
     stream.on('end', () => {
       // Node also ends a stream that was reset.
       if (stream.rstCode || stream.destroyed) return;
-      this.bodyEnded = true;
-      this.outgoing?.end();
+      this.#bodyEnded = true;
+      this.#outgoing?.end();
     });
     // A body of known length is on its way. On any other stream the app may be the first to speak.
     const bodyIsDue = Number(headers['content-length']) > 0 && !headers.expect;
@@ -76,48 +80,52 @@ export class Http2Exchange extends Exchange {
 
   get awaitsClient(): boolean {
     if (this.stage === 'receiving') return true;
-    return !this.bodyEnded && this.status === 0 && this.outgoing?.writableNeedDrain === false && !isGrpc(this.headers);
+    return (
+      !this.#bodyEnded && this.status === 0 && this.#outgoing?.writableNeedDrain === false && !isGrpc(this.#headers)
+    );
   }
 
   send(): void {
-    this.upstream?.http2.acquire(this.onSession);
+    this.upstream?.http2.acquire(this.#onSession);
   }
 
   protected override finish(reply?: LocalReply): void {
     super.finish(reply);
-    this.kept = undefined;
-    this.stream.resume();
-    this.connection.finished();
+    this.#kept = undefined;
+    this.#stream.resume();
+    this.#connection.finished();
   }
 
   protected abandonUpstream(): void {
-    const { outgoing } = this;
-    this.outgoing = undefined;
-    this.upstream?.http2.withdraw(this.onSession);
+    const outgoing = this.#outgoing;
+    this.#outgoing = undefined;
+    this.upstream?.http2.withdraw(this.#onSession);
     outgoing?.resume().close(NGHTTP2_CANCEL);
   }
 
   protected writeLocalReply(reply: LocalReply): void {
-    if (!isGone(this.stream)) respondLocally(this.stream, this.headers, reply);
+    if (!isGone(this.#stream)) respondLocally(this.#stream, this.#headers, reply);
   }
 
   protected cutOff(): void {
-    this.stream.close(this.resetCode);
+    this.#stream.close(this.#resetCode);
   }
 
-  private readonly onSession = (pooled: PooledSession | SessionFailure): void => {
+  readonly #onSession = (pooled: PooledSession | SessionFailure): void => {
     if (this.stage === 'done') return;
     if (pooled === 'refused') this.gate.cameBack(this, 'unreachable');
     // The first time, it may only have been a peer on its way out.
     else if (pooled === 'mismatched' && this.breaks === 0) this.gate.cameBack(this, 'stale');
     else if (pooled === 'mismatched') this.answer(refusal('upstream-failed', 'the app does not speak HTTP/2 (h2c)'));
-    else this.open(pooled);
+    else this.#open(pooled);
   };
 
-  private open(pooled: PooledSession): void {
-    const { stream, headers, gate } = this;
+  #open(pooled: PooledSession): void {
+    const { gate } = this;
+    const stream = this.#stream;
+    const headers = this.#headers;
     const endStream = stream.endAfterHeaders;
-    const patienceMs = gate.marksRequests && this.isWhollyKept ? gate.patienceFor(this) : 0;
+    const patienceMs = gate.marksRequests && this.#isWhollyKept ? gate.patienceFor(this) : 0;
     headers[PATIENCE_HEADER] = patienceMs > 0 ? String(patienceMs) : undefined;
     let outgoing: ClientHttp2Stream;
     try {
@@ -127,59 +135,59 @@ export class Http2Exchange extends Exchange {
       return;
     }
     pooled.streams++;
-    this.outgoing = outgoing;
+    this.#outgoing = outgoing;
     outgoing.on('error', ignore);
-    outgoing.on('headers', (interim) => this.relay(outgoing, () => stream.additionalHeaders(interim)));
+    outgoing.on('headers', (interim) => this.#relay(outgoing, () => stream.additionalHeaders(interim)));
     outgoing.on('response', (reply, flags, raw?: string[]) =>
-      this.relay(outgoing, () => this.onResponse(outgoing, withRepeats(reply, raw), flags)),
+      this.#relay(outgoing, () => this.#onResponse(outgoing, withRepeats(reply, raw), flags)),
     );
     outgoing.on('close', () => {
-      pooled.streamClosed(outgoing.id ?? 0, outgoing !== this.outgoing);
-      if (outgoing === this.outgoing) this.onUpstreamClosed(outgoing);
+      pooled.streamClosed(outgoing.id ?? 0, outgoing !== this.#outgoing);
+      if (outgoing === this.#outgoing) this.#onUpstreamClosed(outgoing);
     });
     if (endStream) return;
 
-    outgoing.on('wantTrailers', () => this.relay(outgoing, () => outgoing.sendTrailers(this.requestTrailers ?? {})));
+    outgoing.on('wantTrailers', () => this.#relay(outgoing, () => outgoing.sendTrailers(this.#requestTrailers ?? {})));
     outgoing.on('drain', () => stream.resume());
-    for (const chunk of this.kept ?? []) outgoing.write(chunk);
-    if (this.bodyEnded) outgoing.end();
-    else this.readBody();
+    for (const chunk of this.#kept ?? []) outgoing.write(chunk);
+    if (this.#bodyEnded) outgoing.end();
+    else this.#readBody();
   }
 
   /** All of the body has arrived, and it is small enough to be kept. */
-  private get isWhollyKept(): boolean {
-    if (!this.kept || this.bodyEnded) return this.kept !== undefined;
-    return this.stream.state.remoteClose === 1 && this.bodyBytes + this.stream.readableLength <= KEPT_BYTES;
+  get #isWhollyKept(): boolean {
+    if (!this.#kept || this.#bodyEnded) return this.#kept !== undefined;
+    return this.#stream.state.remoteClose === 1 && this.#bodyBytes + this.#stream.readableLength <= KEPT_BYTES;
   }
 
-  private readBody(): void {
-    const { stream } = this;
+  #readBody(): void {
+    const stream = this.#stream;
     stream.resume();
-    if (this.readsBody) return;
-    this.readsBody = true;
+    if (this.#readsBody) return;
+    this.#readsBody = true;
     stream.on('data', (chunk: Buffer) => {
       this.activeMs = performance.now();
-      this.bodyBytes += chunk.length;
-      if (this.bodyBytes > KEPT_BYTES) this.kept = undefined;
-      this.kept?.push(chunk);
-      if (this.outgoing && !isGone(this.outgoing) && !this.outgoing.write(chunk)) stream.pause();
+      this.#bodyBytes += chunk.length;
+      if (this.#bodyBytes > KEPT_BYTES) this.#kept = undefined;
+      this.#kept?.push(chunk);
+      if (this.#outgoing && !isGone(this.#outgoing) && !this.#outgoing.write(chunk)) stream.pause();
     });
   }
 
   /** Node throws on headers that it will not send, and on a stream that has just closed. */
-  private relay(outgoing: ClientHttp2Stream, write: () => void): void {
-    if (outgoing !== this.outgoing) return;
+  #relay(outgoing: ClientHttp2Stream, write: () => void): void {
+    if (outgoing !== this.#outgoing) return;
     try {
       write();
     } catch (error) {
-      if (isGone(this.stream)) this.cancel();
+      if (isGone(this.#stream)) this.cancel();
       else if (!isGone(outgoing) || this.status === 0) this.answer(upstreamFailure(error as Error));
     }
   }
 
-  private onResponse(outgoing: ClientHttp2Stream, reply: IncomingHttpHeaders, flags: number): void {
-    const { stream } = this;
-    if (this.headers[PATIENCE_HEADER] && reply[ERROR_HEADER] === 'handed-back') {
+  #onResponse(outgoing: ClientHttp2Stream, reply: IncomingHttpHeaders, flags: number): void {
+    const stream = this.#stream;
+    if (this.#headers[PATIENCE_HEADER] && reply[ERROR_HEADER] === 'handed-back') {
       this.abandonUpstream();
       this.gate.cameBack(this, 'handed-back');
       return;
@@ -190,24 +198,24 @@ export class Http2Exchange extends Exchange {
     stream.respond(reply, options);
     this.status = Number(reply[':status']);
     this.activeMs = performance.now();
-    this.kept = undefined;
+    this.#kept = undefined;
     if (stream.writableEnded) outgoing.resume();
-    else this.forwardReplyBody(outgoing);
+    else this.#forwardReplyBody(outgoing);
   }
 
-  private forwardReplyBody(outgoing: ClientHttp2Stream): void {
-    const { stream } = this;
+  #forwardReplyBody(outgoing: ClientHttp2Stream): void {
+    const stream = this.#stream;
     let trailers: IncomingHttpHeaders | undefined;
     outgoing.on('trailers', (parsed, _, raw?: string[]) => {
       trailers = withRepeats(parsed, raw);
     });
     outgoing.on('data', (chunk: Buffer) => {
       this.activeMs = performance.now();
-      if (outgoing === this.outgoing && !isGone(stream) && !stream.write(chunk)) outgoing.pause();
+      if (outgoing === this.#outgoing && !isGone(stream) && !stream.write(chunk)) outgoing.pause();
     });
     stream.on('drain', () => outgoing.resume());
     outgoing.on('end', () => {
-      if (outgoing === this.outgoing && !outgoing.rstCode && !outgoing.destroyed) stream.end();
+      if (outgoing === this.#outgoing && !outgoing.rstCode && !outgoing.destroyed) stream.end();
     });
     stream.on('wantTrailers', () => {
       try {
@@ -218,17 +226,17 @@ export class Http2Exchange extends Exchange {
     });
   }
 
-  private onUpstreamClosed({ rstCode }: ClientHttp2Stream): void {
-    this.outgoing = undefined;
-    if (this.status !== 0 && this.stream.writableEnded) {
+  #onUpstreamClosed({ rstCode }: ClientHttp2Stream): void {
+    this.#outgoing = undefined;
+    if (this.status !== 0 && this.#stream.writableEnded) {
       this.finish();
-    } else if (this.kept && (rstCode === NGHTTP2_REFUSED_STREAM || isSafeMethod(this.headers[':method'] ?? ''))) {
+    } else if (this.#kept && (rstCode === NGHTTP2_REFUSED_STREAM || isSafeMethod(this.#headers[':method'] ?? ''))) {
       // A refused stream, such as one that crossed a GOAWAY, is known not to have run.
-      this.stream.pause();
+      this.#stream.pause();
       this.gate.cameBack(this, 'stale');
     } else {
       // A lost connection reads as CANCEL, which would tell the client that it had given up itself.
-      if (rstCode && rstCode !== NGHTTP2_CANCEL && rstCode !== NGHTTP2_REFUSED_STREAM) this.resetCode = rstCode;
+      if (rstCode && rstCode !== NGHTTP2_CANCEL && rstCode !== NGHTTP2_REFUSED_STREAM) this.#resetCode = rstCode;
       this.answer(refusal('upstream-failed', `the app reset the stream (HTTP/2 code ${rstCode})`));
     }
   }

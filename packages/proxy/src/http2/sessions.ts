@@ -32,12 +32,12 @@ export class PooledSession {
   maxStreams = 0;
   /** It takes no more streams, and closes with its last. */
   retired = false;
-  private cancelled = 0;
+  #cancelled = 0;
 
   constructor(readonly session: ClientHttp2Session) {}
 
   streamClosed(id: number, wasCancelled: boolean): void {
-    if (id > LAST_STREAM_ID || (wasCancelled && ++this.cancelled >= MAX_CANCELLED)) this.retired = true;
+    if (id > LAST_STREAM_ID || (wasCancelled && ++this.#cancelled >= MAX_CANCELLED)) this.retired = true;
     if (--this.streams === 0 && this.retired) this.session.close();
   }
 }
@@ -49,39 +49,42 @@ type Waiter = (outcome: PooledSession | SessionFailure) => void;
 
 /** As few connections as the limits on streams allow. */
 export class SessionPool {
-  private readonly open = new Set<PooledSession>();
-  private readonly waiters = new Set<Waiter>();
-  private connecting = false;
-  private closed = false;
+  readonly #open = new Set<PooledSession>();
+  readonly #waiters = new Set<Waiter>();
+  #connecting = false;
+  #closed = false;
+  readonly #dial: Dial;
 
-  constructor(private readonly dial: Dial) {}
+  constructor(dial: Dial) {
+    this.#dial = dial;
+  }
 
   /** Calls back, at once where it can, with a connection that has room for one more stream. */
   acquire(waiter: Waiter): void {
-    for (const pooled of this.open) {
+    for (const pooled of this.#open) {
       const { session } = pooled;
       if (pooled.streams >= pooled.maxStreams || pooled.retired || session.closed || session.destroyed) continue;
       waiter(pooled);
       return;
     }
-    this.waiters.add(waiter);
-    if (!this.connecting) this.connect();
+    this.#waiters.add(waiter);
+    if (!this.#connecting) this.#connect();
   }
 
   withdraw(waiter: Waiter): void {
-    this.waiters.delete(waiter);
+    this.#waiters.delete(waiter);
   }
 
   close(): void {
-    this.closed = true;
-    for (const { session } of this.open) session.close();
+    this.#closed = true;
+    for (const { session } of this.#open) session.close();
   }
 
-  private connect(): void {
-    this.connecting = true;
+  #connect(): void {
+    this.#connecting = true;
     const socket = new Socket();
-    this.dial(socket, (error) => {
-      if (error) return this.settle('refused');
+    this.#dial(socket, (error) => {
+      if (error) return this.#settle('refused');
       const session = connect('http://upstream', {
         ...SESSION_OPTIONS,
         settings: { enablePush: false },
@@ -90,24 +93,24 @@ export class SessionPool {
       const pooled = new PooledSession(session);
       // Each stream hears of a failure by itself.
       session.on('error', () => {});
-      session.on('close', () => this.open.delete(pooled) || this.settle('mismatched'));
+      session.on('close', () => this.#open.delete(pooled) || this.#settle('mismatched'));
       session.on('timeout', () => pooled.streams === 0 && session.destroy());
       session.setTimeout(IDLE_MS);
       session.on('remoteSettings', ({ maxConcurrentStreams = Infinity }) => {
         pooled.maxStreams = Math.min(MAX_STREAMS, Math.max(1, maxConcurrentStreams));
-        if (this.open.has(pooled) || session.destroyed) return;
+        if (this.#open.has(pooled) || session.destroyed) return;
         widenWindow(session);
-        this.open.add(pooled);
-        this.settle();
-        if (this.closed) setImmediate(() => session.close());
+        this.#open.add(pooled);
+        this.#settle();
+        if (this.#closed) setImmediate(() => session.close());
       });
     });
   }
 
-  private settle(failure?: SessionFailure): void {
-    const waiters = [...this.waiters];
-    this.waiters.clear();
-    this.connecting = false;
+  #settle(failure?: SessionFailure): void {
+    const waiters = [...this.#waiters];
+    this.#waiters.clear();
+    this.#connecting = false;
     for (const waiter of waiters) failure ? waiter(failure) : this.acquire(waiter);
   }
 }

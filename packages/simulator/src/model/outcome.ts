@@ -1,5 +1,5 @@
 import { SECOND_MS } from '@tidegate/base';
-import type { Verdict } from '@tidegate/core';
+import type { Decision } from '@tidegate/core';
 
 export interface SecondOutcome {
   arrivals: number;
@@ -7,7 +7,7 @@ export interface SecondOutcome {
   late: number;
   desired: number;
   ready: number;
-  reason: Verdict['reason'] | undefined;
+  reason: Decision['reason'] | undefined;
 }
 
 /** Each bucket of the histogram is this much wider than the last. */

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { InputError } from '@tidegate/base';
 import type { TapEvent } from '@tidegate/bus';
-import type { Fleet, Stat, Verdict } from '@tidegate/core';
+import type { Decision, Fleet, Stat } from '@tidegate/core';
 import { completeStat } from '@tidegate/core/stat';
 import type { RevisionName } from '@tidegate/protocol';
 import { z } from 'zod';
@@ -64,7 +64,7 @@ export function eventLine(event: TapEvent): string {
 
 function eventOf(read: z.infer<typeof entry>): TapEvent {
   if (read.kind === 'state') return { ...read, snapshot: Buffer.from(read.snapshot, 'base64') };
-  if (read.kind === 'decision') return { ...read, verdict: read.verdict as unknown as Verdict };
+  if (read.kind === 'decision') return { ...read, verdict: read.verdict as unknown as Decision };
   // JSON writes NaN as null. Such a report was refused live, and must be again.
   const fields = Object.entries(read.stat).map(([name, value]) => [name, value ?? Number.NaN]);
   return { ...read, stat: completeStat(Object.fromEntries(fields) as Partial<Stat>) };

@@ -3,11 +3,11 @@ import type { TapEvent } from '@tidegate/bus';
 import {
   type Annotations,
   createScaler,
+  type Decision,
   type Policy,
   parsePolicy,
   type Reasoning,
   type Scaler,
-  type Verdict,
 } from '@tidegate/core';
 import { withChanges } from '@tidegate/core/policy';
 import { createTotalsScaler } from '@tidegate/core/totals-scaler';
@@ -19,10 +19,10 @@ export interface Replayed extends RevisionName {
   second: number;
   atMs: number;
   shard: string;
-  verdict: Verdict;
+  verdict: Decision;
   explain(): Reasoning;
   /** What the live system decided. */
-  recorded?: Verdict;
+  recorded?: Decision;
 }
 
 /** Where a row has no pod counts, the fleet is taken to follow each decision at once. */

@@ -1,6 +1,6 @@
 import { listSome, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
-import type { Decision, PodRecord } from '@tidegate/protocol';
+import type { DecisionRecord, PodRecord } from '@tidegate/protocol';
 
 /** A held or blocked state that deserves a Warning. */
 export interface Trouble {
@@ -19,7 +19,7 @@ const QUIET_MS = MINUTE_MS;
 export interface TroubleFacts {
   constraints: readonly Constraint[];
   pods: readonly PodRecord[];
-  decision: Decision | undefined;
+  decision: DecisionRecord | undefined;
   /** Why the last pod, which is due to go, cannot. */
   whyLastPodStays: string | undefined;
 }
@@ -27,7 +27,7 @@ export interface TroubleFacts {
 const ALARMING_NOTICES = ['foreign-writer', 'foreign-endpoints', 'pods-refused'];
 
 /** Holds that a constraint reports already, that the user asked for, or that follow every start. */
-const UNREMARKABLE: readonly Decision['reason'][] = ['blocked', 'invalid-policy', 'paused', 'short-history'];
+const UNREMARKABLE: readonly DecisionRecord['reason'][] = ['blocked', 'invalid-policy', 'paused', 'short-history'];
 
 export function troublesOf({ constraints, pods, decision, whyLastPodStays }: TroubleFacts): Trouble[] {
   const troubles = constraints

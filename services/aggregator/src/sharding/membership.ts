@@ -20,8 +20,11 @@ interface Peer extends Heartbeat {
 export class Membership {
   readonly #peers = new Map<string, Peer>();
   #echoedBeat = 0;
+  readonly #self: Identity;
 
-  constructor(private readonly self: Identity) {}
+  constructor(self: Identity) {
+    this.#self = self;
+  }
 
   /** Our latest beat to have come back. All that was said before it has been heard. */
   get echoedBeat(): number {
@@ -34,13 +37,13 @@ export class Membership {
 
   /** Whether this heartbeat begins or ends a spell in which its sender shares the revisions out without us. */
   changesOurStanding(heartbeat: Heartbeat): boolean {
-    const overlooksUs = (peer?: Heartbeat) => peer?.standby === false && !peer.hears.includes(this.self.instance);
+    const overlooksUs = (peer?: Heartbeat) => peer?.standby === false && !peer.hears.includes(this.#self.instance);
     return overlooksUs(heartbeat) !== overlooksUs(this.#peers.get(heartbeat.instance));
   }
 
   /** Gives true where this changes who is alive or who takes revisions. */
   hear(heartbeat: Heartbeat): boolean {
-    if (heartbeat.instance === this.self.instance) return this.#echoed(heartbeat.beat);
+    if (heartbeat.instance === this.#self.instance) return this.#echoed(heartbeat.beat);
     const isNews =
       !this.isAlive(heartbeat.instance) || this.#peers.get(heartbeat.instance)?.standby !== heartbeat.standby;
     this.#peers.set(heartbeat.instance, { ...heartbeat, missedBeats: 0 });
@@ -75,7 +78,7 @@ export class Membership {
   /** Who takes revisions. Of several processes with one id, the oldest does. */
   active(includingSelf: boolean): Identity[] {
     const all: Identity[] = this.#living().filter(({ standby }) => !standby);
-    if (includingSelf) all.push(this.self);
+    if (includingSelf) all.push(this.#self);
     const youngestFirst = all.sort((a, b) => (a.instance < b.instance ? 1 : -1));
     return [...new Map(youngestFirst.map((member) => [member.id, member])).values()];
   }

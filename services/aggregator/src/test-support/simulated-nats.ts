@@ -12,7 +12,7 @@ export class Timeline {
   /** Events by millisecond, each list in the order in which they were made. */
   #events = new Map();
 
-  constructor(private state) {}
+  constructor(public state) {}
 
   /** A linear congruential generator: the seed decides everything. */
   random = () => {
@@ -58,8 +58,8 @@ export class SimulatedNats {
   constructor(
     readonly time,
     /** Told of every write that is stored. */
-    private readonly checker,
-    private readonly isFenced = true,
+    readonly checker,
+    readonly isFenced = true,
   ) {}
 
   get running() {
@@ -125,7 +125,7 @@ class SimulatedProcess {
   #unanswered = new Set<(error: Error) => void>();
 
   constructor(
-    private readonly nats,
+    readonly nats,
     readonly identity,
   ) {
     const { time } = nats;

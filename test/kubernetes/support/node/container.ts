@@ -31,11 +31,14 @@ export class Container {
   #state: Resource = { waiting: { reason: 'PodInitializing' } };
   #running?: { child: ChildProcess; target: Target; ended: AbortSignal; exited: Promise<unknown> };
   readonly #stopping = new AbortController();
+  readonly #options: ContainerOptions;
 
   constructor(
     readonly spec: Resource,
-    private readonly options: ContainerOptions,
-  ) {}
+    options: ContainerOptions,
+  ) {
+    this.#options = options;
+  }
 
   get status(): Resource {
     const { name, image } = this.spec;
@@ -45,7 +48,7 @@ export class Container {
 
   /** Resolves when the container has exited for good. */
   async run(target: Target, command: string[]): Promise<void> {
-    const { restartPolicy, onChange } = this.options;
+    const { restartPolicy, onChange } = this.#options;
     const stopping = this.#stopping.signal;
     while (!stopping.aborted) {
       const code = await this.#runOnce(target, command);
@@ -86,7 +89,7 @@ export class Container {
     const startedAt = new Date().toISOString();
     this.#running = { child, target, ended: life.signal, exited };
     this.#state = { running: { startedAt } };
-    this.options.record('started');
+    this.#options.record('started');
     void this.#supervise(target, life.signal);
 
     const [code, signal] = await exited;
@@ -95,13 +98,13 @@ export class Container {
     this.#running = undefined;
     this.isStarted = this.isReady = false;
     this.#state = { terminated: { exitCode, startedAt, finishedAt: new Date().toISOString() } };
-    this.options.record(`exited ${exitCode}`);
+    this.#options.record(`exited ${exitCode}`);
     return exitCode;
   }
 
   async #supervise(target: Target, ended: AbortSignal): Promise<void> {
     const { startupProbe, readinessProbe, livenessProbe } = this.spec;
-    const { onChange, record, gracePeriodMs } = this.options;
+    const { onChange, record, gracePeriodMs } = this.#options;
     // Only readiness is still probed while a pod terminates.
     const untilStopping = AbortSignal.any([ended, this.#stopping.signal]);
     const restart = (probe: string, failure: string) => {
@@ -140,7 +143,7 @@ export class Container {
     const { child, target, ended, exited } = this.#running;
     const deadlineMs = performance.now() + gracePeriodMs;
     const remainingMs = () => Math.max(0, Math.round(deadlineMs - performance.now()));
-    const { record } = this.options;
+    const { record } = this.#options;
 
     const hook = this.spec.lifecycle?.preStop;
     if (hook) {

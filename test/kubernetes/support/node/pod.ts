@@ -42,11 +42,13 @@ export class Pod {
   #finished?: Promise<void>;
   #reported = '';
   #reporting = Promise.resolve();
+  readonly #node: NodeContext;
 
   constructor(
     readonly resource: Resource,
-    private readonly node: NodeContext,
+    node: NodeContext,
   ) {
+    this.#node = node;
     const { metadata, spec } = resource;
     const create = (container: Resource, restartPolicy: string) =>
       new Container(container, {
@@ -72,7 +74,7 @@ export class Pod {
     await this.#finish(gracePeriodSeconds);
     const { namespace, name, uid } = this.resource.metadata;
     const options = { gracePeriodSeconds: 0, preconditions: { uid } };
-    await this.#deliver(() => this.node.api.delete('Pod', namespace, name, options));
+    await this.#deliver(() => this.#node.api.delete('Pod', namespace, name, options));
   }
 
   kill(): void {
@@ -81,7 +83,7 @@ export class Pod {
   }
 
   async #start(): Promise<void> {
-    const { api, network } = this.node;
+    const { api, network } = this.#node;
     const { namespace, name, uid } = this.resource.metadata;
     if (!this.resource.spec.nodeName) {
       const binding = { metadata: { name, uid }, target: { kind: 'Node', name: NODE_NAME } };
@@ -101,7 +103,7 @@ export class Pod {
   }
 
   async #startContainers({ address: host, namespacePath }: PodNetwork): Promise<void> {
-    const { api, images, network } = this.node;
+    const { api, images, network } = this.#node;
     const { hostAddress } = network;
     const spec = { ...this.resource.spec, nodeName: NODE_NAME };
     const pod = { ...this.resource, spec, status: { podIP: host, hostIP: hostAddress } };
@@ -115,7 +117,7 @@ export class Pod {
         if (!image) throw new Error(`the test node has no image ${container.image}`);
         const env = await environmentOf(api, pod, container);
         const folder = join(this.#folder, 'containers', container.name);
-        const logFile = this.node.logFileOf(pod, container.name);
+        const logFile = this.#node.logFileOf(pod, container.name);
         const enclosure = { pod, container, image, env, volumes, namespacePath, hostAddress, folder, logFile };
         const given = (words?: string[]) => words?.map((word) => expand(word, env));
         const args = given(container.args) ?? (container.command ? [] : image.cmd);
@@ -138,7 +140,7 @@ export class Pod {
       try {
         return await attempt();
       } catch (error) {
-        if (messageOf(error) !== lastCause) this.node.record(this.resource, container, `waiting: ${messageOf(error)}`);
+        if (messageOf(error) !== lastCause) this.#node.record(this.resource, container, `waiting: ${messageOf(error)}`);
         lastCause = messageOf(error);
       }
     }
@@ -146,13 +148,13 @@ export class Pod {
 
   /** Outlasts an API server's restart, and gives up when the Pod is gone or has been replaced. */
   async #deliver(write: () => Promise<unknown>): Promise<void> {
-    for (; !this.node.closed.aborted; await pause(RETRY_MS, this.node.closed)) {
+    for (; !this.#node.closed.aborted; await pause(RETRY_MS, this.#node.closed)) {
       try {
         await write();
         return;
       } catch (error) {
         if (!(error instanceof ApiError) || ![404, 409, 422].includes(error.status)) continue;
-        if (error.status === 422) this.node.record(this.resource, '', error.message);
+        if (error.status === 422) this.#node.record(this.resource, '', error.message);
         return;
       }
     }
@@ -193,7 +195,7 @@ export class Pod {
       if (JSON.stringify(status) === this.#reported) return;
       // A strategic patch merges conditions by type, so those of other writers stay.
       const path = pathOf('Pod', namespace, `${name}/status`);
-      await this.node.api.call('PATCH', path, { metadata: { uid }, status }, 'application/strategic-merge-patch+json');
+      await this.#node.api.call('PATCH', path, { metadata: { uid }, status }, 'application/strategic-merge-patch+json');
       this.#reported = JSON.stringify(status);
     };
     this.#reporting = this.#reporting.then(() => this.#deliver(write));
@@ -211,7 +213,7 @@ export class Pod {
     return {
       phase: this.#finalPhase ?? (this.#isInitialized ? 'Running' : 'Pending'),
       startTime: this.#startTime,
-      hostIP: this.node.network.hostAddress,
+      hostIP: this.#node.network.hostAddress,
       ...(this.#address && { podIP: this.#address, podIPs: [{ ip: this.#address }] }),
       conditions: [...this.#conditions.values()],
       initContainerStatuses: this.#init.map((container) => container.status),

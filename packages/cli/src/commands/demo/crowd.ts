@@ -6,17 +6,19 @@ export class Crowd {
   failed = 0;
   /** Each pod signs its replies. */
   readonly differentReplies = new Set<string>();
+  readonly #url: string;
+  readonly #signal: AbortSignal;
 
-  constructor(
-    private readonly url: string,
-    private readonly signal: AbortSignal,
-  ) {}
+  constructor(url: string, signal: AbortSignal) {
+    this.#url = url;
+    this.#signal = signal;
+  }
 
   /** Gives the time that it took. */
   async request(): Promise<number> {
     const startedMs = performance.now();
     try {
-      const response = await fetch(this.url);
+      const response = await fetch(this.#url);
       const reply = await response.text();
       if (!response.ok) throw new Error(response.statusText);
       this.answered++;
@@ -31,7 +33,7 @@ export class Crowd {
   async keepBusy(clients: number, durationMs: number): Promise<void> {
     const endMs = performance.now() + durationMs;
     const client = async () => {
-      while (performance.now() < endMs && !this.signal.aborted) await this.request();
+      while (performance.now() < endMs && !this.#signal.aborted) await this.request();
     };
     await Promise.all(Array.from({ length: clients }, client));
   }
