@@ -71,7 +71,7 @@ export interface Step {
   text: string;
 }
 
-/** The working behind a verdict. */
+/** The working behind a decision. */
 export interface Reasoning {
   pods: PodLoad[];
   steps: Step[];

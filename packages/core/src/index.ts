@@ -2,7 +2,7 @@
 
 export type { Decision, PodLoad, Reason, Reasoning, Routing, Step, Verdict } from './decision.ts';
 export type { Constraint, Fleet, RoutingControl, TroubledPod } from './fleet.ts';
-export type { Stat, StatSource } from './ledger/stat.ts';
+export type { Receipt, Stat, StatSource } from './ledger/stat.ts';
 export {
   type Annotations,
   type Policy,
@@ -12,5 +12,5 @@ export {
   type Setting,
 } from './policy/policy.ts';
 export { createScaler } from './scaler/scaler.ts';
-export type { Receipt, Scaler, ScalerOptions } from './scaler/types.ts';
-export { SnapshotError } from './snapshot.ts';
+export type { Scaler, ScalerOptions } from './scaler/types.ts';
+export { SnapshotError } from './snapshot/snapshot.ts';

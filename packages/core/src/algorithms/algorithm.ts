@@ -1,41 +1,8 @@
 import type { Reason } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
+import type { LoadSecond, PresentLoad } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
-
-/** A revision's totals for one finished second. */
-export interface LoadSecond {
-  /** The Unix second at which it ended. */
-  second: number;
-  /** Requests in flight on average, waiting ones included. */
-  concurrency: number;
-  /** The part of `concurrency` that waited in sidecars or activators. */
-  queued: number;
-  /** Arrivals, refused ones included. */
-  rps: number;
-  completed: number;
-  /** The time at the app of the completed requests, added up. */
-  serviceSeconds: number;
-  rejected: number;
-  /** Pods that reported, draining ones excluded. A pod that covered half of the second is 0.5. */
-  pods: number;
-  /** The part of `pods` whose sidecars send only Knative's fields, and so no completions. */
-  basicPods: number;
-  /** How many seconds just before this one had ready pods but no report, as when NATS was away. */
-  missedSeconds?: number;
-}
-
-/** What the latest report of each sender says, added up. It is fresher than the last finished second. */
-export interface PresentLoad {
-  /** Means over about the last second of each sender. */
-  concurrency: number;
-  rps: number;
-  /** At the app when each sender last reported. */
-  running: number;
-  /** Waiting when each sender last reported. */
-  queued: number;
-  /** The part of `queued` that waited in activators. */
-  held: number;
-}
+import type { SavedState } from '../snapshot/saved.ts';
 
 export interface Situation {
   fleet: Fleet;
@@ -54,6 +21,14 @@ export interface Account {
   hints: string[];
 }
 
+/** The pods that one estimator or signal asks for, with its reason. */
+export interface Claim {
+  replicas: number;
+  reason: Reason;
+  describe(): string;
+}
+
+/** The largest claim, with the figures that it was made from. */
 export interface Recommendation {
   replicas: number;
   reason: Reason;
@@ -68,9 +43,6 @@ export interface Recommendation {
   /** Words are made only for the few decisions that are published. */
   account(): Account;
 }
-
-/** Saved state is flat arrays of numbers by name: cheap to encode, exact, and easy to add to. */
-export type SavedState = Record<string, readonly number[]>;
 
 /** Turns load into a recommendation. The guard, not the algorithm, answers for bounds and missing data. */
 export interface Algorithm {

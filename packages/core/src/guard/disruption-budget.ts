@@ -1,14 +1,10 @@
 import type { Policy } from '../policy/policy.ts';
+import { type Part, restoreRows, saveRows } from '../snapshot/saved.ts';
 
 /** Removals within this share of the period are kept as one, dated by the latest, which bounds the list. */
 const MERGED_SHARE = 1 / 64;
 
-interface Removal {
-  firstMs: number;
-  lastMs: number;
-  pods: number;
-  fromReplicas: number;
-}
+const REMOVAL = { firstMs: 0, lastMs: 0, pods: 0, fromReplicas: 0 };
 
 export interface Allowance {
   budget: number;
@@ -21,14 +17,11 @@ export interface Allowance {
 /** Counts the pods that went in the last `disruption-period`, whoever removed them. */
 export class DisruptionBudget {
   readonly #policy: Policy;
-  readonly #removals: Removal[] = [];
+  readonly #removals: (typeof REMOVAL)[];
 
-  constructor(policy: Policy, saved: readonly number[] = []) {
+  constructor(policy: Policy, saved?: Part) {
     this.#policy = policy;
-    for (let at = 0; at < saved.length; at += 4) {
-      const [firstMs = 0, lastMs = 0, pods = 0, fromReplicas = 0] = saved.slice(at, at + 4);
-      this.#removals.push({ firstMs, lastMs, pods, fromReplicas });
-    }
+    this.#removals = restoreRows(REMOVAL, saved);
   }
 
   record(fromReplicas: number, toReplicas: number, nowMs: number): void {
@@ -58,7 +51,7 @@ export class DisruptionBudget {
     };
   }
 
-  save(): number[] {
-    return this.#removals.flatMap(({ firstMs, lastMs, pods, fromReplicas }) => [firstMs, lastMs, pods, fromReplicas]);
+  save(): Part {
+    return saveRows(this.#removals, REMOVAL);
   }
 }

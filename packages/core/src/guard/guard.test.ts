@@ -9,8 +9,8 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
   test('silent pods hold scale, and say so', () => {
     const fleet = story({ 'min-scale': 1 }, 10);
     expect(new Set(desired(fleet.run(120, 5, { silent: 3 })))).toEqual(new Set([10]));
-    expect(fleet.verdict).toMatchObject({ reason: 'missing-data', held: true });
-    expect(fleet.verdict.explanation).toContain('no report from 3 of 10 ready pods');
+    expect(fleet.decision).toMatchObject({ reason: 'missing-data', held: true });
+    expect(fleet.decision.explanation).toContain('no report from 3 of 10 ready pods');
     expect(
       fleet.scaler
         .explain()
@@ -22,14 +22,14 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
   test('scale still rises while pods are silent', () => {
     const fleet = story({}, 4);
     fleet.run(20, 400, { silent: 1, frozen: true });
-    expect(fleet.verdict.desiredReplicas).toBeGreaterThanOrEqual(30);
+    expect(fleet.decision.desiredReplicas).toBeGreaterThanOrEqual(30);
   });
 
   test('one silent pod does not freeze a large fleet, and is taken to be full', () => {
     const fleet = story({}, 40);
     fleet.run(400, 100, { silent: 1, frozen: true });
-    expect(fleet.verdict.desiredReplicas).toBe(fleet.verdict.recommendedReplicas + 1);
-    expect(fleet.verdict.desiredReplicas).toBeLessThan(40);
+    expect(fleet.decision.desiredReplicas).toBe(fleet.decision.recommendedReplicas + 1);
+    expect(fleet.decision.desiredReplicas).toBeLessThan(40);
   });
 
   test("a starting pod's report does not stand in for a ready one's", () => {
@@ -41,24 +41,24 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
     const fleet = story({}, 8);
     expect(new Set(desired(fleet.run(10, 0)))).toEqual(new Set([8]));
     fleet.run(120, 0);
-    expect(fleet.verdict).toMatchObject({ desiredReplicas: 0, reason: 'idle', routing: 'PROXY', held: false });
+    expect(fleet.decision).toMatchObject({ desiredReplicas: 0, reason: 'idle', routing: 'PROXY', held: false });
   });
 
   test('the last pod goes only after the activator has been in the path for the grace period', () => {
     const fleet = story({ 'target-burst-capacity': 0, 'scale-to-zero-grace-period': '20s' }, 1);
     fleet.run(30, 1);
-    const verdicts = fleet.run(90, 0);
-    const proxied = verdicts.findIndex(({ routing }) => routing === 'PROXY');
-    expect(verdicts[proxied]).toMatchObject({ desiredReplicas: 1, reason: 'last-pod' });
-    expect(desired(verdicts).indexOf(0) - proxied).toBe(20);
+    const decisions = fleet.run(90, 0);
+    const proxied = decisions.findIndex(({ routing }) => routing === 'PROXY');
+    expect(decisions[proxied]).toMatchObject({ desiredReplicas: 1, reason: 'last-pod' });
+    expect(desired(decisions).indexOf(0) - proxied).toBe(20);
   });
 
   test('the last pod is retained for the retention period', () => {
     const fleet = story({ 'scale-to-zero-pod-retention-period': '45s' }, 1, { routingControl: 'ALWAYS_PROXY' });
     fleet.run(30, 1);
-    const verdicts = fleet.run(90, 0);
+    const decisions = fleet.run(90, 0);
     expect(
-      desired(verdicts).indexOf(0) - verdicts.findIndex(({ recommendedReplicas }) => recommendedReplicas === 0),
+      desired(decisions).indexOf(0) - decisions.findIndex(({ recommendedReplicas }) => recommendedReplicas === 0),
     ).toBe(45);
   });
 
@@ -86,13 +86,13 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
       constraints: [{ kind: 'FLOOR', code: 'headless', message: 'the Service is headless' }],
     });
     expect(fleet.run(120, 0).at(-1)).toMatchObject({ desiredReplicas: 1, reason: 'floor' });
-    expect(fleet.verdict.explanation).toContain('the Service is headless');
+    expect(fleet.decision.explanation).toContain('the Service is headless');
   });
 
   test('routing does not flap while load hovers at the burst capacity', () => {
     const fleet = story({ 'target-burst-capacity': 50, 'min-scale': 10, 'max-scale': 10 }, 10);
     for (let round = 0; round < 20; round++) fleet.run(4, round % 2 ? 20 : 80);
-    const routings = fleet.verdicts.slice(10).map(({ routing }) => routing);
+    const routings = fleet.decisions.slice(10).map(({ routing }) => routing);
     expect(new Set(routings)).toEqual(new Set(['PROXY']));
     expect(fleet.run(30, 20).at(-1).routing).toBe('SERVE');
   });
@@ -132,9 +132,9 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
           if (restart) fleet.restart({ withSnapshot: true });
         }
 
-        expect(Math.min(...desired(fleet.verdicts))).toBeGreaterThanOrEqual(min);
-        expect(Math.max(...desired(fleet.verdicts))).toBeLessThanOrEqual(min + span);
-        const changes = fleet.verdicts.filter(({ replicas, desiredReplicas }) => desiredReplicas !== replicas);
+        expect(Math.min(...desired(fleet.decisions))).toBeGreaterThanOrEqual(min);
+        expect(Math.max(...desired(fleet.decisions))).toBeLessThanOrEqual(min + span);
+        const changes = fleet.decisions.filter(({ replicas, desiredReplicas }) => desiredReplicas !== replicas);
         for (const [at, { atMs, replicas, desiredReplicas }] of changes.entries()) {
           if (desiredReplicas > replicas) continue;
           removals++;

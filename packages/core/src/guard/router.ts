@@ -3,6 +3,7 @@ import type { Routing } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Policy } from '../policy/policy.ts';
 import { burstCapacity, podTotal } from '../policy/targets.ts';
+import { type Part, restore } from '../snapshot/saved.ts';
 
 /** Why requests take the path that they do. */
 export type RoutingCause = 'fixed' | 'zero' | 'always' | 'short' | 'settling' | 'selector' | 'enough';
@@ -19,25 +20,36 @@ export interface Route {
 /** Puts the activator in the path at once when room runs short, and takes it out only after a window with enough. */
 export class Router {
   readonly #policy: Policy;
-  /** When room was last short while pods were serving. */
-  #shortAtMs: number;
-  /** Infinity while requests go straight to the pods. */
-  #proxiedSinceMs: number;
+  readonly #state;
 
-  constructor(policy: Policy, saved: readonly number[] = []) {
+  constructor(policy: Policy, saved?: Part) {
     this.#policy = policy;
-    [this.#shortAtMs = -Infinity, this.#proxiedSinceMs = Infinity] = saved;
+    this.#state = restore(
+      {
+        // When room was last short while pods were serving.
+        shortAtMs: -Infinity,
+        // Infinity while requests go straight to the pods.
+        proxiedSinceMs: Infinity,
+      },
+      saved,
+    );
   }
 
   route(fleet: Fleet, burstLoad: number, leaving: boolean, nowMs: number): Route {
     const reserve = burstCapacity(this.#policy);
     const room = fleet.readyReplicas * podTotal(this.#policy) - reserve - burstLoad;
     const excessBurstCapacity = reserve > 0 ? Math.floor(room) : reserve;
-    if (reserve > 0 && room < 0 && fleet.readyReplicas > 0) this.#shortAtMs = nowMs;
+    if (reserve > 0 && room < 0 && fleet.readyReplicas > 0) this.#state.shortAtMs = nowMs;
 
     const [routing, cause] = this.#choose(fleet, excessBurstCapacity, leaving, nowMs);
-    this.#proxiedSinceMs = routing === 'PROXY' ? Math.min(this.#proxiedSinceMs, nowMs) : Infinity;
-    return { routing, cause, excessBurstCapacity, burstLoad, proxiedForMs: Math.max(0, nowMs - this.#proxiedSinceMs) };
+    this.#state.proxiedSinceMs = routing === 'PROXY' ? Math.min(this.#state.proxiedSinceMs, nowMs) : Infinity;
+    return {
+      routing,
+      cause,
+      excessBurstCapacity,
+      burstLoad,
+      proxiedForMs: Math.max(0, nowMs - this.#state.proxiedSinceMs),
+    };
   }
 
   #choose(fleet: Fleet, excess: number, leaving: boolean, nowMs: number): [Routing, RoutingCause] {
@@ -48,12 +60,12 @@ export class Router {
     if (routingControl === 'AROUND_ZERO') return ['SERVE', 'selector'];
     const reserve = burstCapacity(this.#policy);
     if (excess < 0) return ['PROXY', reserve < 0 ? 'always' : 'short'];
-    if (reserve > 0 && nowMs - this.#shortAtMs < this.#policy.windowMs) return ['PROXY', 'settling'];
+    if (reserve > 0 && nowMs - this.#state.shortAtMs < this.#policy.windowMs) return ['PROXY', 'settling'];
     return ['SERVE', 'enough'];
   }
 
-  save(): number[] {
-    return [this.#shortAtMs, this.#proxiedSinceMs];
+  save(): Part {
+    return { ...this.#state };
   }
 }
 

@@ -1,5 +1,5 @@
-import type { Fleet } from '../fleet.ts';
-import type { Sizing } from '../scaler/signal.ts';
+import { type Part, restore } from '../snapshot/saved.ts';
+import type { DraftDecision } from './draft.ts';
 
 /**
  * When the history is good enough to remove a pod on. A gap in the reports is made up for by as much
@@ -7,41 +7,46 @@ import type { Sizing } from '../scaler/signal.ts';
  */
 export class Trust {
   readonly #historyMs: number;
-  /** Infinity while nothing is missing; NaN before the first decision. */
-  #blindSinceMs: number;
-  #trustedFromMs: number;
+  readonly #state;
 
-  constructor(historyMs: number, saved: readonly number[] = []) {
+  constructor(historyMs: number, saved?: Part) {
     this.#historyMs = historyMs;
-    [this.#blindSinceMs = Number.NaN, this.#trustedFromMs = -Infinity] = saved;
+    this.#state = restore(
+      {
+        // Infinity while nothing is missing; NaN before the first decision.
+        blindSinceMs: Number.NaN,
+        trustedFromMs: -Infinity,
+      },
+      saved,
+    );
   }
 
   /** Gives the time until scale may fall, not counting a gap that is still open. */
-  update({ blindness, recommendation, missedMs }: Sizing, { replicas }: Fleet, nowMs: number): number {
-    if (Number.isNaN(this.#blindSinceMs)) this.#blindSinceMs = replicas > 0 ? -Infinity : Infinity;
+  update({ observation: { blindness, missedMs }, recommendation, fleet: { replicas }, nowMs }: DraftDecision): number {
+    if (Number.isNaN(this.#state.blindSinceMs)) this.#state.blindSinceMs = replicas > 0 ? -Infinity : Infinity;
     let gapMs = missedMs;
     if (replicas === 0) {
       // With no pods there was nothing to miss.
-      this.#blindSinceMs = Infinity;
-      this.#trustedFromMs = -Infinity;
+      this.#state.blindSinceMs = Infinity;
+      this.#state.trustedFromMs = -Infinity;
       return 0;
     }
     if (!recommendation || (blindness && blindness.fewSilentPods === undefined)) {
-      this.#blindSinceMs = Math.min(this.#blindSinceMs, nowMs);
+      this.#state.blindSinceMs = Math.min(this.#state.blindSinceMs, nowMs);
     } else {
-      gapMs = Math.max(gapMs, nowMs - this.#blindSinceMs);
-      this.#blindSinceMs = Infinity;
+      gapMs = Math.max(gapMs, nowMs - this.#state.blindSinceMs);
+      this.#state.blindSinceMs = Infinity;
     }
-    this.#trustedFromMs = Math.min(Math.max(this.#trustedFromMs, nowMs + gapMs), nowMs + this.#historyMs);
-    return this.#trustedFromMs - nowMs;
+    this.#state.trustedFromMs = Math.min(Math.max(this.#state.trustedFromMs, nowMs + gapMs), nowMs + this.#historyMs);
+    return this.#state.trustedFromMs - nowMs;
   }
 
   /** The age of the gap that is open; negative where there is none. */
   blindForMs(nowMs: number): number {
-    return nowMs - this.#blindSinceMs;
+    return nowMs - this.#state.blindSinceMs;
   }
 
-  save(): number[] {
-    return [this.#blindSinceMs, this.#trustedFromMs];
+  save(): Part {
+    return { ...this.#state };
   }
 }

@@ -1,4 +1,4 @@
-import type { LoadSecond } from '../algorithms/algorithm.ts';
+import type { LoadSecond } from '../load.ts';
 import type { Stat } from './stat.ts';
 
 /** Levels and rates that add up over senders and over time. */
@@ -118,19 +118,4 @@ export function loadSecondOf(
     basicPods: tidy(figures.basicPods),
     missedSeconds,
   };
-}
-
-// The order in which figures are saved. Add only at the end, with a new snapshot version.
-const SAVED = Object.keys(noFigures()) as (keyof Figures)[];
-
-export const FIGURES_LENGTH = SAVED.length;
-
-export function saveFigures(figures: Figures, into: number[]): void {
-  for (const name of SAVED) into.push(figures[name]);
-}
-
-export function restoreFigures(saved: readonly number[], offset: number): Figures {
-  const figures = noFigures();
-  for (const [index, name] of SAVED.entries()) figures[name] = saved[offset + index] ?? 0;
-  return figures;
 }

@@ -1,14 +1,13 @@
 import { SECOND_MS } from '@tidegate/base';
-import type { LoadSecond } from '../algorithms/algorithm.ts';
 import type { PodLoad } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
-import type { Receipt } from '../scaler/types.ts';
-import type { Section } from '../snapshot.ts';
+import type { LoadSecond } from '../load.ts';
+import { restore, type SavedState } from '../snapshot/saved.ts';
 import { addFigures, arrivalsOf, countedAheadAfter, figuresOf, loadSecondOf } from './figures.ts';
 import { OpenSeconds } from './open-seconds.ts';
 import { callRoll, type RollCall } from './roll-call.ts';
-import { LATENESS_MS, LONGEST_PERIOD_MS, periodOf, Sender } from './sender.ts';
-import type { Stat } from './stat.ts';
+import { LATENESS_MS, LONGEST_PERIOD_MS, periodOf, restoreSenders, Sender, saveSenders } from './sender.ts';
+import type { Receipt, Stat } from './stat.ts';
 
 export const MAX_SENDERS = 4000;
 /** How long a sender that has left is remembered, so that a repeat of its last report is recognised. */
@@ -29,28 +28,25 @@ export class Ledger {
   readonly #open: OpenSeconds;
   readonly #windowMs: number;
   readonly #onSecond: (load: LoadSecond) => void;
-  /** When a report last arrived with no other sender known. */
-  #firstHeardMs: number;
-  #missedSeconds: number;
-  /** The latest second that was given to `onSecond`, or known to have had no pods. */
-  #accountedThrough: number;
-  #countedAhead: number;
+  readonly #state;
 
-  constructor(windowMs: number, onSecond: (load: LoadSecond) => void, saved?: Section) {
+  constructor(windowMs: number, onSecond: (load: LoadSecond) => void, saved: SavedState = {}) {
     this.#windowMs = windowMs;
     this.#onSecond = onSecond;
-    this.#open = new OpenSeconds(saved?.numbers.open);
-    [
-      this.#firstHeardMs = -Infinity,
-      this.#missedSeconds = 0,
-      this.#accountedThrough = -Infinity,
-      this.#countedAhead = 0,
-    ] = saved?.numbers.ledger ?? [];
-    const names = saved?.names ?? [];
-    for (let index = 0; index < names.length / 2; index++) {
-      const sender = Sender.restore(saved?.numbers.senders ?? [], names, index);
+    this.#open = new OpenSeconds(saved.open);
+    this.#state = restore(
+      {
+        // When a report last arrived with no other sender known.
+        firstHeardMs: -Infinity,
+        missedSeconds: 0,
+        // The latest second that was given to `onSecond`, or known to have had no pods.
+        accountedThrough: -Infinity,
+        countedAhead: 0,
+      },
+      saved.ledger,
+    );
+    for (const sender of restoreSenders(saved.senders))
       this.#senders.set(keyOf(sender.name, sender.instanceId), sender);
-    }
   }
 
   get settledSecond(): number {
@@ -81,7 +77,7 @@ export class Ledger {
   #admit(stat: Stat, nowMs: number): Sender | undefined {
     if (this.#senders.size >= MAX_SENDERS) return undefined;
     if (this.#senders.size === 0) {
-      this.#firstHeardMs = nowMs;
+      this.#state.firstHeardMs = nowMs;
       // Other senders' reports on earlier seconds went by before anyone listened.
       this.#open.closedThrough = Math.max(this.#open.closedThrough, Math.ceil(nowMs / SECOND_MS) - 1);
     }
@@ -98,8 +94,8 @@ export class Ledger {
   /** Closes the seconds that are complete, and says who is missing. */
   settle(fleet: Fleet, nowMs: number): RollCall {
     this.#forget(nowMs);
-    const roll = callRoll(this.#senders.values(), fleet, this.#countedAhead, nowMs);
-    const awaitingFirstReports = roll.silentPods > 0 && nowMs - this.#firstHeardMs < SETTLING_MS;
+    const roll = callRoll(this.#senders.values(), fleet, this.#state.countedAhead, nowMs);
+    const awaitingFirstReports = roll.silentPods > 0 && nowMs - this.#state.firstHeardMs < SETTLING_MS;
     if (!awaitingFirstReports) this.#close(Math.floor(roll.coveredUntilMs / SECOND_MS), roll, fleet, nowMs);
     return roll;
   }
@@ -107,10 +103,10 @@ export class Ledger {
   #close(limit: number, { standIns }: RollCall, { readyReplicas }: Fleet, nowMs: number): void {
     if (limit <= this.#open.closedThrough) return;
     const passOver = (through: number) => {
-      if (through <= this.#accountedThrough) return;
-      const missed = readyReplicas > 0 && this.#accountedThrough > -Infinity;
-      this.#missedSeconds = missed ? this.#missedSeconds + through - this.#accountedThrough : 0;
-      this.#accountedThrough = through;
+      if (through <= this.#state.accountedThrough) return;
+      const missed = readyReplicas > 0 && this.#state.accountedThrough > -Infinity;
+      this.#state.missedSeconds = missed ? this.#state.missedSeconds + through - this.#state.accountedThrough : 0;
+      this.#state.accountedThrough = through;
     };
 
     for (const [second, totals] of this.#open.take(limit)) {
@@ -123,14 +119,14 @@ export class Ledger {
         totals.basicPods *= readyReplicas / totals.pods;
         totals.pods = readyReplicas;
       }
-      this.#onSecond(loadSecondOf(second, totals, this.#countedAhead, this.#missedSeconds));
-      this.#countedAhead = countedAheadAfter(totals, this.#countedAhead);
-      this.#missedSeconds = 0;
-      this.#accountedThrough = this.#open.closedThrough = second;
+      this.#onSecond(loadSecondOf(second, totals, this.#state.countedAhead, this.#state.missedSeconds));
+      this.#state.countedAhead = countedAheadAfter(totals, this.#state.countedAhead);
+      this.#state.missedSeconds = 0;
+      this.#state.accountedThrough = this.#open.closedThrough = second;
     }
     // A second that nobody has reported on stays open a little longer, for a sender not yet known.
     const abandoned = Math.min(limit, Math.floor((nowMs - SETTLING_MS) / SECOND_MS));
-    if (this.#accountedThrough > -Infinity) passOver(abandoned);
+    if (this.#state.accountedThrough > -Infinity) passOver(abandoned);
     this.#open.closedThrough = Math.max(this.#open.closedThrough, abandoned);
   }
 
@@ -156,22 +152,18 @@ export class Ledger {
     const loads: PodLoad[] = [];
     for (const sender of this.#senders.values()) {
       if (sender.isActivator || sender.replaced) continue;
-      const { name, recent, draining, queued } = sender;
+      const { name, recent, draining, waiting } = sender;
       const expected = readyPods ? unheard.delete(name) : silentPods > 0 && !draining;
       const silent = sender.isOverdue(nowMs);
       if (silent && !expected) continue;
       const state = silent ? 'silent' : draining ? 'draining' : 'reporting';
-      loads.push({ name, state, concurrency: recent.concurrency, rps: arrivalsOf(recent), queuedRequests: queued });
+      loads.push({ name, state, concurrency: recent.concurrency, rps: arrivalsOf(recent), queuedRequests: waiting });
     }
     for (const name of unheard) loads.push({ name, state: 'silent', concurrency: 0, rps: 0, queuedRequests: 0 });
     return loads.sort((a, b) => +(b.state === 'silent') - +(a.state === 'silent') || b.concurrency - a.concurrency);
   }
 
-  save(): Section {
-    const senders: number[] = [];
-    const names: string[] = [];
-    for (const sender of this.#senders.values()) sender.save(senders, names);
-    const ledger = [this.#firstHeardMs, this.#missedSeconds, this.#accountedThrough, this.#countedAhead];
-    return { numbers: { ledger, open: this.#open.save(), senders }, names };
+  save(): SavedState {
+    return { ledger: { ...this.#state }, open: this.#open.save(), senders: saveSenders([...this.#senders.values()]) };
   }
 }

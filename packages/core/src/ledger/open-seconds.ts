@@ -1,5 +1,6 @@
 import { SECOND_MS } from '@tidegate/base';
-import { addFigures, FIGURES_LENGTH, type Figures, noFigures, restoreFigures, saveFigures } from './figures.ts';
+import { type Part, restoreRows, saveRows } from '../snapshot/saved.ts';
+import { addFigures, type Figures, noFigures } from './figures.ts';
 
 export interface OpenSecond {
   totals: Figures;
@@ -7,15 +8,18 @@ export interface OpenSecond {
   reported: boolean;
 }
 
+const SAVED = { second: 0, reported: false };
+
 /** The seconds that reports may still add to. Second `s` is the time after `s - 1`, up to and including `s`. */
 export class OpenSeconds {
   readonly #seconds = new Map<number, OpenSecond>();
   closedThrough = -Infinity;
 
-  constructor(saved: readonly number[] = []) {
-    this.closedThrough = saved[0] ?? -Infinity;
-    for (let at = 1; at < saved.length; at += 2 + FIGURES_LENGTH) {
-      this.#seconds.set(saved[at] ?? 0, { reported: saved[at + 1] === 1, totals: restoreFigures(saved, at + 2) });
+  constructor({ closedThrough = -Infinity, ...rows }: Part = {}) {
+    this.closedThrough = Number(closedThrough);
+    const totals = restoreRows(noFigures(), rows);
+    for (const [index, { second, reported }] of restoreRows(SAVED, rows).entries()) {
+      this.#seconds.set(second, { totals: totals[index] ?? noFigures(), reported });
     }
   }
 
@@ -51,12 +55,8 @@ export class OpenSeconds {
     return taken.length > 1 ? taken.sort(([a], [b]) => a - b) : taken;
   }
 
-  save(): number[] {
-    const saved = [this.closedThrough];
-    for (const [second, { totals, reported }] of this.#seconds) {
-      saved.push(second, reported ? 1 : 0);
-      saveFigures(totals, saved);
-    }
-    return saved;
+  save(): Part {
+    const rows = [...this.#seconds].map(([second, { totals, reported }]) => ({ second, reported, ...totals }));
+    return { closedThrough: this.closedThrough, ...saveRows(rows, { ...SAVED, ...noFigures() }) };
   }
 }

@@ -1,5 +1,5 @@
-import type { PresentLoad } from '../algorithms/algorithm.ts';
 import type { Fleet } from '../fleet.ts';
+import type { PresentLoad } from '../load.ts';
 import { addFigures, arrivalsOf, noFigures } from './figures.ts';
 import type { Sender } from './sender.ts';
 
@@ -26,8 +26,8 @@ export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: 
   const include = (sender: Sender) => {
     addFigures(totals, sender.recent, 1);
     present.running += sender.running;
-    present.queued += sender.queued;
-    if (sender.isActivator) present.held += sender.queued;
+    present.queued += sender.waiting;
+    if (sender.isActivator) present.held += sender.waiting;
   };
 
   const silentActivators: Sender[] = [];

@@ -1,13 +1,6 @@
 import { SECOND_MS } from '@tidegate/base';
-import {
-  blendFigures,
-  FIGURES_LENGTH,
-  type Figures,
-  isBasic,
-  noFigures,
-  restoreFigures,
-  saveFigures,
-} from './figures.ts';
+import { type Part, restoreRows, saveRows } from '../snapshot/saved.ts';
+import { blendFigures, type Figures, isBasic, noFigures } from './figures.ts';
 import { hasLoad, type Stat } from './stat.ts';
 
 /** A longer period is cut to this, so that one report cannot fill a window. */
@@ -28,7 +21,7 @@ export class Sender {
   receivedMs = -Infinity;
   periodMs = SECOND_MS;
   running = 0;
-  queued = 0;
+  waiting = 0;
   draining = false;
   /** Its last report showed requests. */
   busy = false;
@@ -92,36 +85,24 @@ export class Sender {
     this.coveredUntilMs = Math.max(this.coveredUntilMs, endMs);
     this.receivedMs = nowMs;
     this.running = !this.isActivator && isBasic(stat) ? stat.averageConcurrentRequests : stat.runningRequests;
-    this.queued = stat.queuedRequests;
+    this.waiting = stat.queuedRequests;
     this.draining = stat.draining;
     this.busy = hasLoad(stat);
     this.replaced = false;
   }
+}
 
-  static readonly SAVED_LENGTH = 7 + FIGURES_LENGTH;
+// A sender's own fields and its recent figures are saved side by side, so no name may be in both.
+const { recent: _, ...SAVED } = new Sender('', '', false);
 
-  save(numbers: number[], names: string[]): void {
-    const flags = +this.isActivator | (+this.draining << 1) | (+this.busy << 2) | (+this.replaced << 3);
-    numbers.push(flags, this.sequence, this.coveredUntilMs, this.receivedMs, this.periodMs, this.running, this.queued);
-    saveFigures(this.recent, numbers);
-    names.push(this.name, this.instanceId);
-  }
+export function saveSenders(senders: Sender[]): Part {
+  const figures = senders.map(({ recent }) => recent);
+  return { ...saveRows(senders, SAVED), ...saveRows(figures, noFigures()) };
+}
 
-  static restore(numbers: readonly number[], names: readonly string[], index: number): Sender {
-    const offset = index * Sender.SAVED_LENGTH;
-    const at = (field: number) => numbers[offset + field] ?? 0;
-    const flag = (bit: number) => (at(0) & (1 << bit)) !== 0;
-    return Object.assign(new Sender(names[2 * index] ?? '', names[2 * index + 1] ?? '', flag(0)), {
-      draining: flag(1),
-      busy: flag(2),
-      replaced: flag(3),
-      sequence: at(1),
-      coveredUntilMs: at(2),
-      receivedMs: at(3),
-      periodMs: at(4),
-      running: at(5),
-      queued: at(6),
-      recent: restoreFigures(numbers, offset + 7),
-    });
-  }
+export function restoreSenders(saved?: Part): Sender[] {
+  const figures = restoreRows(noFigures(), saved);
+  return restoreRows(SAVED, saved).map((fields, index) =>
+    Object.assign(new Sender('', '', false), fields, { recent: figures[index] }),
+  );
 }

@@ -26,6 +26,9 @@ export interface Stat {
   queueCompletionsKnown: boolean;
 }
 
+/** What became of a report. `urgent` is accepted too, and worth a decision at once. */
+export type Receipt = 'accepted' | 'urgent' | 'duplicate' | 'invalid' | 'too-many-senders';
+
 /** Fills in what a caller left out. Spelled out so that every Stat has one shape. */
 export function completeStat(stat: Partial<Stat>): Stat {
   return {

@@ -1,18 +1,10 @@
 import { count, listSome } from '@tidegate/base';
 import type { Decision, Reason, Reasoning, Step } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
-import { constraintOf, type Guarded } from '../guard/guard.ts';
+import type { DraftDecision } from '../guard/draft.ts';
+import { constraintOf } from '../guard/guard.ts';
 import { describeRoute } from '../guard/router.ts';
-import type { Policy } from '../policy/policy.ts';
-import type { Sizer, Sizing } from './signal.ts';
-
-/** Everything that one decision was made from. Its words are made from this on demand. */
-export interface Judgement {
-  policy: Policy;
-  fleet: Fleet;
-  sizing: Sizing;
-  guarded: Guarded;
-}
+import type { Signal } from './signal.ts';
 
 const HELD: readonly Reason[] = ['missing-data', 'short-history', 'queue-unavailable', 'blocked'];
 
@@ -30,7 +22,7 @@ const GUARD_HINTS: Partial<Record<Reason, string>> = {
 
 const withoutFullStop = (text: string): string => text.replace(/\.$/, '');
 
-const isShadow = ({ policy, fleet }: Judgement): boolean =>
+const isShadow = ({ policy, fleet }: DraftDecision): boolean =>
   policy.mode === 'shadow' || constraintOf(fleet, 'SHADOW') !== undefined;
 
 function troubleOf({ troubledPods = [] }: Fleet): string | undefined {
@@ -39,80 +31,86 @@ function troubleOf({ troubledPods = [] }: Fleet): string | undefined {
   return `${listSome(troubledPods.map(({ name }) => name))}: ${listSome(problems, 2)}`;
 }
 
-function sentenceOf(judgement: Judgement): string {
-  const { fleet, sizing, guarded } = judgement;
-  const { desiredReplicas } = guarded;
-  const ruling = guarded.rulings.at(-1);
-  const summary = sizing.recommendation?.account().summary ?? 'nothing has asked for a pod';
-  const rule = ruling && withoutFullStop(ruling.describe());
+function sentenceOf(draft: DraftDecision): string {
+  const { fleet, recommendation, rules, replicas: desiredReplicas } = draft;
+  const rule = rules.at(-1);
+  const summary = recommendation?.account().summary ?? 'nothing has asked for a pod';
+  const bound = rule && withoutFullStop(rule.describe());
   const but = summary.includes(', but ') ? '; and' : ', but';
-  const why = !ruling ? summary : OVERRIDING.includes(ruling.reason) ? rule : `${summary}${but} ${rule}`;
+  const why = !rule ? summary : OVERRIDING.includes(rule.reason) ? bound : `${summary}${but} ${bound}`;
 
   const pods = count(desiredReplicas, 'pod');
   const action = desiredReplicas === fleet.replicas ? `keep ${pods}` : `scale from ${fleet.replicas} to ${pods}`;
-  const opening = isShadow(judgement) ? `Would ${action}` : action.replace(/^./, (letter) => letter.toUpperCase());
+  const opening = isShadow(draft) ? `Would ${action}` : action.replace(/^./, (letter) => letter.toUpperCase());
   const trouble = troubleOf(fleet);
   return `${opening}: ${why}${trouble ? ` (${trouble})` : ''}.`;
 }
 
-// All verdicts share one getter. With a closure for each, V8 would make every verdict a slow dictionary.
-const JUDGEMENT = Symbol('judgement');
+// All decisions share one getter. With a closure for each, V8 would make every decision a slow dictionary.
+const DRAFT = Symbol('draft');
 const EXPLANATION = {
   enumerable: true,
-  get(this: { [JUDGEMENT]: Judgement }): string {
-    return sentenceOf(this[JUDGEMENT]);
+  get(this: { [DRAFT]: DraftDecision }): string {
+    return sentenceOf(this[DRAFT]);
   },
 };
 
-export function verdictOf(judgement: Judgement, { algorithm, metric }: Pick<Sizer, 'algorithm' | 'metric'>): Decision {
-  const { fleet, sizing, guarded } = judgement;
-  const { recommendation } = sizing;
-  const reason = guarded.rulings.at(-1)?.reason ?? recommendation?.reason ?? 'idle';
+export function decisionOf(
+  draft: DraftDecision,
+  { algorithm, metric }: Pick<Signal, 'algorithm' | 'metric'>,
+): Decision {
+  const { fleet, observation, recommendation, rules, route } = draft;
+  const reason = rules.at(-1)?.reason ?? recommendation?.reason ?? 'idle';
   const figures: Omit<Decision, 'explanation'> = {
     replicas: fleet.replicas,
     readyReplicas: fleet.readyReplicas,
     recommendedReplicas: recommendation?.replicas ?? fleet.replicas,
-    desiredReplicas: guarded.desiredReplicas,
-    routing: guarded.route.routing,
+    desiredReplicas: draft.replicas,
+    routing: route.routing,
     reason,
-    loadKnown: recommendation !== undefined || (fleet.replicas === 0 && !sizing.blindness),
+    loadKnown: recommendation !== undefined || (fleet.replicas === 0 && !observation.blindness),
     observedConcurrency: recommendation?.observedConcurrency ?? 0,
     observedRps: recommendation?.observedRps ?? 0,
-    currentConcurrency: sizing.currentConcurrency,
-    currentRps: sizing.currentRps,
-    queuedRequests: Math.round(sizing.queuedRequests),
+    currentConcurrency: observation.currentConcurrency,
+    currentRps: observation.currentRps,
+    queuedRequests: Math.round(observation.queuedRequests),
     capacity: fleet.readyReplicas * (recommendation?.podTarget ?? 0),
-    excessBurstCapacity: guarded.route.excessBurstCapacity,
+    excessBurstCapacity: route.excessBurstCapacity,
     algorithm,
     metric,
     panic: recommendation?.panic ?? false,
     held: HELD.includes(reason),
-    shadow: isShadow(judgement),
+    shadow: isShadow(draft),
   };
-  Object.defineProperty(figures, JUDGEMENT, { value: judgement });
+  Object.defineProperty(figures, DRAFT, { value: draft });
   return Object.defineProperty(figures, 'explanation', EXPLANATION) as Decision;
 }
 
-export function workingOf({ policy, fleet, sizing, guarded }: Judgement): Omit<Reasoning, 'pods'> {
-  const account = sizing.recommendation?.account();
+export function workingOf({
+  policy,
+  fleet,
+  observation,
+  recommendation,
+  rules,
+  route,
+}: DraftDecision): Omit<Reasoning, 'pods'> {
+  const account = recommendation?.account();
   const staged = (stage: Step['stage'], texts: (string | false | undefined)[]) =>
     texts.flatMap((text) => (text ? [{ stage, text: withoutFullStop(text) }] : []));
-  const rulings = guarded.rulings.map(
-    ({ describe, replicas }) => `${withoutFullStop(describe())}: ${count(replicas, 'pod')}`,
-  );
+  const applied = rules.map(({ describe, replicas }) => `${withoutFullStop(describe())}: ${count(replicas, 'pod')}`);
   const notices = (fleet.constraints ?? []).map(({ message }) => withoutFullStop(message));
-  const guardHint = GUARD_HINTS[guarded.rulings.at(-1)?.reason ?? 'load'];
+  const guardHint = GUARD_HINTS[rules.at(-1)?.reason ?? 'load'];
 
   return {
     steps: [
-      ...staged('load', [sizing.describe(), troubleOf(fleet)]),
+      ...staged('load', [observation.describe(), troubleOf(fleet)]),
       ...staged('algorithm', account?.steps ?? ['there is no load to size for']),
       ...staged('guard', [
-        ...(rulings.length > 0 ? rulings : ['no rule changes that']),
-        ...notices.filter((notice) => !rulings.some((ruling) => ruling.startsWith(notice))),
+        ...(applied.length > 0 ? applied : ['no rule changes that']),
+        ...notices.filter((notice) => !applied.some((text) => text.startsWith(notice))),
         policy.mode === 'shadow' && 'mode is shadow, so nothing is applied',
       ]),
-      ...staged('routing', [policy.queueUri === undefined && describeRoute(guarded.route, fleet, policy)]),
+      ...staged('routing', [policy.queueUri === undefined && describeRoute(route, fleet, policy)]),
     ],
     // While a rule of the guard binds, a change of load changes nothing.
     hints: guardHint ? [guardHint] : (account?.hints ?? []),

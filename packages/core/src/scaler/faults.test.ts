@@ -28,19 +28,19 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
 
   test('max-disruption of 1% removes one pod a period, at five decisions a second', () => {
     const fleet = new Story({ algorithm, target: 10, window: '6s', 'max-disruption': '1%' }, 53);
-    const verdicts = fleet.run(330, 20, { decisionsPerSecond: 5 });
-    const removals = verdicts.filter(({ replicas, desiredReplicas }) => desiredReplicas < replicas);
+    const decisions = fleet.run(330, 20, { decisionsPerSecond: 5 });
+    const removals = decisions.filter(({ replicas, desiredReplicas }) => desiredReplicas < replicas);
     expect(desired(removals).slice(0, 5)).toEqual([52, 51, 50, 49, 48]);
     for (const [at, { atMs }] of removals.slice(1).entries())
       expect(atMs - removals[at].atMs).toBeGreaterThanOrEqual(60_000);
-    expect(fleet.verdict.explanation).toContain('max-disruption lets 1 pod go in 1m');
+    expect(fleet.decision.explanation).toContain('max-disruption lets 1 pod go in 1m');
   });
 
   test.each([true, false])('the cooldown survives a restart (with a snapshot: %s)', (withSnapshot) => {
     const keys = { algorithm, target: 10, window: '6s', 'scale-down-delay-after-last-scale-activity': '2m' };
     const fleet = new Story(keys, 1);
     fleet.run(20, 300);
-    const { atMs: scaledAtMs } = fleet.verdicts.findLast(
+    const { atMs: scaledAtMs } = fleet.decisions.findLast(
       ({ replicas, desiredReplicas }) => desiredReplicas !== replicas,
     );
     fleet.run(30, 5);
@@ -68,7 +68,7 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
     const settled = fleet.run(300, 47).length;
     fault(fleet, 47);
     fleet.run(300, 47);
-    expect(new Set(desired(fleet.verdicts.slice(settled - 1)))).toEqual(new Set([7]));
+    expect(new Set(desired(fleet.decisions.slice(settled - 1)))).toEqual(new Set([7]));
   });
 
   test('an activator that goes silent with requests waiting holds scale', () => {
@@ -78,7 +78,7 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
     fleet.scaler.observe({ podName: 'gone', source: 'ACTIVATOR', queuedRequests: 1 }, fleet.nowMs);
     fleet.run(1, 47);
     expect(Math.min(...desired(fleet.run(19, 0)))).toBeGreaterThanOrEqual(replicas);
-    expect(fleet.verdict.explanation).toContain('activator gone stopped reporting');
+    expect(fleet.decision.explanation).toContain('activator gone stopped reporting');
   });
 });
 
@@ -103,7 +103,7 @@ describe('one pod with a request every 30 s', () => {
     expect(
       new Set(
         trickle('adaptive')
-          .verdicts.slice(30)
+          .decisions.slice(30)
           .map(({ routing }) => routing),
       ),
     ).toEqual(new Set(['SERVE']));

@@ -1,18 +1,19 @@
 import { count, figure, SECOND_MS } from '@tidegate/base';
+import type { Recommendation } from '../algorithms/algorithm.ts';
 import { ArrivalRate } from '../algorithms/queue/arrival-rate.ts';
 import { JobTime } from '../algorithms/queue/job-time.ts';
 import { Readings } from '../algorithms/queue/readings.ts';
 import { recommendWorkers } from '../algorithms/queue/workers.ts';
 import { SlidingMaximum } from '../algorithms/windows/sliding-maximum.ts';
 import type { Fleet } from '../fleet.ts';
-import type { Stat } from '../ledger/stat.ts';
+import type { Receipt, Stat } from '../ledger/stat.ts';
+import type { Observation } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Sections } from '../snapshot.ts';
-import type { Sizer, Sizing } from './signal.ts';
-import type { Receipt } from './types.ts';
+import type { Sections } from '../snapshot/saved.ts';
+import type { Signal } from './signal.ts';
 
-/** Sizes workers on what queue watchers read from their queue. */
-export class QueueSizer implements Sizer {
+/** A job queue as a signal: what queue watchers read from it, and the workers for that. */
+export class QueueSignal implements Signal {
   readonly algorithm = 'queue';
   readonly metric = 'messages';
   /** One reading tells the whole backlog. */
@@ -27,14 +28,14 @@ export class QueueSizer implements Sizer {
   #tellsArrivals: boolean;
 
   constructor(policy: Policy, sections: Sections) {
-    const saved = sections.queue?.numbers ?? {};
+    const saved = sections.queue ?? {};
     this.#policy = policy;
-    this.#readings = new Readings(sections.readings);
+    this.#readings = new Readings(sections.readings?.reading);
     this.#arrivals = new ArrivalRate(policy.windowMs, () => (this.#jobSeconds ?? 0) * SECOND_MS, saved.arrivals);
     this.#jobTime = new JobTime(5 * policy.windowMs, saved.jobTime);
     this.#delay = new SlidingMaximum(policy.scaleDownDelayMs / SECOND_MS, saved.delay);
-    this.#readyWorkers = saved.workers?.[0] ?? 0;
-    this.#tellsArrivals = saved.tellsArrivals?.[0] === 1;
+    this.#readyWorkers = Number(saved.workers?.readyWorkers ?? 0);
+    this.#tellsArrivals = Boolean(saved.tellsArrivals?.tellsArrivals);
   }
 
   get #jobSeconds(): number | undefined {
@@ -63,7 +64,7 @@ export class QueueSizer implements Sizer {
     return 'accepted';
   }
 
-  size({ replicas, readyReplicas }: Fleet, nowMs: number): Sizing {
+  recommend({ replicas, readyReplicas }: Fleet, nowMs: number): [Observation, Recommendation | undefined] {
     this.#readyWorkers = readyReplicas;
     const problem = this.#readings.problem(nowMs);
     const { ready, inFlight } = problem ? { ready: 0, inFlight: 0 } : this.#readings.last;
@@ -72,8 +73,7 @@ export class QueueSizer implements Sizer {
     const delayed = (workers: number) => this.#delay.record(Math.floor(nowMs / SECOND_MS), workers);
     const arriving = () =>
       arrivalsPerSecond === undefined ? '' : `, with ${figure(arrivalsPerSecond)} arriving a second`;
-    return {
-      recommendation: problem ? undefined : recommendWorkers(load, replicas, this.#policy, delayed),
+    const observation: Observation = {
       blindness: problem ? { reason: 'queue-unavailable', describe: () => problem } : undefined,
       missedMs: 0,
       currentConcurrency: ready + inFlight,
@@ -81,19 +81,20 @@ export class QueueSizer implements Sizer {
       queuedRequests: ready,
       describe: () => problem ?? `${count(ready, 'message')} ready and ${figure(inFlight)} in flight${arriving()}`,
     };
+    return [observation, problem ? undefined : recommendWorkers(load, replicas, this.#policy, delayed)];
   }
 
   podLoads = () => [];
   podNames = () => [];
 
   save(): Sections {
-    const numbers = {
+    const queue = {
       arrivals: this.#arrivals.save(),
       jobTime: this.#jobTime.save(),
       delay: this.#delay.save(),
-      workers: [this.#readyWorkers],
-      tellsArrivals: [+this.#tellsArrivals],
+      workers: { readyWorkers: this.#readyWorkers },
+      tellsArrivals: { tellsArrivals: this.#tellsArrivals },
     };
-    return { queue: { numbers }, readings: this.#readings.save() };
+    return { queue, readings: { reading: this.#readings.save() } };
   }
 }

@@ -1,16 +1,16 @@
 import { count, figure, listSome, SECOND_MS } from '@tidegate/base';
-import type { Algorithm, LoadSecond, PresentLoad, Recommendation } from '../algorithms/algorithm.ts';
+import type { Algorithm, Recommendation } from '../algorithms/algorithm.ts';
 import { algorithms } from '../algorithms/index.ts';
 import type { PodLoad } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import type { RollCall } from '../ledger/roll-call.ts';
-import { hasLoad, type Stat } from '../ledger/stat.ts';
+import { hasLoad, type Receipt, type Stat } from '../ledger/stat.ts';
+import type { Blindness, LoadSecond, Observation, PresentLoad } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
 import { podTotal } from '../policy/targets.ts';
-import type { Sections } from '../snapshot.ts';
-import type { Blindness, Sizer, Sizing } from './signal.ts';
-import type { Receipt } from './types.ts';
+import { restore, type Sections } from '../snapshot/saved.ts';
+import type { Signal } from './signal.ts';
 
 /** Under this share of silent pods, one broken sidecar does not freeze a large fleet. */
 const FEW_SILENT_SHARE = 0.1;
@@ -32,18 +32,15 @@ function blindnessOf({ silentPods, silentActivators }: RollCall, fleet: Fleet): 
   };
 }
 
-/** Sizes a revision on its requests: the ledger, and the policy's algorithm. */
-export class RequestSizer implements Sizer {
+/** A revision's requests as a signal: the ledger, and the policy's algorithm. */
+export class RequestSignal implements Signal {
   readonly algorithm: Policy['algorithm'];
   readonly metric: Policy['metric'];
   readonly historyMs: number;
   readonly #policy: Policy;
   readonly #algorithm: Algorithm;
   readonly #ledger: Ledger;
-  #latest: Pick<LoadSecond, 'second' | 'concurrency' | 'rps'>;
-  /** When a report last showed requests. */
-  #loadSeenMs: number;
-  #missedSeconds: number;
+  readonly #latest;
   #silentPods = 0;
 
   constructor(policy: Policy, saved: Sections) {
@@ -51,29 +48,31 @@ export class RequestSizer implements Sizer {
     this.metric = policy.metric;
     this.historyMs = policy.windowMs;
     this.#policy = policy;
-    this.#algorithm = algorithms[policy.algorithm](policy, saved[policy.algorithm]?.numbers);
+    this.#algorithm = algorithms[policy.algorithm](policy, saved[policy.algorithm]);
     this.#ledger = new Ledger(policy.windowMs, (load) => this.#record(load), saved.ledger);
-    const [second = -Infinity, concurrency = 0, rps = 0, loadSeenMs = -Infinity, missedSeconds = 0] =
-      saved.requests?.numbers.latest ?? [];
-    this.#latest = { second, concurrency, rps };
-    this.#loadSeenMs = loadSeenMs;
-    this.#missedSeconds = missedSeconds;
+    // The latest finished second, when a report last showed requests, and the seconds missed since the last decision.
+    this.#latest = restore(
+      { second: -Infinity, concurrency: 0, rps: 0, loadSeenMs: -Infinity, missedSeconds: 0 },
+      saved.requests?.latest,
+    );
   }
 
   #record(load: LoadSecond): void {
     this.#algorithm.record(load);
-    this.#latest = load;
-    this.#missedSeconds += load.missedSeconds ?? 0;
+    this.#latest.second = load.second;
+    this.#latest.concurrency = load.concurrency;
+    this.#latest.rps = load.rps;
+    this.#latest.missedSeconds += load.missedSeconds ?? 0;
   }
 
   observe(stat: Stat, nowMs: number): Receipt {
     if (stat.source === 'QUEUE') return 'invalid';
     const receipt = this.#ledger.observe(stat, nowMs);
-    if (receipt === 'accepted' && hasLoad(stat)) this.#loadSeenMs = nowMs;
+    if (receipt === 'accepted' && hasLoad(stat)) this.#latest.loadSeenMs = nowMs;
     return receipt;
   }
 
-  size(fleet: Fleet, nowMs: number): Sizing {
+  recommend(fleet: Fleet, nowMs: number): [Observation, Recommendation | undefined] {
     const roll = this.#ledger.settle(fleet, nowMs);
     const { present, silentPods } = roll;
     const { settledSecond } = this.#ledger;
@@ -87,22 +86,22 @@ export class RequestSizer implements Sizer {
         ? { ...answer, observedConcurrency: present.concurrency, observedRps: present.rps }
         : answer;
     const asleep = recommended ? recommended.replicas === 0 : fleet.replicas <= this.#policy.activationScale;
-    const waking = asleep && nowMs - this.#loadSeenMs < WAKING_MS;
-    const current = nowMs / SECOND_MS - this.#latest.second <= CURRENT_SECONDS ? this.#latest : present;
-    const missedMs = this.#missedSeconds * SECOND_MS;
-    this.#missedSeconds = 0;
-    return {
-      recommendation: waking ? this.#wake(present) : recommended,
+    const waking = asleep && nowMs - this.#latest.loadSeenMs < WAKING_MS;
+    const { concurrency, rps } = nowMs / SECOND_MS - this.#latest.second <= CURRENT_SECONDS ? this.#latest : present;
+    const missedMs = this.#latest.missedSeconds * SECOND_MS;
+    this.#latest.missedSeconds = 0;
+    const observation: Observation = {
       blindness: blindnessOf(roll, fleet),
       missedMs,
-      currentConcurrency: current.concurrency,
-      currentRps: current.rps,
+      currentConcurrency: concurrency,
+      currentRps: rps,
       queuedRequests: present.queued,
       describe: () =>
-        `${figure(current.concurrency)} in flight and ${figure(current.rps)} requests a second in the last second, ` +
+        `${figure(concurrency)} in flight and ${figure(rps)} requests a second in the last second, ` +
         `${figure(present.queued)} waiting now; ` +
         `${Math.max(0, fleet.readyReplicas - silentPods)} of ${count(fleet.readyReplicas, 'ready pod')} reporting`,
     };
+    return [observation, waking ? this.#wake(present) : recommended];
   }
 
   #wake({ concurrency, rps, queued }: PresentLoad): Recommendation {
@@ -130,11 +129,10 @@ export class RequestSizer implements Sizer {
   }
 
   save(): Sections {
-    const { second, concurrency, rps } = this.#latest;
     return {
-      requests: { numbers: { latest: [second, concurrency, rps, this.#loadSeenMs, this.#missedSeconds] } },
+      requests: { latest: { ...this.#latest } },
       ledger: this.#ledger.save(),
-      [this.algorithm]: { numbers: this.#algorithm.save() },
+      [this.algorithm]: this.#algorithm.save(),
     };
   }
 }

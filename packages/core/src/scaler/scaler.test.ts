@@ -23,16 +23,16 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
 
   test.each([{}, { 'scale-down-delay': '3m' }])('a wake whose pods never start returns to zero, with %j', (keys) => {
     const scaler = createScaler(policyOf({ algorithm, target: 10, ...keys }));
-    const wishes = [0];
+    const wanted = [0];
     for (let second = 0; second < 600; second++) {
       const nowMs = START_MS + second * 1000;
       const held = second < 5 ? 50 : 0;
       if (second <= 5)
         scaler.observe({ source: 'ACTIVATOR', averageQueuedRequests: held, queuedRequests: held }, nowMs);
-      wishes.push(scaler.decide({ replicas: wishes.at(-1), readyReplicas: 0 }, nowMs).desiredReplicas);
+      wanted.push(scaler.decide({ replicas: wanted.at(-1), readyReplicas: 0 }, nowMs).desiredReplicas);
     }
-    expect(Math.max(...wishes)).toBeGreaterThan(1);
-    expect(wishes.at(-1)).toBe(0);
+    expect(Math.max(...wanted)).toBeGreaterThan(1);
+    expect(wanted.at(-1)).toBe(0);
   });
 
   test('the first decision under a new target is made with it', () => {
@@ -129,7 +129,7 @@ test('a damaged snapshot, or one from a later release, is refused with the cause
   const restore = (bytes) => () => createScaler(policyOf(), { snapshot: bytes });
   expect(restore(snapshot.subarray(0, snapshot.length - 9))).toThrow(SnapshotError);
   expect(restore(new Uint8Array(3))).toThrow('cut short');
-  expect(restore(snapshot.with(0, 2))).toThrow('format version 2');
+  expect(restore(snapshot.with(0, 200))).toThrow('format version 200');
 });
 
 test('a fleet or a time that is not a number is refused', () => {

@@ -1,42 +1,44 @@
 import type { Decision, Reasoning } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
+import { DraftDecision } from '../guard/draft.ts';
 import { Guard } from '../guard/guard.ts';
-import { completeStat, hasLoad, isPlausible, type Stat } from '../ledger/stat.ts';
+import { completeStat, hasLoad, isPlausible, type Receipt, type Stat } from '../ledger/stat.ts';
 import type { Policy } from '../policy/policy.ts';
-import { decodeSnapshot, encodeSnapshot, type Sections } from '../snapshot.ts';
-import { type Judgement, verdictOf, workingOf } from './explanation.ts';
-import { QueueSizer } from './queue-signal.ts';
-import { RequestSizer } from './request-signal.ts';
-import type { Sizer } from './signal.ts';
+import type { Sections } from '../snapshot/saved.ts';
+import { encodeSnapshot, openSnapshot } from '../snapshot/snapshot.ts';
+import { decisionOf, workingOf } from './explanation.ts';
+import { QueueSignal } from './queue-signal.ts';
+import { RequestSignal } from './request-signal.ts';
+import type { Signal } from './signal.ts';
 import { SteadyClock } from './steady-clock.ts';
-import type { Receipt, Scaler, ScalerOptions } from './types.ts';
+import type { Scaler, ScalerOptions } from './types.ts';
 
 const MOST_PODS_LISTED = 20;
 
 const isCount = (value: number): boolean => Number.isInteger(value) && value >= 0;
 
-/** A sizer, and the guard that its recommendations pass through. */
+/** A signal, and the guard that its recommendations pass through. */
 export class GuardedScaler implements Scaler {
   readonly #policy: Policy;
-  readonly #sizer: Sizer;
+  readonly #signal: Signal;
   readonly #guard: Guard;
   readonly #clock: SteadyClock;
-  #latest: (Judgement & { nowMs: number }) | undefined;
+  #latest: DraftDecision | undefined;
   /** The latest decision wanted no pod. */
   #asleep: boolean;
 
-  constructor(policy: Policy, sizer: Sizer, saved: Sections = {}) {
+  constructor(policy: Policy, signal: Signal, saved: Sections = {}) {
     this.#policy = policy;
-    this.#sizer = sizer;
-    this.#guard = new Guard(policy, sizer.historyMs, saved.guard?.numbers, saved[sizer.algorithm] !== undefined);
-    this.#clock = new SteadyClock(saved.clock?.numbers.steady);
-    this.#asleep = saved.scaler?.numbers.asleep?.[0] === 1;
+    this.#signal = signal;
+    this.#guard = new Guard(policy, signal.historyMs, saved.guard, saved[signal.algorithm] !== undefined);
+    this.#clock = new SteadyClock(saved.clock?.steady);
+    this.#asleep = Boolean(saved.scaler?.asleep?.asleep);
   }
 
   observe(given: Partial<Stat>, nowMs: number): Receipt {
     const stat = completeStat(given);
     if (!isPlausible(stat)) return 'invalid';
-    const receipt = this.#sizer.observe(stat, this.#clock.advance(nowMs));
+    const receipt = this.#signal.observe(stat, this.#clock.advance(nowMs));
     if (receipt !== 'accepted') return receipt;
     return stat.surge || (this.#asleep && hasLoad(stat)) ? 'urgent' : receipt;
   }
@@ -48,28 +50,27 @@ export class GuardedScaler implements Scaler {
       );
     }
     const nowMs = this.#clock.advance(givenMs);
-    const sizing = this.#sizer.size(fleet, nowMs);
-    const guarded = this.#guard.apply(sizing, fleet, nowMs);
-    this.#asleep = guarded.desiredReplicas === 0;
     // The fleet is copied because the words are made later, and a caller may reuse its object.
-    this.#latest = { policy: this.#policy, fleet: { ...fleet }, sizing, guarded, nowMs };
-    return verdictOf(this.#latest, this.#sizer);
+    const draft = new DraftDecision(this.#policy, { ...fleet }, nowMs, ...this.#signal.recommend(fleet, nowMs));
+    this.#guard.apply(draft);
+    this.#asleep = draft.replicas === 0;
+    this.#latest = draft;
+    return decisionOf(draft, this.#signal);
   }
 
   explain(): Reasoning {
     if (!this.#latest) return { pods: [], steps: [], hints: [] };
-    const pods = this.#sizer.podLoads(this.#latest.fleet, this.#latest.nowMs).slice(0, MOST_PODS_LISTED);
+    const pods = this.#signal.podLoads(this.#latest.fleet, this.#latest.nowMs).slice(0, MOST_PODS_LISTED);
     return { pods, ...workingOf(this.#latest) };
   }
 
   reportingPods(nowMs: number): string[] {
-    return this.#sizer.podNames(this.#clock.peek(nowMs));
+    return this.#signal.podNames(this.#clock.peek(nowMs));
   }
 
   snapshot(): Uint8Array {
-    const clock = { numbers: { steady: this.#clock.save() } };
-    const scaler = { numbers: { asleep: [+this.#asleep] } };
-    return encodeSnapshot({ clock, scaler, guard: { numbers: this.#guard.save() }, ...this.#sizer.save() });
+    const own = { clock: { steady: this.#clock.save() }, scaler: { asleep: { asleep: this.#asleep } } };
+    return encodeSnapshot({ ...own, guard: this.#guard.save(), ...this.#signal.save() });
   }
 }
 
@@ -78,7 +79,7 @@ export class GuardedScaler implements Scaler {
  * @throws SnapshotError where `snapshot` is damaged, or from a later release.
  */
 export function createScaler(policy: Policy, { snapshot }: ScalerOptions = {}): Scaler {
-  const saved = snapshot ? decodeSnapshot(snapshot) : {};
-  const sizer = policy.queueUri === undefined ? new RequestSizer(policy, saved) : new QueueSizer(policy, saved);
-  return new GuardedScaler(policy, sizer, saved);
+  const Kind = policy.queueUri === undefined ? RequestSignal : QueueSignal;
+  const open = (saved: Sections) => new GuardedScaler(policy, new Kind(policy, saved), saved);
+  return snapshot ? openSnapshot(snapshot, open) : open({});
 }

@@ -1,16 +1,17 @@
 import { figure, SECOND_MS } from '@tidegate/base';
-import type { Algorithm, LoadSecond } from '../algorithms/algorithm.ts';
+import type { Algorithm, Recommendation } from '../algorithms/algorithm.ts';
 import { algorithms } from '../algorithms/index.ts';
 import type { Fleet } from '../fleet.ts';
+import type { LoadSecond, Observation } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
 import { GuardedScaler } from './scaler.ts';
-import type { Sizer, Sizing } from './signal.ts';
+import type { Signal } from './signal.ts';
 import type { Scaler } from './types.ts';
 
 export type Totals = Pick<LoadSecond, 'second' | 'concurrency' | 'rps'>;
 
 /** Takes a revision's totals in place of a ledger. They tell no more than Knative's sidecars do. */
-class TotalsSizer implements Sizer {
+class TotalsSignal implements Signal {
   readonly algorithm: Policy['algorithm'];
   readonly metric: Policy['metric'];
   readonly historyMs: number;
@@ -37,13 +38,12 @@ class TotalsSizer implements Sizer {
     });
   }
 
-  size(fleet: Fleet, nowMs: number): Sizing {
+  recommend(fleet: Fleet, nowMs: number): [Observation, Recommendation | undefined] {
     const current = this.#latest?.second === Math.floor(nowMs / SECOND_MS) ? this.#latest : undefined;
     const { concurrency = 0, rps = 0 } = current ?? {};
     const present = { concurrency, rps, running: concurrency, queued: 0, held: 0 };
     const nothing = () => 'nothing was recorded for this second';
-    return {
-      recommendation: this.#algorithm.recommend({ fleet, present, nowMs }),
+    const observation: Observation = {
       blindness: current || fleet.readyReplicas === 0 ? undefined : { reason: 'missing-data', describe: nothing },
       missedMs: 0,
       currentConcurrency: concurrency,
@@ -51,6 +51,7 @@ class TotalsSizer implements Sizer {
       queuedRequests: 0,
       describe: current ? () => `${figure(concurrency)} in flight and ${figure(rps)} requests a second` : nothing,
     };
+    return [observation, this.#algorithm.recommend({ fleet, present, nowMs })];
   }
 
   observe = () => 'invalid' as const;
@@ -66,10 +67,10 @@ export interface TotalsScaler extends Pick<Scaler, 'decide' | 'explain'> {
 
 /** The algorithm and guard of `createScaler`, for load that is already added up by second. */
 export function createTotalsScaler(policy: Policy): TotalsScaler {
-  const sizer = new TotalsSizer(policy);
-  const scaler = new GuardedScaler(policy, sizer);
+  const signal = new TotalsSignal(policy);
+  const scaler = new GuardedScaler(policy, signal);
   return {
-    record: (totals, readyReplicas) => sizer.record(totals, readyReplicas),
+    record: (totals, readyReplicas) => signal.record(totals, readyReplicas),
     decide: (fleet, nowMs) => scaler.decide(fleet, nowMs),
     explain: () => scaler.explain(),
   };

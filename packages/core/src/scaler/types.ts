@@ -1,9 +1,6 @@
 import type { Decision, Reasoning } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
-import type { Stat } from '../ledger/stat.ts';
-
-/** What became of a report. `urgent` is accepted too, and worth a decision at once. */
-export type Receipt = 'accepted' | 'urgent' | 'duplicate' | 'invalid' | 'too-many-senders';
+import type { Receipt, Stat } from '../ledger/stat.ts';
 
 export interface ScalerOptions {
   /** From `snapshot()`, possibly of a scaler with another policy. */

@@ -22,7 +22,7 @@ export const sidecarStat = (podName, concurrency, fields = {}) => ({
 /** A scaler whose fleet follows each decision at once, and shares the load evenly. */
 export class Story {
   nowMs = START_MS;
-  verdicts = [];
+  decisions = [];
   #sequence = 0;
 
   constructor(keys, replicas = 0, fleet = {}) {
@@ -32,8 +32,8 @@ export class Story {
     this.fleet = fleet;
   }
 
-  get verdict() {
-    return this.verdicts.at(-1);
+  get decision() {
+    return this.decisions.at(-1);
   }
 
   get pods() {
@@ -42,17 +42,17 @@ export class Story {
 
   /** `silent` pods send nothing; with `deaf` no report arrives; with `frozen` no decision is applied. */
   run(seconds, load, { silent = 0, deaf = false, frozen = false, decisionsPerSecond = 1 } = {}) {
-    const from = this.verdicts.length;
+    const from = this.decisions.length;
     for (let second = 0; second < seconds; second++) {
-      for (let decision = 1; decision <= decisionsPerSecond; decision++) {
+      for (let made = 1; made <= decisionsPerSecond; made++) {
         this.nowMs += 1000 / decisionsPerSecond;
-        if (decision === decisionsPerSecond) this.#report(load, deaf ? Infinity : silent);
+        if (made === decisionsPerSecond) this.#report(load, deaf ? Infinity : silent);
         const fleet = { replicas: this.replicas, readyReplicas: this.replicas, readyPods: this.pods, ...this.fleet };
-        this.verdicts.push(Object.assign(this.scaler.decide(fleet, this.nowMs), { atMs: this.nowMs }));
-        if (!frozen) this.replicas = this.verdict.desiredReplicas;
+        this.decisions.push(Object.assign(this.scaler.decide(fleet, this.nowMs), { atMs: this.nowMs }));
+        if (!frozen) this.replicas = this.decision.desiredReplicas;
       }
     }
-    return this.verdicts.slice(from);
+    return this.decisions.slice(from);
   }
 
   #report(load, silent) {
@@ -75,4 +75,4 @@ export class Story {
   }
 }
 
-export const desired = (verdicts) => verdicts.map(({ desiredReplicas }) => desiredReplicas);
+export const desired = (decisions) => decisions.map(({ desiredReplicas }) => desiredReplicas);

@@ -4,9 +4,9 @@ import type { Policy } from '../../policy/policy.ts';
 import type { Account } from '../algorithm.ts';
 import { drainSeconds } from './backlog.ts';
 import type { Findings } from './findings.ts';
+import { wholePods } from './numbers.ts';
 import type { Claims } from './planner.ts';
 import { CAPACITY_UTILIZATION, CAUTIOUS_UTILIZATION } from './pod-model.ts';
-import { wholePods } from './state.ts';
 
 /** A target is far from a pod's capacity when it is this many times too high. */
 const FAR = 2;

@@ -1,5 +1,6 @@
-import type { LoadSecond } from '../algorithm.ts';
-import { clamp, type Numbers, restore, wholePods } from './state.ts';
+import type { LoadSecond } from '../../load.ts';
+import { type Part, restore } from '../../snapshot/saved.ts';
+import { clamp, wholePods } from './numbers.ts';
 
 /** Pods started for a backlog of unknown work. */
 export const FIRST_PODS = 4;
@@ -54,7 +55,7 @@ export function podsToProbe(wantedPods: number, readyPods: number): number {
 export class StandingQueue {
   readonly #state;
 
-  constructor(saved?: Numbers) {
+  constructor(saved?: Part) {
     this.#state = restore({ inFlight: 0, seconds: 0 }, saved);
   }
 
@@ -79,7 +80,7 @@ export class StandingQueue {
     }
   }
 
-  save(): Numbers {
-    return Object.values(this.#state);
+  save(): Part {
+    return { ...this.#state };
   }
 }

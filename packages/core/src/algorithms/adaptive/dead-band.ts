@@ -1,4 +1,5 @@
-import { NEVER, type Numbers, restore, wholePods } from './state.ts';
+import { type Part, restore } from '../../snapshot/saved.ts';
+import { NEVER, wholePods } from './numbers.ts';
 
 /** A pod goes only when the rest would do for this much more load. */
 const BAND = { share: 0.05, pods: 0.2 };
@@ -10,7 +11,7 @@ export class DeadBand {
   readonly #windowSeconds: number;
   readonly #state;
 
-  constructor(windowSeconds: number, saved?: Numbers) {
+  constructor(windowSeconds: number, saved?: Part) {
     this.#windowSeconds = windowSeconds;
     this.#state = restore({ pods: 0, fellAt: NEVER, regrettedAt: NEVER }, saved);
   }
@@ -26,7 +27,7 @@ export class DeadBand {
     return pods;
   }
 
-  save(): Numbers {
-    return Object.values(this.#state);
+  save(): Part {
+    return { ...this.#state };
   }
 }

@@ -1,4 +1,5 @@
-import { NEVER, type Numbers, restore, wholePods } from './state.ts';
+import { type Part, restore, type SavedState } from '../../snapshot/saved.ts';
+import { NEVER, wholePods } from './numbers.ts';
 
 /** The one trade that the algorithm makes: 1% of requests waiting is as bad as this many percent more pods. */
 const PRICE_OF_WAITING = 20;
@@ -21,9 +22,8 @@ class Scores {
   readonly podSeconds: number[];
   readonly waited: number[];
 
-  constructor(saved: Numbers = []) {
-    this.podSeconds = saved.slice(0, saved.length / 2);
-    this.waited = saved.slice(saved.length / 2);
+  constructor(saved?: Part) {
+    ({ podSeconds: this.podSeconds, waited: this.waited } = restore({ podSeconds: [], waited: [] }, saved));
   }
 
   add(choice: number, kept: number, podSeconds: number, waited: number): void {
@@ -45,8 +45,8 @@ class Scores {
     return best;
   }
 
-  save(): Numbers {
-    return [...this.podSeconds, ...this.waited];
+  save(): Part {
+    return { podSeconds: [...this.podSeconds], waited: [...this.waited] };
   }
 }
 
@@ -74,15 +74,15 @@ export class Hindsight {
   readonly #forecasts: number[];
   readonly #memorySeconds: number;
 
-  constructor(memorySeconds: number, saved: readonly (Numbers | undefined)[] = []) {
+  constructor(memorySeconds: number, saved: SavedState = {}) {
     this.#memorySeconds = memorySeconds;
     this.#state = restore(
       { margin: 2, reserve: 0, requests: 0, seconds: 0, forecastAt: NEVER, reserveUsedAt: NEVER },
-      saved[0],
+      saved.hindsight,
     );
-    this.#margins = new Scores(saved[1]);
-    this.#reserves = new Scores(saved[2]);
-    this.#forecasts = [...(saved[3] ?? [])];
+    this.#margins = new Scores(saved.margins);
+    this.#reserves = new Scores(saved.reserves);
+    this.#forecasts = restore({ values: [] }, saved.forecasts).values;
   }
 
   get margin(): number {
@@ -154,8 +154,9 @@ export class Hindsight {
     this.#reserves.waited.fill(0);
   }
 
-  save(): [choices: Numbers, margins: Numbers, reserves: Numbers, forecasts: Numbers] {
-    return [Object.values(this.#state), this.#margins.save(), this.#reserves.save(), [...this.#forecasts]];
+  save(): SavedState {
+    const scores = { margins: this.#margins.save(), reserves: this.#reserves.save() };
+    return { hindsight: { ...this.#state }, ...scores, forecasts: { values: [...this.#forecasts] } };
   }
 
   /** Keeps this forecast, and gives the one whose pods would be ready by now. */

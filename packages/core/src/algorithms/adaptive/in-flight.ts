@@ -1,7 +1,7 @@
-import type { LoadSecond } from '../algorithm.ts';
+import type { LoadSecond } from '../../load.ts';
+import { restore, type SavedState } from '../../snapshot/saved.ts';
 import { Level, type LevelOptions } from './level.ts';
 import type { ServiceTime } from './service-time.ts';
-import { type Numbers, restore } from './state.ts';
 
 /** For this long after requests have queued, the pods are busier than the arrivals alone would make them. */
 const CATCHING_UP_SECONDS = 3;
@@ -14,10 +14,10 @@ export class InFlight {
   readonly #level: Level;
   readonly #state;
 
-  constructor(options: LevelOptions, savedLevel?: Numbers, saved?: Numbers) {
-    this.#level = new Level(options, savedLevel);
+  constructor(options: LevelOptions, saved: SavedState = {}) {
+    this.#level = new Level(options, saved.inFlightLevel);
     // `expected` is how many would be running if each request that started took about the service time.
-    this.#state = restore({ latest: 0, expected: 0, catchingUpSeconds: 0, clients: 0 }, saved);
+    this.#state = restore({ latest: 0, expected: 0, catchingUpSeconds: 0, clients: 0 }, saved.inFlight);
   }
 
   get latest(): number {
@@ -61,7 +61,7 @@ export class InFlight {
     this.#state.latest = this.#state.expected = this.#state.catchingUpSeconds = this.#state.clients = 0;
   }
 
-  save(): [level: Numbers, rest: Numbers] {
-    return [this.#level.save(), Object.values(this.#state)];
+  save(): SavedState {
+    return { inFlightLevel: this.#level.save(), inFlight: { ...this.#state } };
   }
 }

@@ -1,12 +1,14 @@
 import { SECOND_MS } from '@tidegate/base';
+import type { LoadSecond } from '../../load.ts';
 import type { Policy } from '../../policy/policy.ts';
-import type { Algorithm, AlgorithmFactory, LoadSecond, Recommendation, SavedState, Situation } from '../algorithm.ts';
+import type { SavedState } from '../../snapshot/saved.ts';
+import type { Algorithm, AlgorithmFactory, Recommendation, Situation } from '../algorithm.ts';
 import { SecondWindow } from '../windows/second-window.ts';
 import { accountFor, reasonFor } from './account.ts';
 import { findingsOf } from './findings.ts';
+import { NEVER } from './numbers.ts';
 import { Pace } from './pace.ts';
 import { Planner } from './planner.ts';
-import { NEVER } from './state.ts';
 import { savedInPods, Workload } from './workload.ts';
 
 /** The workload learns, the planner decides, and the pace limits how fast. See docs/adaptive.md. */

@@ -1,4 +1,5 @@
-import { clamp, type Numbers, restore } from './state.ts';
+import { type Part, restore } from '../../snapshot/saved.ts';
+import { clamp } from './numbers.ts';
 
 /** Surprise is counted in standard deviations: this much a second is forgiven, and this much in all is a jump. */
 const FORGIVEN = 0.75;
@@ -24,7 +25,7 @@ export class Level {
   readonly #state;
   readonly #options: LevelOptions;
 
-  constructor(options: LevelOptions, saved?: Numbers) {
+  constructor(options: LevelOptions, saved?: Part) {
     this.#options = options;
     // The run is the latest samples that all lean one way: `surprise` is negative when they lean down.
     this.#state = restore({ mean: 0, weight: 0, noise: 1, previous: 0, surprise: 0, runTotal: 0, runWeight: 0 }, saved);
@@ -84,8 +85,8 @@ export class Level {
     this.#state.surprise = 0;
   }
 
-  save(): Numbers {
-    return Object.values(this.#state);
+  save(): Part {
+    return { ...this.#state };
   }
 
   /** The surprise in a distance from the mean, once the learned noise is allowed for. */

@@ -1,7 +1,7 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Fleet } from '../../fleet.ts';
 import type { Policy } from '../../policy/policy.ts';
-import type { SavedState } from '../algorithm.ts';
+import type { SavedState } from '../../snapshot/saved.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
 
 const RATE_PERIOD_MS = 2 * SECOND_MS;

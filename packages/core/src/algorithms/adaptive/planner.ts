@@ -1,10 +1,11 @@
 import { SECOND_MS } from '@tidegate/base';
-import type { SavedState, Situation } from '../algorithm.ts';
+import { restore, type SavedState } from '../../snapshot/saved.ts';
+import type { Situation } from '../algorithm.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
 import { podsToDrain, podsToProbe } from './backlog.ts';
 import { DeadBand } from './dead-band.ts';
+import { NEVER, wholePods } from './numbers.ts';
 import { CAUTIOUS_UTILIZATION } from './pod-model.ts';
-import { NEVER, restore, wholePods } from './state.ts';
 import type { Forecast, Workload } from './workload.ts';
 
 /** An urgent claim lasts this long, by when the finished seconds have caught up with it. */
@@ -110,7 +111,7 @@ export class Planner {
 
   save(): SavedState {
     return {
-      planner: Object.values(this.#state),
+      planner: { ...this.#state },
       recentCounts: this.#recentCounts.save(),
       deadBand: this.#deadBand.save(),
       surges: this.#surges.save(),

@@ -1,6 +1,7 @@
-import type { LoadSecond } from '../algorithm.ts';
+import type { LoadSecond } from '../../load.ts';
+import { type Part, restore } from '../../snapshot/saved.ts';
+import { clamp } from './numbers.ts';
 import type { ServiceTime } from './service-time.ts';
-import { clamp, type Numbers, restore } from './state.ts';
 
 /** A trial is a stretch at one fleet size, long enough for its mean latency to mean something. */
 const TRIAL = { leastSeconds: 6, mostSeconds: 20, requests: 300, serviceTimes: 8 };
@@ -28,7 +29,7 @@ export class PodCapacity {
   readonly #state;
 
   /** @param patienceSeconds How long a trial may wait for enough requests. */
-  constructor(patienceSeconds: number, saved?: Numbers) {
+  constructor(patienceSeconds: number, saved?: Part) {
     this.#mostSeconds = clamp(patienceSeconds, TRIAL.leastSeconds, TRIAL.mostSeconds);
     this.#state = restore(
       {
@@ -105,8 +106,8 @@ export class PodCapacity {
     this.#startTrial(pods);
   }
 
-  save(): Numbers {
-    return Object.values(this.#state);
+  save(): Part {
+    return { ...this.#state };
   }
 
   /** The fleet is smaller than in the last trial, and latency has leapt by more than the same clients could cause. */

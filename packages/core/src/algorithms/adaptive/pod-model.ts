@@ -1,9 +1,10 @@
+import type { PresentLoad } from '../../load.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { podTotal } from '../../policy/targets.ts';
-import type { PresentLoad } from '../algorithm.ts';
+import { type Part, restore } from '../../snapshot/saved.ts';
+import { clamp, NEVER } from './numbers.ts';
 import type { PodCapacity } from './pod-capacity.ts';
 import type { ServiceTime } from './service-time.ts';
-import { clamp, NEVER, type Numbers, restore } from './state.ts';
 
 /** How full pods are kept while there is nothing better to go by. It is Knative's figure too. */
 export const CAUTIOUS_UTILIZATION = 0.7;
@@ -27,7 +28,7 @@ export class PodModel {
   readonly #capacity: PodCapacity;
   readonly #state;
 
-  constructor(policy: Policy, serviceTime: ServiceTime, capacity: PodCapacity, saved?: Numbers) {
+  constructor(policy: Policy, serviceTime: ServiceTime, capacity: PodCapacity, saved?: Part) {
     this.#policy = policy;
     this.#serviceTime = serviceTime;
     this.#capacity = capacity;
@@ -110,7 +111,7 @@ export class PodModel {
     state.inSidecars += (Number(queued > 2 * held) - state.inSidecars) / 4;
   }
 
-  save(): Numbers {
-    return Object.values(this.#state);
+  save(): Part {
+    return { ...this.#state };
   }
 }

@@ -1,4 +1,5 @@
-import { NEVER, type Numbers, restore } from './state.ts';
+import { type Part, restore } from '../../snapshot/saved.ts';
+import { NEVER } from './numbers.ts';
 
 /** A burst is at least this many times the load before it, and at least a pod more. */
 const BURST_RATIO = 2;
@@ -24,7 +25,7 @@ export class Rhythm {
   readonly #apartSeconds: number;
 
   /** @param apartSeconds Bursts with less calm than this between them are one spell. */
-  constructor(apartSeconds: number, saved?: Numbers) {
+  constructor(apartSeconds: number, saved?: Part) {
     this.#apartSeconds = apartSeconds;
     this.#state = restore(
       {
@@ -106,8 +107,8 @@ export class Rhythm {
     this.#state.calmRps = 0;
   }
 
-  save(): Numbers {
-    return Object.values(this.#state);
+  save(): Part {
+    return { ...this.#state };
   }
 
   #startBurst(second: number): void {

@@ -68,6 +68,8 @@ function* callsFor(list, start = START_SECOND) {
   }
 }
 
+const numbersOf = (algorithm) => Object.values(algorithm.save()).flatMap((part) => Object.values(part).flat());
+
 /** Words are slow to make, so only some answers have them. */
 function answer(algorithm, { load, situation }) {
   algorithm.record(load);
@@ -99,7 +101,7 @@ test('any load, through any change of policy, gives whole pods, sound state and 
       expect(Number.isSafeInteger(replicas) && replicas >= Math.sign(call.load.concurrency)).toBe(true);
       expect(JSON.stringify(answered)).not.toMatch(/NaN|Infinity|undefined|null/);
     }
-    expect(Object.values(algorithm.save()).flat()).not.toContain(Number.NaN);
+    expect(numbersOf(algorithm)).not.toContain(Number.NaN);
   });
   fc.assert(property, { seed: 1, numRuns: 40 });
 });
@@ -129,7 +131,7 @@ function busyAlgorithm() {
 }
 
 test('the state of a hundred pods is under 4 KB', () => {
-  expect(Object.values(busyAlgorithm().save()).flat().length * 8).toBeLessThan(4000);
+  expect(numbersOf(busyAlgorithm()).length * 8).toBeLessThan(4000);
 });
 
 test('a new target applies at once, to the load that was learned under the old one', () => {

@@ -1,6 +1,6 @@
-import type { LoadSecond } from '../algorithm.ts';
+import type { LoadSecond } from '../../load.ts';
+import { restore, type SavedState } from '../../snapshot/saved.ts';
 import { Level } from './level.ts';
-import { type Numbers, restore } from './state.ts';
 
 /** Latency this many times the usual, on pods past their target, may be a queue inside the app. */
 const INFLATED = 1.5;
@@ -25,9 +25,9 @@ export class ServiceTime {
   readonly #memorySeconds: number;
   readonly #state;
 
-  constructor(memorySeconds: number, savedLevel?: Numbers, saved?: Numbers) {
+  constructor(memorySeconds: number, saved: SavedState = {}) {
     this.#memorySeconds = memorySeconds;
-    this.#level = new Level({ memorySeconds, leastNoise: 0.1, mostSurprise: 3 }, savedLevel);
+    this.#level = new Level({ memorySeconds, leastNoise: 0.1, mostSurprise: 3 }, saved.serviceLevel);
     this.#state = restore(
       {
         running: -1,
@@ -40,7 +40,7 @@ export class ServiceTime {
         usualSeconds: 0,
         strained: 0,
       },
-      saved,
+      saved.serviceTime,
     );
   }
 
@@ -104,8 +104,8 @@ export class ServiceTime {
     state.strained = Number(isOverfull && measured > INFLATED * state.usualSeconds);
   }
 
-  save(): [level: Numbers, rest: Numbers] {
-    return [this.#level.save(), Object.values(this.#state)];
+  save(): SavedState {
+    return { serviceLevel: this.#level.save(), serviceTime: { ...this.#state } };
   }
 
   #learn(measured: number, completed: number, longest: number): void {

@@ -1,6 +1,6 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Fleet } from '../../fleet.ts';
-import { type Numbers, restore } from './state.ts';
+import { type Part, restore } from '../../snapshot/saved.ts';
 
 const ASSUMED_SECONDS = 10;
 const LONGEST_SECONDS = 600;
@@ -10,7 +10,7 @@ const LEAST_PATIENCE_SECONDS = 30;
 export class StartupTime {
   readonly #state;
 
-  constructor(saved?: Numbers) {
+  constructor(saved?: Part) {
     // One scale-up is timed at once: `awaited` is the number of pods that ends it, or 0.
     this.#state = restore(
       { awaited: 0, sinceMs: 0, samples: 0, latest: 0, second: 0, third: 0, replicas: -1, ready: 0, progressMs: 0 },
@@ -64,7 +64,7 @@ export class StartupTime {
     state.ready = readyReplicas;
   }
 
-  save(): Numbers {
-    return Object.values(this.#state);
+  save(): Part {
+    return { ...this.#state };
   }
 }

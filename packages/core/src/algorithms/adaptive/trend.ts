@@ -1,5 +1,5 @@
+import { type Part, restore } from '../../snapshot/saved.ts';
 import { distance } from './level.ts';
-import { type Numbers, restore } from './state.ts';
 
 const MEMORY_SECONDS = 10;
 const LEAST_SAMPLES = 6;
@@ -12,7 +12,7 @@ const STEP = 4;
 export class Trend {
   readonly #state;
 
-  constructor(saved?: Numbers) {
+  constructor(saved?: Part) {
     // Weighted sums over the samples. Age is 0 for the latest.
     this.#state = restore({ weight: 0, age: 0, ageSquared: 0, rate: 0, ageRate: 0, noise: 1, rateSquared: 0 }, saved);
   }
@@ -49,8 +49,8 @@ export class Trend {
     state.noise = noise;
   }
 
-  save(): Numbers {
-    return Object.values(this.#state);
+  save(): Part {
+    return { ...this.#state };
   }
 
   get #ageSpread(): number {

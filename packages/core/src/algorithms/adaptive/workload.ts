@@ -1,18 +1,19 @@
 import { SECOND_MS } from '@tidegate/base';
+import type { LoadSecond } from '../../load.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { podTotal } from '../../policy/targets.ts';
-import type { LoadSecond, SavedState } from '../algorithm.ts';
+import { restore, type SavedState } from '../../snapshot/saved.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
 import { StandingQueue } from './backlog.ts';
 import { Hindsight } from './hindsight.ts';
 import { InFlight } from './in-flight.ts';
 import { Level } from './level.ts';
+import { NEVER } from './numbers.ts';
 import { PodCapacity } from './pod-capacity.ts';
 import { PodModel } from './pod-model.ts';
 import { Rhythm } from './rhythm.ts';
 import { MOST_GROWTH, ServiceTime } from './service-time.ts';
 import { StartupTime } from './startup-time.ts';
-import { NEVER, restore } from './state.ts';
 import { Trend } from './trend.ts';
 
 /** From a change in load to pods being asked for, and from their being ready to having caught up. */
@@ -71,18 +72,18 @@ export class Workload {
     this.holdSeconds = holdSeconds;
     const counts = { memorySeconds: levelSeconds, leastNoise: 1, mostSurprise: Infinity };
     this.arrivals = new Level(counts, saved.arrivals);
-    this.inFlight = new InFlight(counts, saved.inFlightLevel, saved.inFlight);
+    this.inFlight = new InFlight(counts, saved);
     this.standingQueue = new StandingQueue(saved.standingQueue);
     this.trend = new Trend(saved.trend);
-    this.serviceTime = new ServiceTime(this.windowSeconds, saved.serviceLevel, saved.serviceTime);
+    this.serviceTime = new ServiceTime(this.windowSeconds, saved);
     this.capacity = new PodCapacity(levelSeconds, saved.capacity);
     this.startup = new StartupTime(saved.startup);
     this.rhythm = new Rhythm(this.windowSeconds, saved.rhythm);
     this.pod = new PodModel(policy, this.serviceTime, this.capacity, saved.pod);
-    const { hindsight, margins, reserves, forecasts, recentForecasts, heldPods } = savedInPods(policy, saved);
-    this.hindsight = new Hindsight(hindsightSeconds, [hindsight, margins, reserves, forecasts]);
-    this.#recentForecasts = new SlidingMaximum(holdSeconds, recentForecasts);
-    this.#heldPods = heldPods?.[0] ?? 0;
+    const inPods = savedInPods(policy, saved);
+    this.hindsight = new Hindsight(hindsightSeconds, inPods);
+    this.#recentForecasts = new SlidingMaximum(holdSeconds, inPods.recentForecasts);
+    this.#heldPods = restore({ pods: 0 }, inPods.heldPods).pods;
     this.#state = restore(
       { second: NEVER, busySecond: NEVER, busySeconds: 0, pressingRps: 0, pods: 0, queued: 0 },
       saved.workload,
@@ -176,14 +177,11 @@ export class Workload {
   }
 
   save(): SavedState {
-    const [inFlightLevel, inFlight] = this.inFlight.save();
-    const [serviceLevel, serviceTime] = this.serviceTime.save();
-    const [hindsight, margins, reserves, forecasts] = this.hindsight.save();
     return {
-      workload: Object.values(this.#state),
-      podMeaning: podMeaningOf(this.#policy),
+      workload: { ...this.#state },
+      podMeaning: { values: podMeaningOf(this.#policy) },
       recentForecasts: this.#recentForecasts.save(),
-      heldPods: [this.#heldPods],
+      heldPods: { pods: this.#heldPods },
       arrivals: this.arrivals.save(),
       standingQueue: this.standingQueue.save(),
       trend: this.trend.save(),
@@ -191,7 +189,9 @@ export class Workload {
       startup: this.startup.save(),
       rhythm: this.rhythm.save(),
       pod: this.pod.save(),
-      ...{ inFlightLevel, inFlight, serviceLevel, serviceTime, hindsight, margins, reserves, forecasts },
+      ...this.inFlight.save(),
+      ...this.serviceTime.save(),
+      ...this.hindsight.save(),
     };
   }
 
@@ -236,5 +236,5 @@ function podMeaningOf(policy: Policy): number[] {
 
 /** For state that is counted in pods, which is void once a new policy makes a pod mean something else. */
 export function savedInPods(policy: Policy, saved: SavedState): SavedState {
-  return saved.podMeaning?.join() === podMeaningOf(policy).join() ? saved : {};
+  return String(saved.podMeaning?.values) === String(podMeaningOf(policy)) ? saved : {};
 }

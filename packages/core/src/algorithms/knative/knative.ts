@@ -1,19 +1,12 @@
 import { SECOND_MS } from '@tidegate/base';
+import type { LoadSecond } from '../../load.ts';
 import type { Policy } from '../../policy/policy.ts';
-import type { Algorithm, LoadSecond, Recommendation, SavedState, Situation } from '../algorithm.ts';
+import { restore, type SavedState } from '../../snapshot/saved.ts';
+import type { Algorithm, Recommendation, Situation } from '../algorithm.ts';
 import { SecondWindow } from '../windows/second-window.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
 import { accountFor, reasonFor } from './account.ts';
-import {
-  type KnativeStep,
-  limitPods,
-  panicWindowSeconds,
-  podTarget,
-  restoreStep,
-  saveStep,
-  settingsOf,
-  TICK_MS,
-} from './step.ts';
+import { type KnativeStep, limitPods, panicWindowSeconds, podTarget, settingsOf, TICK_MS } from './step.ts';
 
 /** Knative's autoscaler, answer for answer: average load over a target, with a short window for panics. */
 export class Knative implements Algorithm {
@@ -22,10 +15,7 @@ export class Knative implements Algorithm {
   readonly #rps: SecondWindow;
   readonly #panicWindow: SecondWindow;
   readonly #delay: SlidingMaximum;
-  /** When the panic threshold was last met; -Infinity outside a panic. */
-  #panicAtMs: number;
-  /** -1 until the first fleet is seen. */
-  #panicPeak: number;
+  readonly #panic;
   #last: KnativeStep | undefined;
 
   constructor(policy: Policy, saved: SavedState = {}) {
@@ -35,9 +25,11 @@ export class Knative implements Algorithm {
     this.#rps = new SecondWindow(windowSeconds, saved.rps);
     this.#panicWindow = new SecondWindow(panicWindowSeconds(policy), saved[`${policy.metric}InPanic`]);
     this.#delay = new SlidingMaximum(Math.ceil(policy.scaleDownDelayMs / TICK_MS), saved.delay);
-    [this.#panicAtMs = -Infinity, this.#panicPeak = -1] = saved.panic ?? [];
+    // `atMs` is when the threshold was last met, or -Infinity outside a panic. `peak` is -1 until a fleet is seen.
+    this.#panic = restore({ atMs: -Infinity, peak: -1 }, saved.panic);
     // A step that was made under other settings would be explained with figures that it did not use.
-    this.#last = String(saved.settings) === String(settingsOf(policy)) ? restoreStep(saved.step) : undefined;
+    const isCurrent = String(saved.settings?.values) === String(settingsOf(policy)) && saved.step?.atMs !== undefined;
+    this.#last = isCurrent ? (saved.step as KnativeStep) : undefined;
   }
 
   record({ second, concurrency, rps, missedSeconds = 0 }: LoadSecond): void {
@@ -50,15 +42,15 @@ export class Knative implements Algorithm {
   }
 
   recommend({ fleet, nowMs, settledSecond = Math.floor(nowMs / SECOND_MS) }: Situation): Recommendation | undefined {
-    if (this.#panicPeak < 0) {
+    if (this.#panic.peak < 0) {
       // Pods that were there before any history are kept for a window, by starting in panic.
-      this.#panicPeak = fleet.readyReplicas;
-      if (fleet.readyReplicas > 1) this.#panicAtMs = nowMs;
+      this.#panic.peak = fleet.readyReplicas;
+      if (fleet.readyReplicas > 1) this.#panic.atMs = nowMs;
     }
     const due = !this.#last || Math.floor(nowMs / TICK_MS) > Math.floor(this.#last.atMs / TICK_MS);
     const hasData = !this.#rps.isEmptyAt(settledSecond) || this.#policy.targetBurstCapacity === -1;
     // With no ready pod, nobody owes a report: a panic or a delay would never end if steps waited for one.
-    const windingDown = fleet.readyReplicas === 0 && (this.#last?.replicas ?? this.#panicPeak) > 0;
+    const windingDown = fleet.readyReplicas === 0 && (this.#last?.replicas ?? this.#panic.peak) > 0;
     if (due && (hasData || windingDown)) this.#last = this.#step(fleet.readyReplicas, nowMs, settledSecond);
 
     const step = this.#last;
@@ -85,19 +77,19 @@ export class Knative implements Algorithm {
     const panicPods = Math.ceil(panicLoad / podTarget(policy));
 
     if (panicPods / ready >= policy.panicThresholdPercentage / 100) {
-      this.#panicAtMs = nowMs;
-    } else if (this.#panicAtMs > -Infinity && nowMs > this.#panicAtMs + policy.windowMs) {
-      this.#panicAtMs = -Infinity;
-      this.#panicPeak = 0;
+      this.#panic.atMs = nowMs;
+    } else if (this.#panic.atMs > -Infinity && nowMs > this.#panic.atMs + policy.windowMs) {
+      this.#panic.atMs = -Infinity;
+      this.#panic.peak = 0;
     }
 
     let undelayed = limitPods(stablePods, ready, policy);
-    if (this.#panicAtMs > -Infinity) {
-      this.#panicPeak = Math.max(this.#panicPeak, undelayed, limitPods(panicPods, ready, policy));
-      undelayed = this.#panicPeak;
+    if (this.#panic.atMs > -Infinity) {
+      this.#panic.peak = Math.max(this.#panic.peak, undelayed, limitPods(panicPods, ready, policy));
+      undelayed = this.#panic.peak;
     }
     const replicas = this.#delay.record(Math.floor(nowMs / TICK_MS), undelayed);
-    const panicAtMs = this.#panicAtMs;
+    const panicAtMs = this.#panic.atMs;
     const loads = { concurrency, rps, panicLoad, seenSeconds: this.#rps.spanAt(second) };
     return { atMs: nowMs, ready, ...loads, stablePods, panicPods, panicAtMs, undelayed, replicas };
   }
@@ -108,9 +100,9 @@ export class Knative implements Algorithm {
       rps: this.#rps.save(),
       [`${this.#policy.metric}InPanic`]: this.#panicWindow.save(),
       delay: this.#delay.save(),
-      panic: [this.#panicAtMs, this.#panicPeak],
-      step: saveStep(this.#last),
-      settings: settingsOf(this.#policy),
+      panic: { ...this.#panic },
+      step: this.#last,
+      settings: { values: settingsOf(this.#policy) },
     };
   }
 }

@@ -7,29 +7,21 @@ export const TICK_MS = 2000;
 
 export const DEFAULT_UTILIZATION_PERCENTAGE = 70;
 
-const FIELDS = [
-  'atMs',
-  'ready',
-  'concurrency',
-  'rps',
-  'panicLoad',
-  'stablePods',
-  'panicPods',
-  'panicAtMs',
-  'undelayed',
-  'replicas',
-  'seenSeconds',
-] as const;
-
 /** The working of one step. It stands until the next, and explains it. */
-export type KnativeStep = Record<(typeof FIELDS)[number], number>;
-
-export const saveStep = (step: KnativeStep | undefined): number[] => (step ? FIELDS.map((field) => step[field]) : []);
-
-export function restoreStep(saved: readonly number[] = []): KnativeStep | undefined {
-  if (saved.length === 0) return undefined;
-  return Object.fromEntries(FIELDS.map((field, index) => [field, saved[index] ?? 0])) as KnativeStep;
-}
+export type KnativeStep = Record<
+  | 'atMs'
+  | 'ready'
+  | 'concurrency'
+  | 'rps'
+  | 'panicLoad'
+  | 'stablePods'
+  | 'panicPods'
+  | 'panicAtMs'
+  | 'undelayed'
+  | 'replicas'
+  | 'seenSeconds',
+  number
+>;
 
 /** No epsilon, as in Knative: a limit of 3 gives 2.0999999999999996, so a load of 2.1 asks for 2 pods. */
 export function podTarget(policy: Policy): number {

@@ -1,13 +1,10 @@
 import { SECOND_MS } from '@tidegate/base';
+import { type Part, restoreRows, saveRows } from '../../snapshot/saved.ts';
 
 /** Readings are merged into about this many stretches a window, which bounds the list. */
 const STRETCHES = 60;
 
-interface Stretch {
-  fromMs: number;
-  toMs: number;
-  messages: number;
-}
+const STRETCH = { fromMs: 0, toMs: 0, messages: 0 };
 
 /**
  * Messages a second, weighted by time, so that it is the same however often the queue is read. It is taken over the
@@ -16,15 +13,12 @@ interface Stretch {
 export class ArrivalRate {
   readonly #windowMs: number;
   readonly #jobMs: () => number;
-  readonly #stretches: Stretch[] = [];
+  readonly #stretches: (typeof STRETCH)[];
 
-  constructor(windowMs: number, jobMs: () => number, saved: readonly number[] = []) {
+  constructor(windowMs: number, jobMs: () => number, saved?: Part) {
     this.#windowMs = windowMs;
     this.#jobMs = jobMs;
-    for (let at = 0; at < saved.length; at += 3) {
-      const [fromMs = 0, toMs = 0, messages = 0] = saved.slice(at, at + 3);
-      this.#stretches.push({ fromMs, toMs, messages });
-    }
+    this.#stretches = restoreRows(STRETCH, saved);
   }
 
   get #spanMs(): number {
@@ -65,7 +59,7 @@ export class ArrivalRate {
     return ((messages - waitingBurst) * SECOND_MS) / Math.max(coveredMs, this.#jobMs());
   }
 
-  save(): number[] {
-    return this.#stretches.flatMap(({ fromMs, toMs, messages }) => [fromMs, toMs, messages]);
+  save(): Part {
+    return saveRows(this.#stretches, STRETCH);
   }
 }

@@ -1,4 +1,5 @@
 import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
+import { type Part, restore } from '../../snapshot/saved.ts';
 
 /** Fewer completions than this are no measurement. */
 const LEAST_JOBS = 10;
@@ -13,33 +14,39 @@ const SETTLING_MS = MINUTE_MS;
 /** A worker's time for one job. */
 export class JobTime {
   readonly #memoryMs: number;
-  #workerSeconds: number;
-  #jobs: number;
-  /** Infinity until it is measured. */
-  #seconds: number;
-  #measuredMs: number;
+  readonly #state;
 
-  constructor(memoryMs: number, saved: readonly number[] = []) {
+  constructor(memoryMs: number, saved?: Part) {
     this.#memoryMs = memoryMs;
-    [this.#workerSeconds = 0, this.#jobs = 0, this.#seconds = Infinity, this.#measuredMs = 0] = saved;
+    this.#state = restore(
+      {
+        workerSeconds: 0,
+        jobs: 0,
+        // Infinity until it is measured.
+        seconds: Infinity,
+        measuredMs: 0,
+      },
+      saved,
+    );
   }
 
   record(busyWorkers: number, completedPerSecond: number, lengthMs: number): void {
     // Old measurements fade only as new ones come, so a quiet night forgets nothing.
     const kept = Math.exp(-lengthMs / this.#memoryMs);
-    this.#workerSeconds = this.#workerSeconds * kept + (busyWorkers * lengthMs) / SECOND_MS;
-    this.#jobs = this.#jobs * kept + (completedPerSecond * lengthMs) / SECOND_MS;
-    if (this.#jobs < LEAST_JOBS) return;
-    const longest = this.#seconds * 2 ** (lengthMs / (this.#measuredMs < SETTLING_MS ? SETTLING_MS : DOUBLING_MS));
-    this.#seconds = Math.min(this.#workerSeconds / this.#jobs, longest);
-    this.#measuredMs += lengthMs;
+    this.#state.workerSeconds = this.#state.workerSeconds * kept + (busyWorkers * lengthMs) / SECOND_MS;
+    this.#state.jobs = this.#state.jobs * kept + (completedPerSecond * lengthMs) / SECOND_MS;
+    if (this.#state.jobs < LEAST_JOBS) return;
+    const longest =
+      this.#state.seconds * 2 ** (lengthMs / (this.#state.measuredMs < SETTLING_MS ? SETTLING_MS : DOUBLING_MS));
+    this.#state.seconds = Math.min(this.#state.workerSeconds / this.#state.jobs, longest);
+    this.#state.measuredMs += lengthMs;
   }
 
   get seconds(): number | undefined {
-    return this.#seconds < Infinity ? this.#seconds : undefined;
+    return this.#state.seconds < Infinity ? this.#state.seconds : undefined;
   }
 
-  save(): number[] {
-    return [this.#workerSeconds, this.#jobs, this.#seconds, this.#measuredMs];
+  save(): Part {
+    return { ...this.#state };
   }
 }

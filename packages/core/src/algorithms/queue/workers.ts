@@ -1,7 +1,6 @@
 import { count, figure, formatDuration, SECOND_MS } from '@tidegate/base';
-import { Wish } from '../../guard/wish.ts';
 import type { Policy } from '../../policy/policy.ts';
-import type { Recommendation } from '../algorithm.ts';
+import type { Claim, Recommendation } from '../algorithm.ts';
 import type { Backlog } from './readings.ts';
 
 /** A need within this share of the present number changes nothing, as in the Worker Pod Autoscaler. */
@@ -51,25 +50,27 @@ export function recommendWorkers(
   const need = needOf(load, policy);
   // Rounded first, because 0.1 × 30 is a hair above 3.
   const needed = Math.max(Math.ceil(Math.round(need.workers * 1e9) / 1e9), Math.min(1, messages));
-  const wish = new Wish(needed);
+  // Each claim that changes the number, in order.
+  const claims: Claim[] = [];
+  const workers = () => claims.at(-1)?.replicas ?? needed;
+  const claim = (replicas: number, reason: Claim['reason'], describe: () => string) =>
+    replicas > workers() && claims.push({ replicas, reason, describe });
+
   if (messages > 0 && needed !== replicas && Math.abs(needed - replicas) <= TOLERANCE * replicas) {
-    wish.exactly(replicas, 'backlog', () => `that is within 10% of the ${replicas} there are`);
+    claims.push({ replicas, reason: 'backlog', describe: () => `that is within 10% of the ${replicas} there are` });
   }
   const working = Math.min(replicas, load.inFlight);
-  wish.atLeast(working, 'backlog', () => `${count(load.inFlight, 'unacknowledged job')} may keep ${working} busy`);
+  claim(working, 'backlog', () => `${count(load.inFlight, 'unacknowledged job')} may keep ${working} busy`);
   if (needed > 0)
-    wish.atLeast(policy.activationScale, 'activation-scale', () => `activation-scale is ${policy.activationScale}`);
-  const recent = delayed(wish.replicas);
-  wish.atLeast(
-    recent,
-    'scale-down-delay',
-    () => `${recent} were needed within the scale-down-delay of ${formatDuration(policy.scaleDownDelayMs)}`,
-  );
+    claim(policy.activationScale, 'activation-scale', () => `activation-scale is ${policy.activationScale}`);
+  const recent = delayed(workers());
+  const delay = () => formatDuration(policy.scaleDownDelayMs);
+  claim(recent, 'scale-down-delay', () => `${recent} were needed within the scale-down-delay of ${delay()}`);
 
-  const ruling = wish.rulings.at(-1);
+  const largest = claims.at(-1);
   return {
-    replicas: wish.replicas,
-    reason: ruling?.reason ?? (needed === 0 ? 'idle' : replicas === 0 ? 'wake' : messages > 0 ? 'backlog' : 'load'),
+    replicas: workers(),
+    reason: largest?.reason ?? (needed === 0 ? 'idle' : replicas === 0 ? 'wake' : messages > 0 ? 'backlog' : 'load'),
     observedConcurrency: messages,
     observedRps: load.arrivalsPerSecond ?? 0,
     burstLoad: 0,
@@ -81,10 +82,10 @@ export function recommendWorkers(
       const timing = measured ? [`a job was measured to take a worker ${figure(load.jobSeconds ?? 0)}s`] : [];
       const lacksRate = policy.secondsToProcessOneJob && load.arrivalsPerSecond === undefined;
       return {
-        summary: ruling ? `${sum}, but ${ruling.describe()}` : sum,
-        steps: [...timing, sum, ...wish.rulings.map(({ describe }) => describe())],
+        summary: largest ? `${sum}, but ${largest.describe()}` : sum,
+        steps: [...timing, sum, ...claims.map(({ describe }) => describe())],
         hints: [
-          wish.replicas === 0 ? 'the first message starts a worker' : 'an empty queue with no arrivals needs no worker',
+          workers() === 0 ? 'the first message starts a worker' : 'an empty queue with no arrivals needs no worker',
           ...(lacksRate ? ['the queue has told no arrival rate, so only the backlog counts'] : []),
         ],
       };

@@ -1,3 +1,5 @@
+import { type Part, restore } from '../../snapshot/saved.ts';
+
 /** The weight that the oldest second of a weighted window leaves out. */
 const WEIGHT_PRECISION = 0.9999;
 const LEAST_SMOOTHING = 0.2;
@@ -15,16 +17,16 @@ export class SecondWindow {
   /** `saved` may be from a window of another width: the newest seconds that fit are kept. */
   constructor(
     readonly width: number,
-    saved: readonly number[] = [],
+    saved?: Part,
   ) {
     this.#values = new Float64Array(width);
-    const [savedWidth, total = 0, last = -Infinity, ...newestFirst] = saved;
+    const { total, last, newestFirst } = restore({ total: 0, last: 0, newestFirst: [] as number[] }, saved);
     const kept = newestFirst.slice(0, width);
     if (kept.length === 0) return;
     for (const [age, value] of kept.entries()) this.#values[this.#slot(last - age)] = value;
     this.#last = last;
     this.#first = last - kept.length + 1;
-    this.#total = savedWidth === width ? total : kept.reduce((sum, value) => sum + value, 0);
+    this.#total = saved?.width === width ? total : kept.reduce((sum, value) => sum + value, 0);
   }
 
   #slot(second: number): number {
@@ -86,11 +88,10 @@ export class SecondWindow {
     return average;
   }
 
-  save(): number[] {
-    if (this.#last === -Infinity) return [];
-    const saved = [this.width, this.#total, this.#last];
+  save(): Part {
+    const newestFirst: number[] = [];
     const seconds = Math.min(this.width, this.#last - this.#first + 1);
-    for (let age = 0; age < seconds; age++) saved.push(this.#at(this.#last - age));
-    return saved;
+    for (let age = 0; age < seconds; age++) newestFirst.push(this.#at(this.#last - age));
+    return { width: this.width, total: this.#total, last: this.#last, newestFirst };
   }
 }

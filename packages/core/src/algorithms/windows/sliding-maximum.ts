@@ -1,3 +1,5 @@
+import { type Part, restore } from '../../snapshot/saved.ts';
+
 /** The largest value recorded in the last `width` steps of time, in whatever unit the caller counts. */
 export class SlidingMaximum {
   /** Pairs of time and value. Times rise and values fall: a value under a later one can never be the maximum. */
@@ -5,9 +7,9 @@ export class SlidingMaximum {
 
   constructor(
     readonly width: number,
-    saved: readonly number[] = [],
+    saved?: Part,
   ) {
-    this.#candidates = [...saved];
+    this.#candidates = restore({ values: [] as number[] }, saved).values;
   }
 
   /** Gives the maximum, this value included. A value expires once `time` is `width` or more past its own. */
@@ -19,7 +21,7 @@ export class SlidingMaximum {
     return this.width > 0 ? (candidates[1] ?? value) : value;
   }
 
-  save(): number[] {
-    return [...this.#candidates];
+  save(): Part {
+    return { values: [...this.#candidates] };
   }
 }

@@ -1,5 +1,5 @@
+import type { LoadSecond } from '../../../load.ts';
 import { parsePolicy } from '../../../policy/policy.ts';
-import type { LoadSecond } from '../../algorithm.ts';
 
 export const START_SECOND = 1_800_000_000;
 
