@@ -87,7 +87,7 @@ describe('an aggregator', () => {
     expect(await bus.explain({ ...web, name: 'unknown' })).toBeUndefined();
   });
 
-  it('gives a tap what is needed to reach the same verdicts, across a new policy and a new owner', async () => {
+  it('gives a tap what is needed to reach the same decisions, across a new policy and a new owner', async () => {
     const { bus, signal, aggregator, register, decided, keepReporting } = await setUp();
     const first = await aggregator('one');
     const fleet = { replicas: 2, pods: readyPods(2) };

@@ -3,7 +3,7 @@ import type { NatsSettings } from '@tidegate/bus';
 import { ShardBus } from '@tidegate/bus/shard';
 import { type Log, type Metrics, pause } from '@tidegate/runtime';
 import { registerMetrics } from './metrics.ts';
-import { Shard, type Surroundings } from './shard.ts';
+import { Shard, type ShardEnvironment } from './shard.ts';
 
 const TICK_MS = 100;
 const SWEEP_INTERVAL_MS = 600_000;
@@ -33,7 +33,7 @@ const newInstance = (): string => `${Date.now().toString(36).padStart(9, '0')}-$
 export async function startAggregator(options: AggregatorOptions): Promise<Aggregator> {
   const { nats, id, maxRevisions = 0, log, metrics } = options;
   let bus!: ShardBus;
-  const world: Surroundings = {
+  const environment: ShardEnvironment = {
     now: () => Date.now(),
     elapsed: () => Math.round(performance.now()),
     random: Math.random,
@@ -43,7 +43,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       return bus;
     },
   };
-  const shard = new Shard({ id, instance: newInstance(), maxRevisions }, world, log);
+  const shard = new Shard({ id, instance: newInstance(), maxRevisions }, environment, log);
   const { ownership } = shard;
   registerMetrics(metrics, shard, () => bus.connected);
 

@@ -30,21 +30,21 @@ const NOTABLE = [
 const isIdle = ({ replicas, readyReplicas, desiredReplicas }: Decision): boolean =>
   replicas + readyReplicas + desiredReplicas === 0;
 
-export const decisionIntervalMs = (verdict: Decision): number =>
-  isIdle(verdict) ? IDLE_INTERVAL_MS : BUSY_INTERVAL_MS;
+export const decisionIntervalMs = (decision: Decision): number =>
+  isIdle(decision) ? IDLE_INTERVAL_MS : BUSY_INTERVAL_MS;
 
 /** An actuator removes pods only on a fresh decision, so one that is not yet applied is repeated often. */
-export function isWorthPublishing(verdict: Decision, published: Decision, publishedAgoMs: number): boolean {
-  const isUnapplied = !verdict.shadow && verdict.desiredReplicas !== verdict.replicas;
-  const repeatMs = REPEAT_INTERVAL_MS[isUnapplied ? 'unapplied' : isIdle(verdict) ? 'idle' : 'busy'];
-  return publishedAgoMs >= repeatMs || NOTABLE.some((field) => verdict[field] !== published[field]);
+export function isWorthPublishing(decision: Decision, published: Decision, publishedAgoMs: number): boolean {
+  const isUnapplied = !decision.shadow && decision.desiredReplicas !== decision.replicas;
+  const repeatMs = REPEAT_INTERVAL_MS[isUnapplied ? 'unapplied' : isIdle(decision) ? 'idle' : 'busy'];
+  return publishedAgoMs >= repeatMs || NOTABLE.some((field) => decision[field] !== published[field]);
 }
 
 /** Cooldowns, budgets and panic date from such a change, so the next owner must know of it. */
-export const isWorthSaving = (verdict: Decision, published: Decision | undefined): boolean =>
-  verdict.replicas !== published?.replicas ||
-  verdict.desiredReplicas !== published.desiredReplicas ||
-  verdict.panic !== published.panic;
+export const isWorthSaving = (decision: Decision, published: Decision | undefined): boolean =>
+  decision.replicas !== published?.replicas ||
+  decision.desiredReplicas !== published.desiredReplicas ||
+  decision.panic !== published.panic;
 
 export function checkpointIntervalMs(snapshotBytes: number, revisions: number): number {
   const { least, most } = CHECKPOINT_INTERVAL_MS;

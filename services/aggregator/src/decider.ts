@@ -14,10 +14,10 @@ import {
   SnapshotError,
   type Stat,
 } from '@tidegate/core';
+import { invalidPolicyDecision, invalidPolicyReasoning } from '@tidegate/core/invalid-policy';
 import { fleetOf, policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
-import { invalidPolicyReasoning, invalidPolicyVerdict } from './invalid-policy.ts';
 import { UnmanagedFleet } from './unmanaged-fleet.ts';
 
 const MOST_TAPS = 8;
@@ -90,12 +90,12 @@ export class Decider {
 
   decide(atMs: number): Decision {
     const fleet = this.#record.manager === 'NONE' ? this.#inferFleet(atMs) : this.#fleet;
-    const verdict = this.#problem
-      ? invalidPolicyVerdict(this.#problem, fleet, this.latest)
+    const decision = this.#problem
+      ? invalidPolicyDecision(this.#problem, fleet, this.latest)
       : this.#scaler.decide(fleet, atMs);
-    if (this.#taps.size > 0) this.#send({ kind: 'decision', atMs, fleet, verdict });
-    this.latest = verdict;
-    return verdict;
+    if (this.#taps.size > 0) this.#send({ kind: 'decision', atMs, fleet, verdict: decision });
+    this.latest = decision;
+    return decision;
   }
 
   explain(): Reasoning {

@@ -2,8 +2,8 @@ import type { Stat } from '@tidegate/core';
 import { decodeReport, type Report, type RevisionName, revisionId } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 import type { Decider } from './decider.ts';
-import type { DropReason, Tally } from './metrics.ts';
 import { mayBeSurge, ReportQueue } from './report-queue.ts';
+import type { DropReason, Tally } from './tally.ts';
 
 const MOST_REPORT_BYTES = 8192;
 const MOST_EARLY_REPORTS = 4096;

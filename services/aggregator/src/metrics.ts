@@ -4,21 +4,6 @@ import type { Shard } from './shard.ts';
 
 const PREFIX = 'tidegate_aggregator_';
 
-/** Plain numbers, read at each scrape: a metric object costs too much to touch for every report. */
-export const newTally = () => ({
-  reports: 0,
-  dropped: { 'too-large': 0, undecodable: 0, 'wrong-subject': 0, invalid: 0, duplicate: 0, 'too-many-senders': 0 },
-  decisions: 0,
-  published: 0,
-  checkpoints: 0,
-  refusedWrites: 0,
-  failedWrites: 0,
-  takeovers: { nobody: 0, handover: 0, checkpoint: 0 },
-});
-
-export type Tally = ReturnType<typeof newTally>;
-export type DropReason = keyof Tally['dropped'];
-
 const REVISION_GAUGES: [name: string, field: keyof Decision, help: string][] = [
   ['replicas', 'replicas', 'Pods that the revision has been asked to run.'],
   ['ready_replicas', 'readyReplicas', 'Its pods that are ready.'],
@@ -58,7 +43,7 @@ export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () 
     'Writes refused because another shard had written.',
     () => tally.refusedWrites,
   );
-  define(Counter, 'failed_writes_total', 'Claims and writes that NATS did not complete.', () => tally.failedWrites);
+  define(Counter, 'failed_writes_total', 'Takeovers and writes that NATS did not complete.', () => tally.failedWrites);
   define(
     Counter,
     'takeovers_total',

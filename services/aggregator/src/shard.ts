@@ -3,53 +3,53 @@ import { RefusedWrite, type ShardBus, type ShardHandlers, type TapOutlet } from 
 import { type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Heartbeat } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
-import { newTally } from './metrics.ts';
+import { AssignedRevision, type RevisionContext } from './assigned-revision.ts';
 import type { Identity } from './sharding/membership.ts';
 import { type Outcome, Ownership } from './sharding/ownership.ts';
-import { Steward, type StewardContext } from './steward.ts';
+import { newTally } from './tally.ts';
 
 const SLICE_MS = 20;
 const RATE_WINDOW_MS = 5000;
 const WARNING_GAP_MS = 10_000;
 
 /** All that a shard touches. A simulation gives it another of each. */
-export interface Surroundings extends Pick<StewardContext, 'now' | 'elapsed' | 'later' | 'random'> {
+export interface ShardEnvironment extends Pick<RevisionContext, 'now' | 'elapsed' | 'later' | 'random'> {
   connect(handlers: ShardHandlers): Pick<ShardBus, 'connected' | 'sendHeartbeat' | 'listen'> & {
-    store: StewardContext['store'];
+    store: RevisionContext['store'];
     registry: Pick<ShardBus['registry'], 'records' | 'live' | 'hasChanged' | 'oldestFirst'>;
   };
 }
 
-/** Carries out what `Ownership` orders, with one steward for each revision. */
+/** Carries out what `Ownership` orders, for each revision that is assigned here. */
 export class Shard implements ShardHandlers {
   readonly ownership: Ownership;
   readonly tally = newTally();
-  readonly #bus: ReturnType<Surroundings['connect']>;
-  readonly #context: StewardContext;
-  readonly #stewards = new Map<string, Steward>();
+  readonly #bus: ReturnType<ShardEnvironment['connect']>;
+  readonly #context: RevisionContext;
+  readonly #assigned = new Map<string, AssignedRevision>();
   readonly #startedAtMs: number;
-  #staffedFor: ReadonlySet<string> | undefined;
+  #trackedFor: ReadonlySet<string> | undefined;
   #revisions: readonly string[] = [];
-  #round: Iterator<Steward> | undefined;
+  #round: Iterator<AssignedRevision> | undefined;
   #isAdvanceDue = false;
   #rate = { sinceMs: 0, reports: 0, perSecond: 0 };
   #warnedAtMs = -Infinity;
   #membersLogged = '';
-  readonly #world: Surroundings;
+  readonly #environment: ShardEnvironment;
   readonly #log: Log;
 
   constructor(
     readonly self: Identity,
-    world: Surroundings,
+    environment: ShardEnvironment,
     log: Log,
   ) {
-    this.#world = world;
+    this.#environment = environment;
     this.#log = log;
     this.ownership = new Ownership(self);
-    this.#startedAtMs = this.#rate.sinceMs = world.elapsed();
-    this.#bus = world.connect(this);
+    this.#startedAtMs = this.#rate.sinceMs = environment.elapsed();
+    this.#bus = environment.connect(this);
     this.#context = {
-      ...world,
+      ...environment,
       self,
       log,
       store: this.#bus.store,
@@ -60,8 +60,8 @@ export class Shard implements ShardHandlers {
     };
   }
 
-  get owned(): Steward[] {
-    return [...this.#stewards.values()].filter(({ isOwner }) => isOwner);
+  get owned(): AssignedRevision[] {
+    return [...this.#assigned.values()].filter(({ isOwner }) => isOwner);
   }
 
   get registeredCount(): number {
@@ -80,11 +80,11 @@ export class Shard implements ShardHandlers {
 
   /** Call it about ten times a second. */
   tick(): void {
-    this.#measureRate(this.#world.elapsed());
+    this.#measureRate(this.#environment.elapsed());
     if (!this.#bus.connected) return;
     this.#advance();
     if (this.#round) return;
-    this.#round = this.#stewards.values();
+    this.#round = this.#assigned.values();
     this.#continueRound();
   }
 
@@ -95,27 +95,27 @@ export class Shard implements ShardHandlers {
   }
 
   close(): void {
-    for (const steward of this.#stewards.values()) steward.close();
-    this.#stewards.clear();
+    for (const revision of this.#assigned.values()) revision.close();
+    this.#assigned.clear();
   }
 
   reconnected(): void {
     this.ownership.interrupt();
-    for (const steward of this.#stewards.values()) steward.resumeHearing();
+    for (const revision of this.#assigned.values()) revision.resumeHearing();
     this.#advanceSoon();
   }
 
   heard(heartbeat: Heartbeat): void {
-    this.ownership.hear(heartbeat, this.#world.elapsed());
+    this.ownership.hear(heartbeat, this.#environment.elapsed());
     this.#advanceSoon();
   }
 
   changed(record: RevisionRecord): void {
-    this.#stewards.get(revisionId(record))?.update(record);
+    this.#assigned.get(revisionId(record))?.update(record);
   }
 
   removed(revision: RevisionName): void {
-    this.#stewards.get(revisionId(revision))?.forget();
+    this.#assigned.get(revisionId(revision))?.forget();
   }
 
   status() {
@@ -125,7 +125,7 @@ export class Shard implements ShardHandlers {
       revisions: this.owned.map(({ id }) => id).sort(),
       maxRevisions: this.self.maxRevisions,
       reportsPerSecond: this.#rate.perSecond,
-      uptimeSeconds: (this.#world.elapsed() - this.#startedAtMs) / 1000,
+      uptimeSeconds: (this.#environment.elapsed() - this.#startedAtMs) / 1000,
       members: this.ownership.members.map(({ id }) => id),
     };
   }
@@ -134,19 +134,19 @@ export class Shard implements ShardHandlers {
     const id = revisionId(revision);
     const { registry } = this.#bus;
     const isUpToDate = this.ownership.isActive && registry.live && !registry.hasChanged;
-    return this.#stewards.get(id)?.explain() ?? (isUpToDate && !this.ownership.owners.has(id) ? 'nobody' : undefined);
+    return this.#assigned.get(id)?.explain() ?? (isUpToDate && !this.ownership.owners.has(id) ? 'nobody' : undefined);
   }
 
   tap(revision: RevisionName, key: string, open: () => TapOutlet): void {
-    this.#stewards.get(revisionId(revision))?.tap(key, open);
+    this.#assigned.get(revisionId(revision))?.tap(key, open);
   }
 
   /** In slices, so that a shard that is short of CPU still reads, sends heartbeats and reaches every revision. */
   #continueRound(): void {
-    const startedMs = this.#world.elapsed();
+    const startedMs = this.#environment.elapsed();
     for (let next = this.#round?.next(); next && !next.done; next = this.#round?.next()) {
-      if (!next.value.tick(startedMs) || this.#world.elapsed() - startedMs < SLICE_MS) continue;
-      this.#world.later(0, () => this.#continueRound());
+      if (!next.value.tick(startedMs) || this.#environment.elapsed() - startedMs < SLICE_MS) continue;
+      this.#environment.later(0, () => this.#continueRound());
       return;
     }
     this.#round = undefined;
@@ -155,7 +155,7 @@ export class Shard implements ShardHandlers {
   #advanceSoon(): void {
     if (this.#isAdvanceDue) return;
     this.#isAdvanceDue = true;
-    this.#world.later(0, () => {
+    this.#environment.later(0, () => {
       this.#isAdvanceDue = false;
       this.#advance();
     });
@@ -165,28 +165,28 @@ export class Shard implements ShardHandlers {
     const { ownership } = this;
     const { registry, connected } = this.#bus;
     // A shard that has never had the whole registry would be assigned revisions that it does not know.
-    if (!connected || (!registry.live && !this.#staffedFor)) return;
+    if (!connected || (!registry.live && !this.#trackedFor)) return;
     if (registry.hasChanged) {
       registry.hasChanged = false;
       this.#revisions = registry.oldestFirst();
       ownership.setRevisions(this.#revisions);
     }
-    const { heartbeat, claim, release } = ownership.advance(this.#world.elapsed());
+    const { heartbeat, take, release } = ownership.advance(this.#environment.elapsed());
     // Before the heartbeat, on which the former owners let go.
-    if (this.#staffedFor !== ownership.assigned) this.#staff();
+    if (this.#trackedFor !== ownership.assigned) this.#trackAssigned();
     if (heartbeat) this.#bus.sendHeartbeat(heartbeat);
-    for (const id of claim) void this.#run(id, (steward) => steward.claim());
-    for (const id of release) void this.#run(id, (steward) => steward.release(!registry.records.has(id)));
+    for (const id of take) void this.#run(id, (revision) => revision.take());
+    for (const id of release) void this.#run(id, (revision) => revision.release(!registry.records.has(id)));
   }
 
-  #staff(): void {
+  #trackAssigned(): void {
     const { assigned } = this.ownership;
-    this.#staffedFor = assigned;
+    this.#trackedFor = assigned;
     for (const id of assigned) {
       const record = this.#bus.registry.records.get(id);
-      if (record && !this.#stewards.has(id)) this.#stewards.set(id, new Steward(record, this.#context));
+      if (record && !this.#assigned.has(id)) this.#assigned.set(id, new AssignedRevision(record, this.#context));
     }
-    for (const id of this.#stewards.keys()) this.#dismissIfDone(id);
+    for (const id of this.#assigned.keys()) this.#dropIfDone(id);
     this.#logChanges();
   }
 
@@ -204,23 +204,23 @@ export class Shard implements ShardHandlers {
     this.#log.warn({ unowned: this.unownedCount }, `some revisions fit on no shard and keep their scale; ${advice}`);
   }
 
-  #dismissIfDone(id: string): void {
+  #dropIfDone(id: string): void {
     if (this.ownership.concerns(id)) return;
-    this.#stewards.get(id)?.close();
-    this.#stewards.delete(id);
+    this.#assigned.get(id)?.close();
+    this.#assigned.delete(id);
   }
 
-  async #run(id: string, errand: (steward: Steward) => Promise<Outcome>): Promise<void> {
-    const steward = this.#stewards.get(id);
+  async #run(id: string, operation: (revision: AssignedRevision) => Promise<Outcome>): Promise<void> {
+    const revision = this.#assigned.get(id);
     let outcome: Outcome = 'failed';
     try {
-      if (steward) outcome = await errand(steward);
+      if (revision) outcome = await operation(revision);
     } catch (error) {
       this.#failed(id, error);
     }
-    this.ownership.settle(id, outcome, this.#world.elapsed());
-    steward?.tick(this.#world.elapsed());
-    this.#dismissIfDone(id);
+    this.ownership.settle(id, outcome, this.#environment.elapsed());
+    revision?.tick(this.#environment.elapsed());
+    this.#dropIfDone(id);
     this.#advanceSoon();
   }
 
@@ -231,8 +231,8 @@ export class Shard implements ShardHandlers {
       return;
     }
     this.tally.failedWrites++;
-    if (this.#world.elapsed() - this.#warnedAtMs < WARNING_GAP_MS || !this.#bus.connected) return;
-    this.#warnedAtMs = this.#world.elapsed();
+    if (this.#environment.elapsed() - this.#warnedAtMs < WARNING_GAP_MS || !this.#bus.connected) return;
+    this.#warnedAtMs = this.#environment.elapsed();
     this.#log.warn({ revision, error: messageOf(error) }, 'cannot store decisions; scale is kept');
   }
 

@@ -14,22 +14,22 @@ class Checker {
   violations = [];
   latest = new Map();
   mayScaleDown = false;
-  claims = 0;
-  #claimOf = new Map();
+  takes = 0;
+  #takeOf = new Map();
   #lastSpeaker = new Map();
 
-  claimed(revision, instance) {
-    this.#claimOf.set(`${revision} ${instance}`, ++this.claims);
+  taken(revision, instance) {
+    this.#takeOf.set(`${revision} ${instance}`, ++this.takes);
   }
 
   decided(decision, instance) {
     const revision = revisionId(decision);
-    const claim = this.#claimOf.get(`${revision} ${instance}`) ?? -1;
-    if (claim < (this.#lastSpeaker.get(revision) ?? 0)) this.violations.push(`a former owner spoke for ${revision}`);
+    const take = this.#takeOf.get(`${revision} ${instance}`) ?? -1;
+    if (take < (this.#lastSpeaker.get(revision) ?? 0)) this.violations.push(`a former owner spoke for ${revision}`);
     if (decision.desiredReplicas < PODS.length && !this.mayScaleDown) {
       this.violations.push(`${decision.time} ${revision} lost pods under steady load: ${decision.explanation}`);
     }
-    this.#lastSpeaker.set(revision, claim);
+    this.#lastSpeaker.set(revision, take);
     this.latest.set(revision, decision);
   }
 }
@@ -114,7 +114,7 @@ describe('shards under random joins, crashes, pauses and delays', () => {
       await time.run(35_000);
       expect(checker.violations).toEqual([]);
 
-      const settled = { claims: checker.claims, refusals: nats.refusals };
+      const settled = { takes: checker.takes, refusals: nats.refusals };
       const revisions = [...nats.records.keys()];
       const ids = new Set(nats.running.map(({ identity }) => identity.id));
       const expected = assign(
@@ -129,7 +129,7 @@ describe('shards under random joins, crashes, pauses and delays', () => {
       traffic.load = 0.5;
       await time.run(40_000);
       expect(revisions.filter((revision) => checker.latest.get(revision).desiredReplicas >= PODS.length)).toEqual([]);
-      expect({ claims: checker.claims, refusals: nats.refusals }).toEqual(settled);
+      expect({ takes: checker.takes, refusals: nats.refusals }).toEqual(settled);
     },
   );
 

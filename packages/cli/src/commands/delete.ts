@@ -3,7 +3,7 @@ import { natsFlags } from '@tidegate/bus';
 import { revisionId, revisionName } from '@tidegate/protocol';
 import { defineCommand, jsonFlag, print } from '@tidegate/runtime';
 import { withRegistry } from '../connection/with-registry.ts';
-import { ownerOf } from '../local/claim.ts';
+import { ownerOf } from '../local/name-owner.ts';
 
 export const command = defineCommand({
   name: 'delete',

@@ -6,7 +6,7 @@ import { policyOf, revisionId, revisionName, revisionRecord } from '@tidegate/pr
 import { annotationName, defineCommand, flag, jsonFlag, print, printable } from '@tidegate/runtime';
 import { withRegistry } from '../connection/with-registry.ts';
 import { changeAnnotations } from '../local/annotations.ts';
-import { ownerOf } from '../local/claim.ts';
+import { ownerOf } from '../local/name-owner.ts';
 
 function annotationToUnset(key: string): string {
   const name = annotationName(key);

@@ -10,9 +10,9 @@ import { startNatsServer } from '@tidegate/nats-server';
 import type { RevisionName } from '@tidegate/protocol';
 import { serverOf, startQueueWatcher } from '@tidegate/queue-watcher';
 import { type Address, type Log, Metrics } from '@tidegate/runtime';
-import { claimName, newRunUid } from './claim.ts';
 import { LOCAL_DEFAULTS } from './defaults.ts';
 import { type SystemFlags, USUAL_API_ADDRESS, USUAL_APP_ADDRESS } from './flags.ts';
+import { newRunUid, requireFreeName } from './name-owner.ts';
 import { quietly } from './quiet-log.ts';
 import { createRecordFeed } from './record-feed.ts';
 
@@ -100,7 +100,7 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
       if (policy.pausedReplicas === undefined) throw error;
       log.warn(`${messageOf(error)}; holding paused-replicas without it`);
     }
-    if (flags.nats && bus.connected) await claimName(bus.registry, revision);
+    if (flags.nats && bus.connected) await requireFreeName(bus.registry, revision);
 
     const gateway = keep(
       await onAddress(flags.api, USUAL_API_ADDRESS, (api) =>

@@ -8,20 +8,20 @@ const GREETING_MS = 200;
 const STALL_MS = (MISSED_BEATS - 1) * BEAT_INTERVAL_MS;
 /** How long a holder that we have never heard is given to make itself heard. */
 const STRANGER_PATIENCE_MS = MISSED_BEATS * BEAT_INTERVAL_MS;
-/** How long a living holder is given to let go. It may not know that its claim went through. */
+/** How long a living holder is given to let go. It may not know that its take went through. */
 const HANDOVER_PATIENCE_MS = 15_000;
 const RETRY = { firstMs: 50, mostMs: 500 };
-const ERRANDS_AT_ONCE = 64;
+const OPERATIONS_AT_ONCE = 64;
 
 /**
- * - `unsure`: we may or may not be the recorded holder. Leads to `claiming` if it is assigned to us, else `releasing`.
- * - `claiming`: leads to `held`, or back to `unsure`.
+ * - `unsure`: we may or may not be the recorded holder. Leads to `taking` if it is assigned to us, else `releasing`.
+ * - `taking`: leads to `held`, or back to `unsure`.
  * - `held`: we decide for it. Leads to `unsure` at any doubt, and to `releasing` when it is assigned elsewhere.
  * - `releasing`: leads to being forgotten, or back to `unsure`.
  */
-type Phase = 'unsure' | 'claiming' | 'held' | 'releasing';
+type Phase = 'unsure' | 'taking' | 'held' | 'releasing';
 
-interface Tenure {
+interface Holding {
   phase: Phase;
   failures: number;
   notBeforeMs: number;
@@ -31,11 +31,11 @@ interface Tenure {
   awaited?: { holder: string; sinceMs: number };
 }
 
-/** What the shard must do now. Each claim and release is answered with `settle`. */
+/** What the shard must do now. Each take and release is answered with `settle`. */
 export interface Orders {
   heartbeat?: Heartbeat;
   /** Read the fence of the decision stream, then the checkpoint; if `mayTake`, write the checkpoint as its holder. */
-  claim: string[];
+  take: string[];
   /** If the checkpoint names us, write it with no holder. */
   release: string[];
 }
@@ -53,14 +53,14 @@ export class Ownership {
   members: readonly Identity[] = [];
   owners: ReadonlyMap<string, string> = new Map();
   readonly #membership: Membership;
-  readonly #tenures = new Map<string, Tenure>();
-  /** Those that need a claim or a release, so that a settled shard does no work. */
+  readonly #holdings = new Map<string, Holding>();
+  /** Those that need a take or a release, so that a settled shard does no work. */
   readonly #unsettled = new Set<string>();
   #revisions: readonly string[] = [];
   #stage: 'greeting' | 'serving' | 'leaving' = 'greeting';
   #greetedAtMs = Infinity;
   #isOutOfDate = true;
-  #errands = 0;
+  #operations = 0;
   #beat = 0;
   #stalledAtBeat = 0;
   #beatDueMs = -Infinity;
@@ -78,12 +78,12 @@ export class Ownership {
 
   /** It holds nothing, and has nothing left to let go of. */
   get isEmpty(): boolean {
-    return this.#tenures.size === 0;
+    return this.#holdings.size === 0;
   }
 
   /** It is assigned here, or has yet to be let go of. */
   concerns(revision: string): boolean {
-    return this.assigned.has(revision) || this.#tenures.has(revision);
+    return this.assigned.has(revision) || this.#holdings.has(revision);
   }
 
   /** @param revisions The oldest first. */
@@ -108,45 +108,45 @@ export class Ownership {
   /** We have been cut off, and anything may have happened. */
   interrupt(): void {
     this.#membership.forgiveSilence();
-    for (const tenure of this.#tenures.values()) tenure.awaited = undefined;
+    for (const holding of this.#holdings.values()) holding.awaited = undefined;
     this.#doubtAll();
   }
 
-  /** A write made as the holder did not go through. Nothing more is decided until a new claim succeeds. */
+  /** A write made as the holder did not go through. Nothing more is decided until it has been taken again. */
   doubt(revision: string, cause: 'refused' | 'failed'): void {
-    const tenure = this.#tenures.get(revision);
-    if (tenure?.phase !== 'held') return;
-    Object.assign(tenure, { phase: 'unsure', contested: cause === 'refused' });
+    const holding = this.#holdings.get(revision);
+    if (holding?.phase !== 'held') return;
+    Object.assign(holding, { phase: 'unsure', contested: cause === 'refused' });
     this.#unsettled.add(revision);
   }
 
   holds(revision: string, nowMs: number): boolean {
     const isUpToDate = nowMs - this.#advancedAtMs < STALL_MS && this.#membership.echoedBeat > this.#stalledAtBeat;
-    return isUpToDate && this.#tenures.get(revision)?.phase === 'held';
+    return isUpToDate && this.#holdings.get(revision)?.phase === 'held';
   }
 
   /** @param holder The instance that the revision's checkpoint names; empty for none. */
   mayTake(revision: string, holder: string, nowMs: number): boolean {
-    const tenure = this.#tenures.get(revision);
-    if (!tenure || !this.assigned.has(revision)) return false;
+    const holding = this.#holdings.get(revision);
+    if (!holding || !this.assigned.has(revision)) return false;
     if (holder === '' || holder === this.self.instance) return true;
-    if (this.#membership.hasDied(holder) && !tenure.contested) return true;
-    if (tenure.awaited?.holder !== holder) tenure.awaited = { holder, sinceMs: nowMs };
+    if (this.#membership.hasDied(holder) && !holding.contested) return true;
+    if (holding.awaited?.holder !== holder) holding.awaited = { holder, sinceMs: nowMs };
     const patienceMs = this.#membership.isAlive(holder) ? HANDOVER_PATIENCE_MS : STRANGER_PATIENCE_MS;
-    return nowMs - tenure.awaited.sinceMs >= patienceMs;
+    return nowMs - holding.awaited.sinceMs >= patienceMs;
   }
 
   settle(revision: string, outcome: Outcome, nowMs: number): void {
-    const tenure = this.#tenures.get(revision);
-    if (tenure?.phase !== 'claiming' && tenure?.phase !== 'releasing') throw new Error(`no errand for ${revision}`);
-    this.#errands--;
+    const holding = this.#holdings.get(revision);
+    if (holding?.phase !== 'taking' && holding?.phase !== 'releasing') throw new Error(`no operation for ${revision}`);
+    this.#operations--;
     if (outcome !== 'done') {
-      const delayMs = Math.min(RETRY.mostMs, RETRY.firstMs * 2 ** tenure.failures++);
-      Object.assign(tenure, { phase: 'unsure', notBeforeMs: nowMs + delayMs });
-    } else if (tenure.phase === 'claiming') {
-      this.#tenures.set(revision, newTenure('held'));
+      const delayMs = Math.min(RETRY.mostMs, RETRY.firstMs * 2 ** holding.failures++);
+      Object.assign(holding, { phase: 'unsure', notBeforeMs: nowMs + delayMs });
+    } else if (holding.phase === 'taking') {
+      this.#holdings.set(revision, newHolding('held'));
     } else {
-      this.#tenures.delete(revision);
+      this.#holdings.delete(revision);
     }
     this.#review(revision);
   }
@@ -158,24 +158,24 @@ export class Ownership {
     if (this.#stage === 'greeting' && nowMs - this.#greetedAtMs >= GREETING_MS) this.#enter('serving');
     if (this.#isOutOfDate) this.#reassign();
 
-    const orders: Orders = { heartbeat: this.#heartbeat(nowMs), claim: [], release: [] };
+    const orders: Orders = { heartbeat: this.#heartbeat(nowMs), take: [], release: [] };
     for (const revision of this.#unsettled) {
-      if (this.#errands >= ERRANDS_AT_ONCE) break;
-      const tenure = this.#tenures.get(revision) ?? newTenure('unsure');
+      if (this.#operations >= OPERATIONS_AT_ONCE) break;
+      const holding = this.#holdings.get(revision) ?? newHolding('unsure');
       const isOurs = this.assigned.has(revision);
-      const isFull = !this.#tenures.has(revision) && this.#tenures.size >= (this.self.maxRevisions || Infinity);
-      if (nowMs < tenure.notBeforeMs || isFull) continue;
-      tenure.phase = isOurs ? 'claiming' : 'releasing';
-      this.#tenures.set(revision, tenure);
+      const isFull = !this.#holdings.has(revision) && this.#holdings.size >= (this.self.maxRevisions || Infinity);
+      if (nowMs < holding.notBeforeMs || isFull) continue;
+      holding.phase = isOurs ? 'taking' : 'releasing';
+      this.#holdings.set(revision, holding);
       this.#unsettled.delete(revision);
-      this.#errands++;
-      (isOurs ? orders.claim : orders.release).push(revision);
+      this.#operations++;
+      (isOurs ? orders.take : orders.release).push(revision);
     }
     return orders;
   }
 
   #doubtAll(): void {
-    for (const revision of this.#tenures.keys()) this.doubt(revision, 'failed');
+    for (const revision of this.#holdings.keys()) this.doubt(revision, 'failed');
   }
 
   #enter(stage: 'serving' | 'leaving'): void {
@@ -211,12 +211,12 @@ export class Ownership {
   }
 
   #review(revision: string): void {
-    const phase = this.#tenures.get(revision)?.phase;
+    const phase = this.#holdings.get(revision)?.phase;
     const isOurs = this.assigned.has(revision);
-    const needsErrand = phase === 'unsure' || (isOurs ? phase === undefined : phase === 'held');
-    if (needsErrand) this.#unsettled.add(revision);
+    const needsOperation = phase === 'unsure' || (isOurs ? phase === undefined : phase === 'held');
+    if (needsOperation) this.#unsettled.add(revision);
     else this.#unsettled.delete(revision);
   }
 }
 
-const newTenure = (phase: Phase): Tenure => ({ phase, failures: 0, notBeforeMs: -Infinity, contested: false });
+const newHolding = (phase: Phase): Holding => ({ phase, failures: 0, notBeforeMs: -Infinity, contested: false });

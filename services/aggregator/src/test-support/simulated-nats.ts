@@ -97,7 +97,7 @@ export class SimulatedNats {
       saveCheckpoint: (revision, checkpoint, after) => {
         const previous = this.#checkpoints.get(revisionId(revision))?.checkpoint.holder;
         const fence = write(this.#checkpoints, revision, after, { checkpoint });
-        if (checkpoint.holder && checkpoint.holder !== previous) this.checker.claimed(revisionId(revision), instance);
+        if (checkpoint.holder && checkpoint.holder !== previous) this.checker.taken(revisionId(revision), instance);
         return fence;
       },
       publishDecision: (revision, bytes, after) => {
@@ -130,20 +130,20 @@ class SimulatedProcess {
   ) {
     const { time } = nats;
     const skewMs = time.between(-100, 100);
-    const world = {
+    const environment = {
       now: () => EPOCH_MS + time.nowMs + skewMs,
       elapsed: () => time.nowMs,
       random: time.random,
       later: (delayMs, callback) => time.after(delayMs, () => this.#execute(callback)),
       connect: () => this.#bus(),
     };
-    this.shard = new Shard(identity, world, quietLog);
+    this.shard = new Shard(identity, environment, quietLog);
     const tick = () => {
       this.shard.tick();
       if (this.isLeaving && this.shard.ownership.isEmpty) this.isAlive = false;
-      world.later(100, tick);
+      environment.later(100, tick);
     };
-    world.later(0, tick);
+    environment.later(0, tick);
   }
 
   leave() {

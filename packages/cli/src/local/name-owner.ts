@@ -26,7 +26,7 @@ export function ownerOf({ manager, uid }: RevisionRecord): string | undefined {
 }
 
 /** Two actuators for one revision would overwrite each other's pods. @throws InputError */
-export async function claimName(registry: Registry, revision: RevisionName): Promise<void> {
+export async function requireFreeName(registry: Registry, revision: RevisionName): Promise<void> {
   const record = await registry.get(revision);
   if (!record) return;
   const [owner, id] = [ownerOf(record), revisionId(revision)];

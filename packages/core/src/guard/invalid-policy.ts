@@ -1,7 +1,8 @@
-import type { Decision, Fleet, Reasoning, Routing } from '@tidegate/core';
+import type { Decision, Reasoning, Routing } from '../decision.ts';
+import type { Fleet } from '../fleet.ts';
 
 /** Scale is kept exactly: any other number would be a guess at what the policy's author meant. */
-export function invalidPolicyVerdict(problem: string, fleet: Fleet, previous: Decision | undefined): Decision {
+export function invalidPolicyDecision(problem: string, fleet: Fleet, previous: Decision | undefined): Decision {
   const { replicas, readyReplicas, routingControl, constraints } = fleet;
   const proxied = routingControl === 'ALWAYS_PROXY' || (readyReplicas === 0 && routingControl !== 'NEVER_PROXY');
   const routing: Routing = proxied ? 'PROXY' : (previous?.routing ?? 'SERVE');

@@ -7,9 +7,9 @@ import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
 import { BUSY_INTERVAL_MS, decisionIntervalMs, LEAST_DECISION_GAP_MS } from './cadence.ts';
 import { Decider } from './decider.ts';
+import { FencedWriter, type LastDecision, type WriterContext } from './fenced-writer.ts';
 import { Intake } from './intake.ts';
 import type { Outcome } from './sharding/ownership.ts';
-import { type LastDecision, Term, type TermContext } from './term.ts';
 
 /** Long enough for every pod to report once. Deciding sooner after a gap would only announce the gap. */
 const ROLL_CALL_MS = 1300;
@@ -17,7 +17,7 @@ const ROLL_CALL_MS = 1300;
 const OVERLAP_MS = 250;
 const NO_DECISION: LastDecision = { decision: new Uint8Array(), decisionSequence: 0 };
 
-export interface StewardContext extends TermContext {
+export interface RevisionContext extends WriterContext {
   log: Log;
   /** Calls back once, soon after the delay. */
   later(delayMs: number, callback: () => void): void;
@@ -26,14 +26,14 @@ export interface StewardContext extends TermContext {
 }
 
 /** All that a shard does for one revision, from when it is assigned until it has been handed on. */
-export class Steward {
+export class AssignedRevision {
   readonly id: string;
   readonly #subscription: Subscription;
   readonly #intake: Intake;
   #record: RevisionRecord;
   /** Kept through doubt: if nobody else has held the revision since, it knows more than any checkpoint. */
   #decider: Decider | undefined;
-  #term: Term | undefined;
+  #writer: FencedWriter | undefined;
   #lastDecision = NO_DECISION;
   /** Nothing but a surge can need a decision before the next tick, so other reports wait for it. */
   #isRoutine = false;
@@ -43,9 +43,9 @@ export class Steward {
   #dueMs = -Infinity;
   #isHurrying = false;
   #hasNewPolicy = false;
-  readonly #context: StewardContext;
+  readonly #context: RevisionContext;
 
-  constructor(record: RevisionRecord, context: StewardContext) {
+  constructor(record: RevisionRecord, context: RevisionContext) {
     this.#context = context;
     this.id = revisionId(record);
     this.#record = record;
@@ -55,7 +55,7 @@ export class Steward {
   }
 
   get isOwner(): boolean {
-    return this.#term !== undefined && this.#context.ownership.holds(this.id, this.#context.elapsed());
+    return this.#writer !== undefined && this.#context.ownership.holds(this.id, this.#context.elapsed());
   }
 
   get latest(): Decision | undefined {
@@ -72,7 +72,7 @@ export class Steward {
   /** The revision was deleted. One that is made under its name starts from nothing. */
   forget(): void {
     this.#context.ownership.doubt(this.id, 'failed');
-    void this.#endTerm();
+    void this.#closeWriter();
     this.#decider = undefined;
     this.#lastDecision = NO_DECISION;
   }
@@ -95,17 +95,17 @@ export class Steward {
     if (!this.isOwner || !this.#decider) return undefined;
     const nowMs = this.#context.now();
     this.#intake.catchUp(this.#decider);
-    return this.#term?.word(this.#decider.decide(nowMs), nowMs, this.#term.last.decisionSequence);
+    return this.#writer?.word(this.#decider.decide(nowMs), nowMs, this.#writer.last.decisionSequence);
   }
 
   tap(key: string, open: () => TapOutlet): void {
     if (this.isOwner) this.#decider?.tap(key, open, this.#context.now());
   }
 
-  async claim(): Promise<Outcome> {
+  async take(): Promise<Outcome> {
     const { store, ownership, self, tally } = this.#context;
-    await this.#endTerm();
-    // Before the claim, never after. A shard that stalls from here on, and is replaced, then comes back
+    await this.#closeWriter();
+    // Before taking it, never after. A shard that stalls from here on, and is replaced, then comes back
     // with a fence that its successor's first decision has already passed.
     const decisionFence = await store.decisionFence(this.#record);
     const { fence, checkpoint } = await store.readCheckpoint(this.#record);
@@ -114,18 +114,18 @@ export class Steward {
     if (checkpoint && holder !== self.instance) this.#decider = undefined;
     if (!ownership.mayTake(this.id, holder, this.#context.elapsed())) return 'failed';
 
-    const claimed = { ...this.#checkpoint(checkpoint), holder: self.instance };
-    const fences = { decision: decisionFence, checkpoint: await store.saveCheckpoint(this.#record, claimed, fence) };
+    const taken = { ...this.#checkpoint(checkpoint), holder: self.instance };
+    const fences = { decision: decisionFence, checkpoint: await store.saveCheckpoint(this.#record, taken, fence) };
     if (!this.#decider) tally.takeovers[!checkpoint ? 'nobody' : holder ? 'checkpoint' : 'handover']++;
     const decider = this.#decider ?? this.#inherit(checkpoint);
     this.#intake.replayEarly(decider, Infinity);
     this.#dueMs = -Infinity;
-    this.#term = new Term(this.#context, decider, fences, claimed, {
+    this.#writer = new FencedWriter(this.#context, decider, fences, taken, {
       behind: () => this.#hurry(),
       broken: (error) => {
         ownership.doubt(this.id, error instanceof RefusedWrite ? 'refused' : 'failed');
         this.#context.failed(this.id, error);
-        void this.#endTerm();
+        void this.#closeWriter();
       },
     });
     return 'done';
@@ -133,7 +133,7 @@ export class Steward {
 
   async release(isDeleted: boolean): Promise<Outcome> {
     const { store, self } = this.#context;
-    await this.#endTerm();
+    await this.#closeWriter();
     const { fence, checkpoint } = await store.readCheckpoint(this.#record);
     if (checkpoint?.holder === self.instance) {
       if (isDeleted) await store.dropCheckpoint(this.#record);
@@ -145,14 +145,14 @@ export class Steward {
 
   close(): void {
     this.#subscription.close();
-    void this.#endTerm();
+    void this.#closeWriter();
   }
 
   #hear(report: Uint8Array): void {
     const atMs = this.#context.now();
     if (this.#isRoutine && this.#intake.defer(report, atMs)) return;
     this.#intake.catchUp(this.#decider);
-    if (this.#intake.read(report, atMs, this.#decider, !this.#term)) this.#hurry();
+    if (this.#intake.read(report, atMs, this.#decider, !this.#writer)) this.#hurry();
     else this.#dueMs = Math.min(this.#dueMs, this.#decidedAtMs + BUSY_INTERVAL_MS);
   }
 
@@ -182,15 +182,15 @@ export class Steward {
     return { holder: '', savedAtMs: this.#context.now(), ...(memory ?? nothing), ...this.#lastDecision };
   }
 
-  async #endTerm(): Promise<void> {
-    const term = this.#term;
-    if (!term) return;
-    this.#term = undefined;
+  async #closeWriter(): Promise<void> {
+    const writer = this.#writer;
+    if (!writer) return;
+    this.#writer = undefined;
     this.#isRoutine = false;
     this.#intake.catchUp(this.#decider);
     this.#decider?.closeTaps();
-    await term.end();
-    const { decision, decisionSequence } = term.last;
+    await writer.end();
+    const { decision, decisionSequence } = writer.last;
     if (this.#decider) this.#lastDecision = { decision, decisionSequence };
   }
 
@@ -210,20 +210,20 @@ export class Steward {
   }
 
   #decide(): void {
-    const [decider, term] = [this.#decider, this.#term];
-    if (!decider || !term || !this.isOwner) return;
+    const [decider, writer] = [this.#decider, this.#writer];
+    if (!decider || !writer || !this.isOwner) return;
     const [nowMs, elapsedMs] = [this.#context.now(), this.#context.elapsed()];
-    // Revisions that were claimed together spread themselves over the interval.
+    // Revisions that were taken together spread themselves over the interval.
     const spread = this.#dueMs === -Infinity ? 0.5 + this.#context.random() / 2 : 1;
     this.#decidedAtMs = elapsedMs;
     this.#dueMs = elapsedMs + BUSY_INTERVAL_MS;
     try {
       this.#intake.catchUp(decider);
-      const verdict = decider.decide(nowMs);
-      this.#dueMs = elapsedMs + Math.round(decisionIntervalMs(verdict) * spread);
-      this.#isRoutine = verdict.desiredReplicas > 0;
+      const decision = decider.decide(nowMs);
+      this.#dueMs = elapsedMs + Math.round(decisionIntervalMs(decision) * spread);
+      this.#isRoutine = decision.desiredReplicas > 0;
       this.#context.tally.decisions++;
-      term.offer(verdict, nowMs, { hasNews: this.#intake.hasNews, hasNewPolicy: this.#hasNewPolicy });
+      writer.offer(decision, nowMs, { hasNews: this.#intake.hasNews, hasNewPolicy: this.#hasNewPolicy });
       this.#intake.hasNews = this.#hasNewPolicy = false;
     } catch (error) {
       this.#context.log.error({ revision: this.id, error: messageOf(error) }, 'cannot decide; scale is kept');

@@ -4,11 +4,11 @@ import { type DecisionRecord, encodeDecision } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import { checkpointIntervalMs, isWorthPublishing, isWorthSaving } from './cadence.ts';
 import type { Decider } from './decider.ts';
-import type { Tally } from './metrics.ts';
 import type { Identity } from './sharding/membership.ts';
 import type { Ownership } from './sharding/ownership.ts';
+import type { Tally } from './tally.ts';
 
-export interface TermContext {
+export interface WriterContext {
   self: Identity;
   ownership: Ownership;
   store: Pick<FencedStore, keyof FencedStore>;
@@ -21,10 +21,10 @@ export interface TermContext {
   random(): number;
 }
 
-export interface TermEvents {
+export interface WriterEvents {
   /** A change came while a decision was on its way, so the next one is due. */
   behind(): void;
-  /** A write did not go through. The term is over. */
+  /** A write did not go through. This writer writes no more. */
   broken(error: unknown): void;
 }
 
@@ -40,7 +40,7 @@ export type LastDecision = Pick<Checkpoint, 'decision' | 'decisionSequence'>;
  * The writes of one unbroken hold on a revision. Each expects the sequence of the one before, so none
  * can follow another owner's; and after one that fails, for whatever cause, there is no other.
  */
-export class Term {
+export class FencedWriter {
   #published: Decision | undefined;
   #publishedAtMs = -Infinity;
   #publishing: Promise<void> | undefined;
@@ -50,56 +50,56 @@ export class Term {
   /** A revision that learns nothing is never saved again. */
   #unsaved: 'nothing' | 'routine' | 'urgent' = 'nothing';
   #isOver = false;
-  readonly #context: TermContext;
+  readonly #context: WriterContext;
   readonly #decider: Decider;
   readonly #fences: Fences;
-  readonly #events: TermEvents;
+  readonly #events: WriterEvents;
 
   constructor(
-    context: TermContext,
+    context: WriterContext,
     decider: Decider,
     fences: Fences,
     public last: LastDecision,
-    events: TermEvents,
+    events: WriterEvents,
   ) {
     this.#context = context;
     this.#decider = decider;
     this.#fences = fences;
     this.#events = events;
-    // At a random phase, or all that were claimed together would be saved together for ever.
+    // At a random phase, or all that were taken together would be saved together for ever.
     this.#saveDueMs = context.elapsed() + checkpointIntervalMs(0, context.ownership.assigned.size) * context.random();
   }
 
-  /** Publishes the decider's latest verdict, and saves a checkpoint, if it is time for either. */
+  /** Publishes the decider's latest decision, and saves a checkpoint, if it is time for either. */
   offer(
-    verdict: Decision,
+    decision: Decision,
     nowMs: number,
     { hasNews, hasNewPolicy }: { hasNews: boolean; hasNewPolicy: boolean },
   ): void {
     if (this.#isOver) return;
     const [published, elapsedMs] = [this.#published, this.#context.elapsed()];
     if (hasNewPolicy) this.#publishedAtMs = -Infinity;
-    const isDue = !published || isWorthPublishing(verdict, published, elapsedMs - this.#publishedAtMs);
+    const isDue = !published || isWorthPublishing(decision, published, elapsedMs - this.#publishedAtMs);
     if ((hasNews || isDue) && this.#unsaved === 'nothing') this.#unsaved = 'routine';
     if (isDue && this.#publishing) {
       this.#isBehind = true;
     } else if (isDue) {
-      if (isWorthSaving(verdict, published)) this.#unsaved = 'urgent';
-      [this.#published, this.#publishedAtMs] = [verdict, elapsedMs];
-      this.#publishing = this.#publish(encodeDecision(this.word(verdict, nowMs, 0)));
+      if (isWorthSaving(decision, published)) this.#unsaved = 'urgent';
+      [this.#published, this.#publishedAtMs] = [decision, elapsedMs];
+      this.#publishing = this.#publish(encodeDecision(this.word(decision, nowMs, 0)));
     } else {
       this.#saveIfDue();
     }
   }
 
   /** Words cost more than the decision itself, so they are made only here. */
-  word(verdict: Decision, nowMs: number, sequence: number): DecisionRecord {
+  word(decision: Decision, nowMs: number, sequence: number): DecisionRecord {
     const { namespace, name } = this.#decider.record;
     const origin = { namespace, name, time: new Date(nowMs).toISOString(), sequence, shard: this.#context.self.id };
-    return Object.assign(origin, verdict, this.#decider.explain());
+    return Object.assign(origin, decision, this.#decider.explain());
   }
 
-  /** Resolves once nothing of this term is on its way. */
+  /** Resolves once none of its writes is on its way. */
   async end(): Promise<void> {
     this.#isOver = true;
     await Promise.all([this.#publishing, this.#saving]);
@@ -118,12 +118,12 @@ export class Term {
     this.#saving = this.#save({ holder, uid, savedAtMs, snapshot, decision, decisionSequence, fleet });
   }
 
-  async #publish(decision: Uint8Array): Promise<void> {
+  async #publish(encoded: Uint8Array): Promise<void> {
     const { store, tally } = this.#context;
     try {
-      this.#fences.decision = await store.publishDecision(this.#decider.record, decision, this.#fences.decision);
+      this.#fences.decision = await store.publishDecision(this.#decider.record, encoded, this.#fences.decision);
       // A copy, since the encoder's bytes are part of a shared pool.
-      this.last = { decision: new Uint8Array(decision), decisionSequence: this.#fences.decision };
+      this.last = { decision: new Uint8Array(encoded), decisionSequence: this.#fences.decision };
       tally.published++;
     } catch (error) {
       this.#break(error);
