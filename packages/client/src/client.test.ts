@@ -57,3 +57,24 @@ test('a bad URL or token is refused at once, and is not repeated', () => {
     /^a token is printable ASCII, with no spaces$/,
   );
 });
+
+test('since may be how long ago, and means the same moment when the watch connects again', async () => {
+  const { url, paths } = await serve(
+    (response) => response.writeHead(502).end(),
+    (response) => response.writeHead(200, STREAM).write('data: {"sequence":1}\n\n'),
+  );
+  const beforeMs = Date.now();
+  for await (const _ of createClient({ url }).watch({ since: '10m' })) break;
+  const sinceMs = Date.parse(new URL(paths[0], url).searchParams.get('since')) + 600_000;
+  expect(sinceMs).toBeGreaterThanOrEqual(beforeMs);
+  expect(sinceMs).toBeLessThanOrEqual(Date.now());
+  expect(paths[1]).toBe(paths[0]);
+});
+
+test.each(['lately', '2026-02-30T00:00:00Z', new Date(Number.NaN), 600])('since %s is refused', async (since) => {
+  const first = createClient({ url: 'http://localhost' }).watch({ since }).next();
+  await expect(first).rejects.toMatchObject({
+    code: 'invalid-argument',
+    message: expect.stringMatching(/^since must be a time/),
+  });
+});

@@ -1,7 +1,10 @@
-// The JSON forms of decision.proto and gateway.proto. They import nothing, so the published types stand alone.
+// The JSON forms of decision.proto and gateway.proto.
+import type { Reasoning, Decision as ScalerDecision } from '@tidegate/core';
+
+export type { PodLoad, Step } from '@tidegate/core';
 
 /** How many pods a revision should have, and why. */
-export interface Decision {
+export interface Decision extends Omit<ScalerDecision, 'reason' | 'explanation'>, Reasoning {
   namespace: string;
   name: string;
   /** When it was made, in RFC 3339. */
@@ -10,63 +13,10 @@ export interface Decision {
   sequence: number;
   /** The aggregator that made it. */
   shard: string;
-  /** The pods asked for when it was made. */
-  replicas: number;
-  readyReplicas: number;
-  /** The algorithm's result, before the guard's rules. */
-  recommendedReplicas: number;
-  /** The number to apply. */
-  desiredReplicas: number;
-  /** `PROXY`: through an activator. `SERVE`: straight to the pods. */
-  routing: 'PROXY' | 'SERVE';
   /** A stable code for the rule that settled `desiredReplicas`. Later releases may add codes. */
   reason: string;
   /** The same as a sentence, with its numbers. */
   explanation: string;
-  /** False while nothing has reported; the observed figures are then 0 but mean "unknown". */
-  loadKnown: boolean;
-  /** Requests in flight over all pods, averaged over the window. For a queue, its messages. */
-  observedConcurrency: number;
-  /** Arrivals per second, averaged over the window. */
-  observedRps: number;
-  /** Requests in flight in the latest second. */
-  currentConcurrency: number;
-  /** Arrivals in the latest second. */
-  currentRps: number;
-  /** Waiting now in sidecars and activators, or ready in the queue. */
-  queuedRequests: number;
-  /** What the ready pods carry at their target, in the unit of `metric`. */
-  capacity: number;
-  /** Room left after the burst reserve. Negative keeps the activator in the path. */
-  excessBurstCapacity: number;
-  algorithm: 'adaptive' | 'knative' | 'queue';
-  metric: 'concurrency' | 'rps' | 'messages';
-  /** The algorithm is answering a jump in load. */
-  panic: boolean;
-  /** Scale is kept because data is missing or cannot be trusted. */
-  held: boolean;
-  /** For information only: an actuator must not apply it. */
-  shadow: boolean;
-  /** A bounded number of pods: the silent ones first, then the busiest. */
-  pods: PodLoad[];
-  /** What each stage saw and made of it, in order. */
-  steps: Step[];
-  /** What would change the result. */
-  hints: string[];
-}
-
-export interface PodLoad {
-  name: string;
-  /** A silent pod's figures are its last ones. */
-  state: 'reporting' | 'draining' | 'silent';
-  concurrency: number;
-  rps: number;
-  queuedRequests: number;
-}
-
-export interface Step {
-  stage: 'load' | 'algorithm' | 'guard' | 'routing';
-  text: string;
 }
 
 export interface RevisionSummary {
@@ -135,8 +85,8 @@ export type WatchEvent =
 export interface WatchOptions extends ListOptions {
   /** Only this revision. Needs `namespace`. */
   name?: string;
-  /** Start with the decisions stored since this time, instead of each revision's latest. */
-  since?: Date;
+  /** Start with the decisions stored since this time, instead of each revision's latest. As text: RFC 3339, or `10m` ago. */
+  since?: Date | string;
   /** Start after this sequence, instead of with each revision's latest. Wins over `since`. */
   afterSequence?: number;
   /** Called in order with the decisions. */

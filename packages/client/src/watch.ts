@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { type ErrorCode, GatewayError } from './error.ts';
+import { momentOf } from './shared/start-values.ts';
 import type { Transport } from './transport.ts';
 import type { Decision, WatchOptions } from './types.ts';
 
@@ -34,7 +35,7 @@ export async function* watch(get: Transport, options: WatchOptions): AsyncGenera
   const { namespace, name, signal, onEvent } = options;
   let start: { afterSequence?: number; since?: string } =
     options.afterSequence === undefined
-      ? { since: options.since?.toISOString() }
+      ? { since: options.since === undefined ? undefined : new Date(momentOf(options.since)).toISOString() }
       : { afterSequence: options.afterSequence };
   let failures = 0;
 

@@ -30,28 +30,43 @@ export type Reason =
   | 'blocked'
   | 'invalid-policy';
 
-/** One decision of a scaler. `decision.proto` gives the meaning of each field. */
+/** The recommendation after the guard, with what it was made from. */
 export interface Decision {
+  /** The pods asked for when it was made. */
   replicas: number;
   readyReplicas: number;
+  /** The recommendation: the largest claim, before the guard's rules. */
   recommendedReplicas: number;
+  /** The number to apply. */
   desiredReplicas: number;
+  /** `PROXY`: through an activator. `SERVE`: straight to the pods. */
   routing: Routing;
   reason: Reason;
   /** Worded when first read, so a decision that nobody reads costs no text. */
   readonly explanation: string;
+  /** False while nothing has reported; the observed figures are then 0 but mean "unknown". */
   loadKnown: boolean;
+  /** Requests in flight over all pods, averaged over the window. For a queue, its messages. */
   observedConcurrency: number;
+  /** Arrivals per second, averaged over the window. */
   observedRps: number;
+  /** Requests in flight in the latest second. */
   currentConcurrency: number;
+  /** Arrivals in the latest second. */
   currentRps: number;
+  /** Waiting now in sidecars and activators, or ready in the queue. */
   queuedRequests: number;
+  /** What the ready pods carry at their target, in the unit of `metric`. */
   capacity: number;
+  /** Room left after the burst reserve. Negative keeps the activator in the path. */
   excessBurstCapacity: number;
   algorithm: 'adaptive' | 'knative' | 'queue';
   metric: 'concurrency' | 'rps' | 'messages';
+  /** The algorithm is answering a jump in load. */
   panic: boolean;
+  /** Scale is kept because data is missing or cannot be trusted. */
   held: boolean;
+  /** For information only: an actuator must not apply it. */
   shadow: boolean;
 }
 
@@ -60,6 +75,7 @@ export type Verdict = Decision;
 
 export interface PodLoad {
   name: string;
+  /** A silent pod's figures are its last ones. */
   state: 'reporting' | 'draining' | 'silent';
   concurrency: number;
   rps: number;
@@ -73,7 +89,9 @@ export interface Step {
 
 /** The working behind a decision. */
 export interface Reasoning {
+  /** A bounded number of pods: the silent ones first, then the busiest. */
   pods: PodLoad[];
+  /** What each stage saw and made of it, in order. */
   steps: Step[];
   /** What would change the result. */
   hints: string[];

@@ -23,6 +23,8 @@ export interface Fleet {
   readyPods?: readonly string[];
   /** Pods that are not starting or cannot report, for the explanation. */
   troubledPods?: readonly TroubledPod[];
+  /** It is known to have run before, so a scaler with no history does not take it for new and give it its `initial-scale`. */
+  hasRun?: boolean;
   /** Default: `FULL`. */
   routingControl?: RoutingControl;
   constraints?: readonly Constraint[];

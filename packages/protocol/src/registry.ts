@@ -40,21 +40,30 @@ export interface RevisionRecord extends RevisionName {
   routes: Route[];
   routingControl: RoutingControl;
   constraints: Constraint[];
+  hasRun: boolean;
 }
 
 /** A record of an unmanaged revision with no pods, but for the fields given. */
 export function revisionRecord(fields: RevisionName & Partial<RevisionRecord>): RevisionRecord {
   const empty = { annotations: {}, defaults: {}, pods: [], routes: [], constraints: [] };
-  return { uid: '', manager: 'NONE', replicas: 0, routingControl: 'FULL', ...empty, ...fields };
+  return { uid: '', manager: 'NONE', replicas: 0, routingControl: 'FULL', hasRun: false, ...empty, ...fields };
 }
 
 /** @throws PolicyError */
 export const policyOf = ({ annotations, defaults }: RevisionRecord): Policy => parsePolicy(annotations, { defaults });
 
-export function fleetOf({ replicas, pods, routingControl, constraints }: RevisionRecord): Fleet {
+export function fleetOf({ replicas, pods, routingControl, constraints, hasRun }: RevisionRecord): Fleet {
   const readyPods = pods.filter(({ ready }) => ready).map(({ name }) => name);
   const troubledPods = pods.filter(({ problem }) => problem).map(({ name, problem }) => ({ name, problem }));
-  return { replicas, readyReplicas: readyPods.length, readyPods, troubledPods, routingControl, constraints };
+  return {
+    replicas,
+    readyReplicas: readyPods.length,
+    readyPods,
+    troubledPods,
+    routingControl,
+    constraints,
+    hasRun,
+  };
 }
 
 export function encodeRevision(record: RevisionRecord): Uint8Array {
@@ -93,5 +102,6 @@ export function decodeRevision(bytes: Uint8Array): RevisionRecord {
       code,
       message,
     })),
+    hasRun: wire.hasRun,
   };
 }

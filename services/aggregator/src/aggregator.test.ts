@@ -87,6 +87,44 @@ describe('an aggregator', () => {
     expect(await bus.explain({ ...web, name: 'unknown' })).toBeUndefined();
   });
 
+  it('makes no decision of its own when it is asked to explain', async () => {
+    const { bus, signal, aggregator, register, decided } = await setUp();
+    await aggregator('one');
+    await register();
+    await decided({ desiredReplicas: 0 });
+    const askedAtMs = [];
+    const decidedAtMs = [];
+    for await (const event of bus.tap(web, signal)) {
+      if (event.kind === 'report') break;
+      if (event.kind === 'decision') decidedAtMs.push(event.atMs);
+      if (event.kind !== 'state') continue;
+      for (let asked = 0; asked < 20; asked++) askedAtMs.push(Date.parse((await bus.explain(web)).time));
+      bus.report(web, WAITING);
+    }
+    expect(askedAtMs).toHaveLength(20);
+    // An idle revision is decided every few seconds.
+    expect(decidedAtMs.length).toBeLessThan(5);
+  });
+
+  it('leaves a revision with an initial-scale asleep when its checkpoint is lost', async () => {
+    const { bus, aggregator, register, decided, otherClient } = await setUp();
+    const annotations = policy({ 'initial-scale': '2' });
+    const first = await aggregator('one');
+    await register({ name: 'unmanaged', manager: 'NONE' });
+    await decided({ name: 'unmanaged', desiredReplicas: 0 });
+    await first.close();
+    const streams = (await (await (await otherClient()).raw()).jetstreamManager()).streams;
+    await streams.purge('KV_tidegate-checkpoints');
+
+    await register({ name: 'unmanaged', manager: 'NONE', annotations });
+    await register({ name: 'managed', hasRun: true, annotations });
+    await register({ name: 'new', annotations });
+    await aggregator('two');
+    for (const name of ['unmanaged', 'managed', 'new']) await decided({ name, shard: 'two' });
+    const desired = (await bus.decisions.latest()).map(({ name, desiredReplicas }) => [name, desiredReplicas]);
+    expect(Object.fromEntries(desired)).toEqual({ unmanaged: 0, managed: 0, new: 2 });
+  });
+
   it('gives a tap what is needed to reach the same decisions, across a new policy and a new owner', async () => {
     const { bus, signal, aggregator, register, decided, keepReporting } = await setUp();
     const first = await aggregator('one');

@@ -95,7 +95,8 @@ export class AssignedRevision {
     if (!this.isOwner || !this.#decider) return undefined;
     const nowMs = this.#context.now();
     this.#intake.catchUp(this.#decider);
-    return this.#writer?.word(this.#decider.decide(nowMs), nowMs, this.#writer.last.decisionSequence);
+    const twin = this.#decider.copy();
+    return twin.word(twin.decide(nowMs), nowMs, this.#writer?.last.decisionSequence ?? 0);
   }
 
   tap(key: string, open: () => TapOutlet): void {
@@ -118,6 +119,8 @@ export class AssignedRevision {
     const fences = { decision: decisionFence, checkpoint: await store.saveCheckpoint(this.#record, taken, fence) };
     if (!this.#decider) tally.takeovers[!checkpoint ? 'nobody' : holder ? 'checkpoint' : 'handover']++;
     const decider = this.#decider ?? this.#inherit(checkpoint);
+    // An actuator says so in the record. For a revision with none, an earlier decision is the only sign.
+    if (!checkpoint && decisionFence > 0 && this.#record.manager === 'NONE') decider.hasLostHistory = true;
     this.#intake.replayEarly(decider, Infinity);
     this.#dueMs = -Infinity;
     this.#writer = new FencedWriter(this.#context, decider, fences, taken, {

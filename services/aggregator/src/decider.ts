@@ -8,14 +8,13 @@ import {
   type Policy,
   PolicyError,
   parsePolicy,
-  type Reasoning,
   type Receipt,
   type Scaler,
   SnapshotError,
   type Stat,
 } from '@tidegate/core';
 import { invalidPolicyDecision, invalidPolicyReasoning } from '@tidegate/core/invalid-policy';
-import { fleetOf, policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
+import { type DecisionRecord, fleetOf, policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
 import { UnmanagedFleet } from './unmanaged-fleet.ts';
@@ -28,6 +27,8 @@ export type Memory = Pick<Checkpoint, 'uid' | 'snapshot' | 'fleet'>;
 /** One revision's scaler, fed with what the registry says of it. It has no timers and does no I/O of its own. */
 export class Decider {
   latest: Decision | undefined;
+  /** Decisions were made for this workload before, but what was learned with them is gone. */
+  hasLostHistory = false;
   #record: RevisionRecord;
   #fleet: Fleet;
   #policy: Policy;
@@ -67,7 +68,7 @@ export class Decider {
     const isSameWorkload = record.uid === uid;
     if (isSameWorkload && isDeepStrictEqual([annotations, defaults], [record.annotations, record.defaults]))
       return false;
-    if (!isSameWorkload) this.#unmanaged = new UnmanagedFleet();
+    if (!isSameWorkload) [this.#unmanaged, this.hasLostHistory] = [new UnmanagedFleet(), false];
     this.#policy = this.#readPolicy() ?? this.#policy;
     this.#scaler = this.#restore(isSameWorkload ? this.#scaler.snapshot() : undefined);
     if (this.#problem) this.#taps.clear();
@@ -89,7 +90,8 @@ export class Decider {
   }
 
   decide(atMs: number): Decision {
-    const fleet = this.#record.manager === 'NONE' ? this.#inferFleet(atMs) : this.#fleet;
+    const known = this.#record.manager === 'NONE' ? this.#inferFleet(atMs) : this.#fleet;
+    const fleet = this.hasLostHistory ? { ...known, hasRun: true } : known;
     const decision = this.#problem
       ? invalidPolicyDecision(this.#problem, fleet, this.latest)
       : this.#scaler.decide(fleet, atMs);
@@ -98,8 +100,22 @@ export class Decider {
     return decision;
   }
 
-  explain(): Reasoning {
-    return this.#problem ? invalidPolicyReasoning(this.#problem) : this.#scaler.explain();
+  /** Words cost more than the decision itself, so they are made only for one that is published or asked for. */
+  word(latest: Decision, nowMs: number, sequence: number): DecisionRecord {
+    const { namespace, name } = this.#record;
+    const origin = { namespace, name, time: new Date(nowMs).toISOString(), sequence, shard: this.#shard };
+    return Object.assign(
+      origin,
+      latest,
+      this.#problem ? invalidPolicyReasoning(this.#problem) : this.#scaler.explain(),
+    );
+  }
+
+  /** A twin to decide on, so that looking changes no later decision. It has no taps, and logs nothing again. */
+  copy(): Decider {
+    const twin = new Decider(this.#record, this.memory(), this.#shard, this.#log.child({}, { level: 'silent' }));
+    twin.#unmanaged = this.#unmanaged.copy();
+    return Object.assign(twin, { latest: this.latest, hasLostHistory: this.hasLostHistory });
   }
 
   memory(): Memory {
@@ -149,6 +165,7 @@ export class Decider {
     } catch (error) {
       if (!(error instanceof SnapshotError)) throw error;
       this.#log.warn({ revision: revisionId(this.#record), error: error.message }, 'starting without history');
+      this.hasLostHistory = true;
       return createScaler(this.#policy);
     }
   }

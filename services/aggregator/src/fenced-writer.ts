@@ -1,6 +1,6 @@
 import type { FencedStore } from '@tidegate/bus/shard';
 import type { Decision } from '@tidegate/core';
-import { type DecisionRecord, encodeDecision } from '@tidegate/protocol';
+import { encodeDecision } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import { checkpointIntervalMs, isWorthPublishing, isWorthSaving } from './cadence.ts';
 import type { Decider } from './decider.ts';
@@ -86,17 +86,10 @@ export class FencedWriter {
     } else if (isDue) {
       if (isWorthSaving(decision, published)) this.#unsaved = 'urgent';
       [this.#published, this.#publishedAtMs] = [decision, elapsedMs];
-      this.#publishing = this.#publish(encodeDecision(this.word(decision, nowMs, 0)));
+      this.#publishing = this.#publish(encodeDecision(this.#decider.word(decision, nowMs, 0)));
     } else {
       this.#saveIfDue();
     }
-  }
-
-  /** Words cost more than the decision itself, so they are made only here. */
-  word(decision: Decision, nowMs: number, sequence: number): DecisionRecord {
-    const { namespace, name } = this.#decider.record;
-    const origin = { namespace, name, time: new Date(nowMs).toISOString(), sequence, shard: this.#context.self.id };
-    return Object.assign(origin, decision, this.#decider.explain());
   }
 
   /** Resolves once none of its writes is on its way. */

@@ -43,6 +43,13 @@ export class UnmanagedFleet {
     return { replicas: this.#replicas, readyPods: pods };
   }
 
+  copy(): UnmanagedFleet {
+    const twin = new UnmanagedFleet(this.save());
+    for (const pod of this.#unheard) twin.#unheard.add(pod);
+    twin.#unheardUntilMs = this.#unheardUntilMs;
+    return twin;
+  }
+
   save(): InferredFleet {
     return { replicas: this.#replicas, registeredReplicas: this.#registeredReplicas, pods: this.#pods };
   }

@@ -1,11 +1,12 @@
 import type { Bus, FollowStart } from '@tidegate/bus';
 import { type Client, GatewayError, type WatchOptions } from '@tidegate/client';
 import { describeRevision, summarizeRevisions } from '@tidegate/client/revisions';
+import { momentOf } from '@tidegate/client/start-values';
 import { revisionId } from '@tidegate/protocol';
 
 function startOf({ afterSequence, since }: WatchOptions): FollowStart {
   if (afterSequence !== undefined) return { from: 'sequence', afterSequence };
-  return since ? { from: 'time', timeMs: since.getTime() } : { from: 'current' };
+  return since ? { from: 'time', timeMs: momentOf(since) } : { from: 'current' };
 }
 
 /** The gateway's client, answered straight from NATS, so that a command is written once for both. */

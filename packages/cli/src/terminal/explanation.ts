@@ -21,9 +21,9 @@ const section = (title: string, lines: string[]) => (lines.length > 0 ? [[title,
 
 function headline(decision: Decision): string {
   const { desiredReplicas, replicas, readyReplicas, algorithm, shadow } = decision;
-  const wish = `${shadow ? 'would have' : 'should have'} ${count(desiredReplicas, 'pod')}`;
+  const wanted = `${shadow ? 'would have' : 'should have'} ${count(desiredReplicas, 'pod')}`;
   const path = algorithm === 'queue' ? '' : ` Requests go ${describeRouting(decision)}.`;
-  return `${revisionId(decision)} ${wish}; it has ${figure(replicas)}, with ${figure(readyReplicas)} ready.${path}`;
+  return `${revisionId(decision)} ${wanted}; it has ${figure(replicas)}, with ${figure(readyReplicas)} ready.${path}`;
 }
 
 function provenance({ time, shard, algorithm }: Decision, fresh: boolean, nowMs: number): string {
@@ -32,7 +32,15 @@ function provenance({ time, shard, algorithm }: Decision, fresh: boolean, nowMs:
   return `No shard answered, so this is the last decision published, ${age} ago by shard ${shard}. See 'tidegate shards'.`;
 }
 
-function reasoning({ steps, hints, pods }: Decision): string[] {
+function result({ recommendedReplicas, desiredReplicas, replicas, shadow }: Decision): string {
+  const change =
+    desiredReplicas === replicas || shadow ? 'no action' : `an action, from ${replicas} to ${desiredReplicas}`;
+  const recommendation = `the recommendation, which is the largest claim, is ${count(recommendedReplicas, 'pod')}`;
+  return `${recommendation}; the decision, after the guard, is ${figure(desiredReplicas)}; it calls for ${change}`;
+}
+
+function reasoning(decision: Decision): string[] {
+  const { steps, hints, pods } = decision;
   const podRows = pods.map((pod) => [
     pod.name,
     pod.state,
@@ -44,7 +52,9 @@ function reasoning({ steps, hints, pods }: Decision): string[] {
   return [
     ...section(
       'How it was decided',
-      steps.map(({ stage, text }) => labelled(printable(stage).padEnd(STAGE_WIDTH), text)),
+      [...steps, { stage: 'result', text: result(decision) }].map(({ stage, text }) =>
+        labelled(printable(stage).padEnd(STAGE_WIDTH), text),
+      ),
     ),
     ...section('What would change it', bullets(hints)),
     ...section('Pods', pods.length > 0 ? podTable : []),

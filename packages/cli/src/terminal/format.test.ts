@@ -14,6 +14,7 @@ const decision = testDecision({
   shard: 'a',
   replicas: 2,
   readyReplicas: 1,
+  recommendedReplicas: 8,
   desiredReplicas: 5,
   routing: 'SERVE',
   reason: 'max-scale',
@@ -74,6 +75,8 @@ Problems
 
 How it was decided
   load       80 in flight.
+  result     the recommendation, which is the largest claim, is 8 pods; the decision, after the
+             guard, is 5; it calls for an action, from 2 to 5
 
 What would change it
   - Raise max-scale.

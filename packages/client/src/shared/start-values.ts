@@ -1,4 +1,5 @@
-import { parseDurationMs, type ValueType } from '@tidegate/base';
+import { parseDurationMs, quote, type ValueType } from '@tidegate/base';
+import { GatewayError } from '../error.ts';
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i;
 
@@ -17,6 +18,13 @@ export const pastMoment: ValueType<number> = {
       : undefined;
   },
 };
+
+/** Read once, so that `10m` means the same moment when a watch has to connect again. */
+export function momentOf(since: Date | string): number {
+  const timeMs = since instanceof Date ? since.getTime() : pastMoment.read(String(since).trim());
+  if (timeMs !== undefined && !Number.isNaN(timeMs)) return timeMs;
+  throw new GatewayError('invalid-argument', `since must be ${pastMoment.expected}, not ${quote(String(since))}`);
+}
 
 export const sequenceNumber: ValueType<number> = {
   placeholder: 'N',

@@ -62,6 +62,18 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
     ).toBe(45);
   });
 
+  test('an initial-scale above max-scale ends when max-scale pods are ready', () => {
+    const fresh = story({ 'initial-scale': 5, 'max-scale': 2 }, 0);
+    expect(fresh.run(1, 0)[0].desiredReplicas).toBe(2);
+    expect(fresh.run(120, 0).at(-1).desiredReplicas).toBe(0);
+  });
+
+  test('a revision that has run before is not woken for its initial-scale by a scaler with no history', () => {
+    const asleep = story({ 'initial-scale': 3 }, 0);
+    asleep.fleet = { hasRun: true };
+    expect(new Set(desired(asleep.run(10, 0)))).toEqual(new Set([0]));
+  });
+
   test('initial-scale holds only until that many pods are ready, and not for an adopted workload', () => {
     const fresh = story({ 'initial-scale': 3 }, 0);
     expect(fresh.run(1, 0)[0]).toMatchObject({ desiredReplicas: 3, reason: 'initial-scale' });

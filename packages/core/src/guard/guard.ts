@@ -49,10 +49,11 @@ export class Guard {
   }
 
   /** Budgets go by what happened to the fleet, not by what was decided: a decision may never be applied. */
-  #follow({ replicas, readyReplicas }: Fleet, nowMs: number): void {
+  #follow({ replicas, readyReplicas, hasRun }: Fleet, nowMs: number): void {
     const state = this.#state;
-    if (state.replicas < 0) state.awaitsInitialScale = readyReplicas === 0;
-    if (readyReplicas >= this.#policy.initialScale) state.awaitsInitialScale = false;
+    const { initialScale, maxScale } = this.#policy;
+    if (state.replicas < 0) state.awaitsInitialScale = readyReplicas === 0 && !hasRun;
+    if (readyReplicas >= Math.min(initialScale, maxScale || Infinity)) state.awaitsInitialScale = false;
     if (replicas === state.replicas) return;
     // With no record of the last change, it may have been just now.
     state.scaledAtMs = nowMs;

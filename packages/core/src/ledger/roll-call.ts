@@ -20,7 +20,7 @@ export interface RollCall {
 }
 
 export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: number, nowMs: number): RollCall {
-  const named = fleet.readyPods && readySet(fleet.readyPods);
+  const named = fleet.readyPods && new Set(fleet.readyPods);
   const totals = noFigures();
   const present = { concurrency: 0, rps: 0, running: 0, queued: 0, held: 0 };
   const include = (sender: Sender) => {
@@ -33,7 +33,8 @@ export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: 
   const silentActivators: Sender[] = [];
   const due: Sender[] = [];
   let coveredUntilMs = nowMs;
-  let accounted = 0;
+  // By name, so that two senders that use one pod's name do not vouch for another pod.
+  const accounted = new Set<string>();
   for (const sender of senders) {
     if (!sender.owesReport) continue;
     const overdue = sender.isOverdue(nowMs);
@@ -44,7 +45,7 @@ export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: 
       else include(sender);
     } else if (nowMs < sender.dueMs) {
       include(sender);
-      if (isReady) accounted++;
+      if (isReady) accounted.add(sender.podKey);
     } else if (isReady && nowMs - sender.receivedMs <= STAND_IN_MS + sender.periodMs) {
       due.push(sender);
     }
@@ -53,19 +54,17 @@ export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: 
   // Without names, a pod whose report is due still exists only if the number of ready pods leaves room for it.
   const readyPods = named?.size ?? fleet.readyReplicas;
   const standIns: Sender[] = [];
-  for (const sender of due.sort((a, b) => b.receivedMs - a.receivedMs).slice(0, Math.max(0, readyPods - accounted))) {
+  const covered = due.length > 0 ? new Set(accounted) : accounted;
+  for (const sender of due.sort((a, b) => b.receivedMs - a.receivedMs)) {
+    if (covered.size >= readyPods || covered.has(sender.podKey)) continue;
+    covered.add(sender.podKey);
     include(sender);
     if (sender.isOverdue(nowMs)) standIns.push(sender);
-    else accounted++;
+    else accounted.add(sender.podKey);
   }
 
   present.concurrency = totals.concurrency;
   present.rps = arrivalsOf(totals, countedAhead);
-  const silentPods = Math.max(0, Math.max(readyPods, fleet.readyReplicas) - accounted);
+  const silentPods = Math.max(0, Math.max(readyPods, fleet.readyReplicas) - accounted.size);
   return { silentPods, silentActivators, standIns, coveredUntilMs, present };
-}
-
-/** Small fleets are the usual case, and searching a short list beats building a set at each decision. */
-function readySet(names: readonly string[]): Pick<ReadonlySet<string>, 'has' | 'size'> {
-  return names.length > 16 ? new Set(names) : { has: (name) => names.includes(name), size: names.length };
 }

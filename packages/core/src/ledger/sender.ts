@@ -36,6 +36,11 @@ export class Sender {
     readonly isActivator: boolean,
   ) {}
 
+  /** What tells its pod from the others. */
+  get podKey(): string {
+    return this.name || this.instanceId;
+  }
+
   /** A sidecar that still takes traffic. */
   get isPod(): boolean {
     return !this.isActivator && !this.draining && !this.replaced;

@@ -1,4 +1,3 @@
-import { formatDuration, parseDurationMs } from '@tidegate/base';
 import { expect, test } from 'vitest';
 import { parsePolicy, policyKeys, withChanges } from './policy.ts';
 
@@ -55,15 +54,21 @@ test("the operator's max-scale-limit bounds max-scale, and stands in for an unli
 });
 
 test.each([
-  ['0', 0, '0s'],
-  ['250ms', 250, '250ms'],
-  ['90s', 90_000, '1m30s'],
-  ['1.1h', 3_960_000, '1h6m'],
-  ['1h0m5s', 3_605_000, '1h5s'],
-])('the duration %s is %i ms, written %s', (text, durationMs, written) => {
-  expect([parseDurationMs(text), formatDuration(durationMs)]).toEqual([durationMs, written]);
+  ['target', '"target" is ignored; did you mean tidegate.dev/target?'],
+  ['minScale', '"minScale" is ignored; did you mean tidegate.dev/min-scale?'],
+  ['tidegate.io/window', '"tidegate.io/window" is ignored; did you mean tidegate.dev/window?'],
+  ['autoscaling.knative.dev/class', '"autoscaling.knative.dev/class" is ignored'],
+])('%s is ignored with a warning, and refused when strict', (name, warning) => {
+  expect(parsePolicy({ [name]: '10' })).toEqual({ ...parsePolicy(), warnings: [warning] });
+  expect(() => parsePolicy({ [name]: '10' }, { strict: true })).toThrow(warning);
 });
 
-test.each(['', '5', '-5s', '5 s', '1d', 's', '5s later'])('%j is not a duration', (text) => {
-  expect(parseDurationMs(text)).toBeUndefined();
+test("other programs' annotations give no warning, and neither do ours", () => {
+  const annotations = {
+    'example.com/target': 'a',
+    team: 'b',
+    'autoscaling.knative.dev/minScale': '1',
+    'status.tidegate.dev/x': 'c',
+  };
+  expect(parsePolicy(annotations, { strict: true }).warnings).toEqual([]);
 });

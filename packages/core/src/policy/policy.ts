@@ -1,6 +1,6 @@
 import { InputError, nearest, quote, readValue } from '@tidegate/base';
 import type { PolicyKey, ValuesOf } from './key.ts';
-import { bookkeepingNames, kubernetesKeys } from './kubernetes-keys.ts';
+import { bookkeepingNames, kubernetesKeys, STATUS_PREFIX } from './kubernetes-keys.ts';
 import { queueKeys } from './queue-keys.ts';
 import { scalingKeys } from './scaling-keys.ts';
 import { trafficKeys } from './traffic-keys.ts';
@@ -23,11 +23,17 @@ export interface Setting {
   origin: string;
 }
 
-export type Policy = ValuesOf<typeof policyTable> & { readonly settings: readonly Setting[] };
+export type Policy = ValuesOf<typeof policyTable> & {
+  readonly settings: readonly Setting[];
+  /** A sentence for each annotation that was ignored although it looks like a policy key, such as a bare `target`. */
+  readonly warnings?: readonly string[];
+};
 
 export interface PolicyOptions {
   /** The operator's defaults, by bare key: `{ 'min-scale': '1' }`. Annotations win over them. */
   defaults?: Annotations;
+  /** Refuse what would otherwise be one of the policy's `warnings`. */
+  strict?: boolean;
 }
 
 /** One or more policy keys are wrong. */
@@ -73,6 +79,21 @@ function unknownKeys(annotations: Annotations, defaults: Annotations): string[] 
   ];
 }
 
+/** Keys that are ours but for their prefix, and what is ignored under Knative's prefix or one like ours. */
+function lookalikes(annotations: Annotations): string[] {
+  const plain = (name: string) => name.toLowerCase().replace(/[-_]/g, '');
+  return Object.keys(annotations).flatMap((name) => {
+    if (name.startsWith(POLICY_PREFIX) || name.startsWith(STATUS_PREFIX)) return [];
+    if (policyKeys.some((key) => spellingsOf(key).includes(name))) return [];
+    const [, prefix = '', bare = ''] = /^(.*\/)?(.*)$/s.exec(name) ?? [];
+    if (prefix && !/tidegate/i.test(prefix) && prefix !== KNATIVE_PREFIX) return [];
+    const meant = keyNames.find((key) => plain(key) === plain(bare));
+    return meant || prefix
+      ? [`${quote(name)} is ignored${meant ? `; did you mean ${POLICY_PREFIX}${meant}?` : ''}`]
+      : [];
+  });
+}
+
 function findSetting(key: PolicyKey, annotations: Annotations, defaults: Annotations): Setting | undefined {
   const spelling = spellingsOf(key).find((name) => annotations[name] !== undefined);
   if (spelling && key.placement === 'operator') throw new InputError(`${spelling} is for the operator's defaults only`);
@@ -104,8 +125,9 @@ function contradictions(policy: Policy): string[] {
  * Reads a policy from annotations, ours and Knative's. Other annotations are ignored.
  * @throws PolicyError naming every key that is unknown, malformed or contradicted.
  */
-export function parsePolicy(annotations: Annotations = {}, { defaults = {} }: PolicyOptions = {}): Policy {
-  const problems = unknownKeys(annotations, defaults);
+export function parsePolicy(annotations: Annotations = {}, { defaults = {}, strict }: PolicyOptions = {}): Policy {
+  const warnings = lookalikes(annotations);
+  const problems = [...unknownKeys(annotations, defaults), ...(strict ? warnings : [])];
   const settings: Setting[] = [];
   const values = Object.entries<PolicyKey>(policyTable).map(([property, key]) => {
     try {
@@ -122,7 +144,7 @@ export function parsePolicy(annotations: Annotations = {}, { defaults = {} }: Po
   });
   if (problems.length > 0) throw new PolicyError(problems);
 
-  const read = { ...Object.fromEntries(values), settings } as Policy;
+  const read = { ...Object.fromEntries(values), settings, warnings } as Policy;
   const policy = { ...read, maxScale: read.maxScale || read.maxScaleLimit };
   const contradicted = contradictions(policy);
   if (contradicted.length > 0) throw new PolicyError(contradicted);

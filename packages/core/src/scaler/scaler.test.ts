@@ -49,6 +49,20 @@ describe.each(['knative', 'adaptive'])('with %s', (algorithm) => {
     expect(scaler.decide({ replicas: 3, readyReplicas: 3 }, START_MS).currentConcurrency).toBe(15);
   });
 
+  test.each([['a', 'b'], undefined].map((readyPods) => ({ readyPods })))(
+    "two senders that use one pod's name do not vouch for a silent pod, with %j",
+    ({ readyPods }) => {
+      const scaler = createScaler(policyOf({ algorithm, window: '6s' }));
+      let decision;
+      for (let second = 1; second <= 60; second++) {
+        const nowMs = START_MS + second * 1000;
+        for (const instanceId of ['one', 'two']) scaler.observe(sidecarStat('a', 1, { instanceId }), nowMs);
+        decision = scaler.decide({ replicas: 2, readyReplicas: 2, readyPods }, nowMs);
+      }
+      expect(decision).toMatchObject({ desiredReplicas: 2, reason: 'missing-data', currentConcurrency: 2 });
+    },
+  );
+
   test('a scaler restored from a snapshot decides exactly as the original', () => {
     const event = fc.record({
       afterMs: fc.integer({ min: 0, max: 900 }),

@@ -16,6 +16,7 @@ export namespace tidegate {
             routes?: (tidegate.v1.IRoute[]|null);
             routingControl?: (tidegate.v1.Revision.RoutingControl|null);
             constraints?: (tidegate.v1.IConstraint[]|null);
+            hasRun?: (boolean|null);
         }
 
         class Revision implements IRevision {
@@ -32,6 +33,7 @@ export namespace tidegate {
             public routes: tidegate.v1.IRoute[];
             public routingControl: tidegate.v1.Revision.RoutingControl;
             public constraints: tidegate.v1.IConstraint[];
+            public hasRun: boolean;
             public static encode(message: tidegate.v1.IRevision, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.Revision;
         }

@@ -43,6 +43,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {Array.<tidegate.v1.IRoute>|null} [routes] Revision routes
              * @property {tidegate.v1.Revision.RoutingControl|null} [routingControl] Revision routingControl
              * @property {Array.<tidegate.v1.IConstraint>|null} [constraints] Revision constraints
+             * @property {boolean|null} [hasRun] Revision hasRun
              */
 
             /**
@@ -162,6 +163,14 @@ export const tidegate = $root.tidegate = (() => {
             Revision.prototype.constraints = $util.emptyArray;
 
             /**
+             * Revision hasRun.
+             * @member {boolean} hasRun
+             * @memberof tidegate.v1.Revision
+             * @instance
+             */
+            Revision.prototype.hasRun = false;
+
+            /**
              * Encodes the specified Revision message. Does not implicitly {@link tidegate.v1.Revision.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.Revision
@@ -206,6 +215,8 @@ export const tidegate = $root.tidegate = (() => {
                 if (message.constraints != null && message.constraints.length)
                     for (let i = 0; i < message.constraints.length; ++i)
                         $root.tidegate.v1.Constraint.encode(message.constraints[i], writer.uint32(/* id 12, wireType 2 =*/98).fork(), q + 1).ldelim();
+                if (message.hasRun != null && Object.hasOwnProperty.call(message, "hasRun"))
+                    writer.uint32(/* id 13, wireType 0 =*/104).bool(message.hasRun);
                 return writer;
             };
 
@@ -349,6 +360,10 @@ export const tidegate = $root.tidegate = (() => {
                             if (!(message.constraints && message.constraints.length))
                                 message.constraints = [];
                             message.constraints.push($root.tidegate.v1.Constraint.decode(reader, reader.uint32(), undefined, long + 1));
+                            break;
+                        }
+                    case 13: {
+                            message.hasRun = reader.bool();
                             break;
                         }
                     default:

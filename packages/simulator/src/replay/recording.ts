@@ -18,6 +18,7 @@ const fleet = z.object({
   readyReplicas: pods,
   readyPods: z.array(z.string()).optional(),
   troubledPods: z.array(z.object({ name: z.string(), problem: z.string() })).optional(),
+  hasRun: z.boolean().optional(),
   routingControl: z.enum(['FULL', 'AROUND_ZERO', 'ALWAYS_PROXY', 'NEVER_PROXY']).optional(),
   constraints: z
     .array(z.object({ kind: z.enum(['HOLD', 'FLOOR', 'SHADOW', 'NOTICE']), code: z.string(), message: z.string() }))

@@ -136,6 +136,7 @@ function recordOf(facts: Facts, constraints: Constraint[], mayProxy: boolean): R
     routes: Object.entries(ports).map(([name, activatorPort]) => ({ name, activatorPort })),
     routingControl: mayProxy ? routingControl : 'NEVER_PROXY',
     constraints,
+    hasRun: (facts.state?.sleptAtGeneration ?? ADOPTED_AT_ZERO) !== ADOPTED_AT_ZERO,
   };
 }
 

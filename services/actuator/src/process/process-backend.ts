@@ -56,6 +56,8 @@ export function createProcessBackend(options: ProcessBackendOptions): Backend {
       pods: replicas.map(({ pod }) => pod),
       routes: activatorPort === undefined ? [] : [{ name: ROUTE, activatorPort }],
       routingControl: 'ALWAYS_PROXY',
+      // A run starts at its initial-scale, so at zero it is past that.
+      hasRun: replicas.length === 0,
     });
     onRecord?.(record);
     context.registry.set(record);
