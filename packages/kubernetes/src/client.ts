@@ -3,10 +3,11 @@ import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { formatDuration, messageOf } from '@tidegate/base';
 import { pause } from '@tidegate/runtime';
+import type { KubernetesObject } from '@tidegate/workload-rules';
 import { loadConfiguration } from './configuration.ts';
 import { ApiError, apiError, isNotFound, UnreachableError } from './errors.ts';
 import { createRateLimit } from './rate-limit.ts';
-import { type ApiObject, type ObjectName, pathOf, type Resource } from './resources.ts';
+import { type ObjectName, pathOf, type Resource } from './resources.ts';
 import { createTransport, type Exchange, startDeadline } from './transport.ts';
 
 /** The name under which `managedFields` records our writes. */
@@ -121,12 +122,12 @@ export function connectKubernetes(options: ClientOptions = {}) {
   const writePath = (resource: Resource, name: Partial<ObjectName>) =>
     withQuery(pathOf(resource, name), { fieldManager: FIELD_MANAGER });
 
-  function typed<T extends ApiObject>(resource: Resource, object: T): T {
+  function typed<T extends KubernetesObject>(resource: Resource, object: T): T {
     const { apiVersion, kind } = resource.subresource ?? resource;
     return { apiVersion, kind, ...object };
   }
 
-  async function* pages<T extends ApiObject>(
+  async function* pages<T extends KubernetesObject>(
     resource: Resource<T>,
     { namespace, ...selectors }: Selection = {},
     given?: CallOptions,
@@ -151,24 +152,28 @@ export function connectKubernetes(options: ClientOptions = {}) {
     pages,
 
     /** Gives `undefined` where there is no such object. */
-    get: <T extends ApiObject>(resource: Resource<T>, name: ObjectName, given?: CallOptions) =>
+    get: <T extends KubernetesObject>(resource: Resource<T>, name: ObjectName, given?: CallOptions) =>
       call<T>('GET', pathOf(resource, name), undefined, given).catch(unlessMissing),
 
-    async list<T extends ApiObject>(resource: Resource<T>, selection?: Selection, given?: CallOptions): Promise<T[]> {
+    async list<T extends KubernetesObject>(
+      resource: Resource<T>,
+      selection?: Selection,
+      given?: CallOptions,
+    ): Promise<T[]> {
       const all: T[] = [];
       for await (const { items } of pages(resource, selection, given)) all.push(...items);
       return all;
     },
 
-    create: <T extends ApiObject>(resource: Resource<T>, object: NoInfer<T>, given?: CallOptions) =>
+    create: <T extends KubernetesObject>(resource: Resource<T>, object: NoInfer<T>, given?: CallOptions) =>
       call<T>('POST', writePath(resource, { namespace: object.metadata.namespace }), typed(resource, object), given),
 
     /** A conflict where the object's `resourceVersion` is not the current one. */
-    update: <T extends ApiObject>(resource: Resource<T>, object: NoInfer<T>, given?: CallOptions) =>
+    update: <T extends KubernetesObject>(resource: Resource<T>, object: NoInfer<T>, given?: CallOptions) =>
       call<T>('PUT', writePath(resource, object.metadata), typed(resource, object), given),
 
     /** A JSON merge patch: `null` removes a field, and a `metadata.resourceVersion` is a precondition. */
-    patch: <T extends ApiObject>(resource: Resource<T>, name: ObjectName, patch: object, given?: CallOptions) =>
+    patch: <T extends KubernetesObject>(resource: Resource<T>, name: ObjectName, patch: object, given?: CallOptions) =>
       call<T>('PATCH', writePath(resource, name), patch, given),
 
     /** An object that is gone already is no error. A `uid` is a precondition. */
@@ -177,7 +182,7 @@ export function connectKubernetes(options: ClientOptions = {}) {
     },
 
     /** The changes after `resourceVersion`, until the server ends the watch, as it does about once a minute. */
-    async *watch<T extends ApiObject>(
+    async *watch<T extends KubernetesObject>(
       resource: Resource<T>,
       { namespace, ...selectors }: Selection,
       { resourceVersion, signal, onOpen }: { resourceVersion: string; signal: AbortSignal; onOpen?(): void },

@@ -1,14 +1,15 @@
 import { messageOf } from '@tidegate/base';
 import { backoffMs, type Log, pause } from '@tidegate/runtime';
+import type { KubernetesObject } from '@tidegate/workload-rules';
 import type { KubernetesClient, Selection } from './client.ts';
 import { ApiError, isExpired } from './errors.ts';
-import type { ApiObject, ObjectName, Resource } from './resources.ts';
+import type { ObjectName, Resource } from './resources.ts';
 
 const RETRY = { firstMs: 200, mostMs: 3000 };
 /** A watch that ends sooner than this counts as a failure, so that a broken server is not asked in a tight loop. */
 const SHORT_WATCH_MS = 1000;
 
-export interface InformerOptions<T extends ApiObject, Kept extends ApiObject> extends Selection {
+export interface InformerOptions<T extends KubernetesObject, Kept extends KubernetesObject> extends Selection {
   client: KubernetesClient;
   resource: Resource<T>;
   log: Log;
@@ -39,7 +40,7 @@ const keyOf = ({ namespace = '', name }: ObjectName) => `${namespace}/${name}`;
 /** A server that is behind our version, as after etcd is restored from a backup, answers 504. */
 const needsNewList = (error: unknown) => isExpired(error) || (error instanceof ApiError && error.status === 504);
 
-export function startInformer<T extends ApiObject, Kept extends ApiObject = T>(
+export function startInformer<T extends KubernetesObject, Kept extends KubernetesObject = T>(
   options: InformerOptions<T, Kept>,
 ): Informer<Kept> {
   const { client, resource, log, trim, onChange, namespace, labelSelector, fieldSelector } = options;

@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '@tidegate/base';
 import { type Log, pause } from '@tidegate/runtime';
+import type { Lease } from '@tidegate/workload-rules';
 import type { KubernetesClient } from './client.ts';
 import { isConflict } from './errors.ts';
-import { type Lease, type ObjectName, resources } from './resources.ts';
+import { type ObjectName, resources } from './resources.ts';
 
 export interface ElectionOptions {
   client: KubernetesClient;

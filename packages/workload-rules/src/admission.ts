@@ -8,7 +8,7 @@ import { injectSidecar } from './injection/inject.ts';
 import { NOT_INJECTED_ANNOTATION, sidecarContainerOf, sidecarOf } from './injection/layout.ts';
 import { planInjection, redirectObstacle } from './injection/plan.ts';
 import { copyOf, withoutSidecar } from './injection/remove.ts';
-import { controllerOf, type Namespace, type Pod, type Workload } from './objects.ts';
+import { controllerOf, type Namespace, type PodTemplate, type Workload } from './objects.ts';
 import { refusalOf, unsupportedKind } from './rules/ownership.ts';
 import {
   ENABLED_LABEL,
@@ -25,7 +25,7 @@ export interface Owner {
 }
 
 /** The workload that a pod belongs to. A Deployment names its ReplicaSets after itself and the template's hash. */
-export function ownerOf({ metadata }: Pod): Owner | undefined {
+export function ownerOf({ metadata }: PodTemplate): Owner | undefined {
   const controller = controllerOf(metadata);
   const suffix = `-${metadata?.labels?.['pod-template-hash']}`;
   return controller?.kind === 'ReplicaSet' && controller.name.endsWith(suffix)
@@ -42,19 +42,19 @@ export interface PodContext {
 }
 
 export interface PodAdmission {
-  pod: Pod;
+  pod: PodTemplate;
   /** Why a pod that asked for a sidecar has none. */
   obstacle?: Finding;
 }
 
-function passedOver(given: Pod, obstacle: Finding): PodAdmission {
+function passedOver(given: PodTemplate, obstacle: Finding): PodAdmission {
   const pod = withoutSidecar(given);
   const annotations = { ...pod.metadata?.annotations, [NOT_INJECTED_ANNOTATION]: obstacle.message };
   return { pod: { ...pod, metadata: { ...pod.metadata, annotations } }, obstacle };
 }
 
 /** The sidecar is left as it is, since other webhooks may have adjusted it. One from `tidegate inject` gets credentials. */
-function admitInjected(given: Pod, { sidecar, namespace }: PodContext): PodAdmission {
+function admitInjected(given: PodTemplate, { sidecar, namespace }: PodContext): PodAdmission {
   // A mesh's webhook may have come after ours.
   const obstacle = sidecarOf(given)?.capture === 'redirect' ? redirectObstacle(given, namespace) : undefined;
   if (obstacle) return passedOver(given, obstacle);
@@ -66,7 +66,7 @@ function admitInjected(given: Pod, { sidecar, namespace }: PodContext): PodAdmis
   return { pod };
 }
 
-export function admitPod(pod: Pod, context: PodContext): PodAdmission {
+export function admitPod(pod: PodTemplate, context: PodContext): PodAdmission {
   if (!isPodEnabled(pod)) return { pod };
   if (sidecarOf(pod)) return admitInjected(pod, context);
   const owner = ownerOf(pod);

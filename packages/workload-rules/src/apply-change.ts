@@ -1,5 +1,5 @@
 import jsonPatch from 'fast-json-patch';
-import { type KubernetesObject, type NetworkPolicy, nameOf, type Surroundings } from './objects.ts';
+import { type KubernetesObject, nameOf, type Surroundings } from './objects.ts';
 import type { Change } from './steps.ts';
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
@@ -23,7 +23,7 @@ export function applyChange(surroundings: Surroundings, change: Change): Surroun
       if (change.patchType === 'merge') return [merged(object, change.patch)];
       return [jsonPatch.applyPatch(object, structuredClone(change.patch), true, false).newDocument];
     });
-  const created = change.action === 'create' ? [change.object as NetworkPolicy] : [];
+  const created = change.action === 'create' ? [change.object] : [];
   return {
     ...surroundings,
     workloads: changed(surroundings.workloads),

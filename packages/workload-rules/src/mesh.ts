@@ -1,9 +1,9 @@
-import type { Namespace, Pod } from './objects.ts';
+import type { Namespace, PodTemplate } from './objects.ts';
 
 export type Mesh = 'Istio' | 'Linkerd';
 
 /** The mesh that a pod is in, or that will take it in when it is created. */
-export function meshOf({ metadata = {}, spec }: Pod, namespace?: Namespace): Mesh | undefined {
+export function meshOf({ metadata = {}, spec }: PodTemplate, namespace?: Namespace): Mesh | undefined {
   const { labels = {}, annotations = {} } = metadata;
   const { labels: namespaceLabels = {}, annotations: namespaceAnnotations = {} } = namespace?.metadata ?? {};
   const containers = [...spec.containers, ...(spec.initContainers ?? [])].map(({ name }) => name);

@@ -1,174 +1,75 @@
-// The parts of Kubernetes' objects that the rules read, as the API's JSON spells them.
+// The one model of Kubernetes' objects: the client library's types, as the API's JSON spells them.
+import type * as models from '@kubernetes/client-node';
+
+/** The library's types have `Date`s for times, and `_from` for `from`. */
+// biome-ignore lint/style/noRestrictedGlobals: it names the type, and reads no clock.
+type Json<T> = T extends Date
+  ? string
+  : T extends (infer Item)[]
+    ? Json<Item>[]
+    : T extends object
+      ? { [Key in keyof T as Key extends `_${infer Name}` ? Name : Key]: Json<T[Key]> }
+      : T;
 
 export type Labels = Record<string, string>;
-
-export interface Metadata {
-  name?: string;
-  namespace?: string;
-  uid?: string;
-  creationTimestamp?: string;
-  labels?: Labels;
-  annotations?: Labels;
-  ownerReferences?: { kind: string; name: string; controller?: boolean }[];
-  managedFields?: {
-    manager?: string;
-    operation?: string;
-    subresource?: string;
-    fieldsV1?: Record<string, Record<string, unknown>>;
-  }[];
-}
+export type PortReference = models.IntOrString;
+export type Metadata = Json<models.V1ObjectMeta>;
+export type LabelSelector = Json<models.V1LabelSelector>;
+export type Container = Json<models.V1Container>;
+export type ContainerPort = Json<models.V1ContainerPort>;
+export type PodSpec = Json<models.V1PodSpec>;
+export type ServicePort = Json<models.V1ServicePort>;
+export type NetworkRule = Json<models.V1NetworkPolicyIngressRule & models.V1NetworkPolicyEgressRule>;
+export type NetworkPeer = Json<models.V1NetworkPolicyPeer>;
+export type NetworkPort = Json<models.V1NetworkPolicyPort>;
 
 export interface KubernetesObject {
   apiVersion?: string;
   kind?: string;
-  metadata: Metadata;
+  metadata: Metadata & { name: string };
 }
 
-export interface LabelSelector {
-  matchLabels?: Labels;
-  matchExpressions?: { key: string; operator: string; values?: string[] }[];
-}
+/** The library leaves `name` and `spec` optional. The API server insists on them, and so does the reader of files. */
+type Named<Model> = Json<Omit<Model, 'metadata'>> & KubernetesObject;
+type WithSpec<Model extends { spec?: object }> = Named<Model> & { spec: Json<NonNullable<Model['spec']>> };
 
-export type PortReference = string | number;
+export type ConfigMap = Named<models.V1ConfigMap>;
+export type EndpointSlice = Named<models.V1EndpointSlice>;
+export type Event = Named<models.CoreV1Event>;
+export type Lease = Named<models.V1Lease>;
+export type LimitRange = WithSpec<models.V1LimitRange>;
+export type Namespace = Named<models.V1Namespace>;
+export type NetworkPolicy = WithSpec<models.V1NetworkPolicy>;
+export type Pod = WithSpec<models.V1Pod>;
+export type ResourceQuota = WithSpec<models.V1ResourceQuota>;
+export type Scale = Named<models.V1Scale>;
+export type Secret = Named<models.V1Secret>;
+export type Service = WithSpec<models.V1Service>;
+/** Mutating or validating. */
+export type WebhookConfiguration = Named<models.V1ValidatingWebhookConfiguration>;
 
-export interface ContainerPort {
-  name?: string;
-  containerPort: number;
-  hostPort?: number;
-  protocol?: string;
-}
+/** What a pod, a pod still being admitted and a workload's template have in common. */
+export type PodTemplate = { metadata?: Metadata; spec: PodSpec };
 
-/** A probe or a lifecycle hook. */
-export interface Handler {
-  httpGet?: { port: PortReference; path?: string; host?: string };
-  tcpSocket?: { port: PortReference; host?: string };
-  grpc?: { port: number };
-  periodSeconds?: number;
-  timeoutSeconds?: number;
-}
-
-export interface EnvironmentVariable {
-  name: string;
-  value?: string;
-  valueFrom?: object;
-}
-
-export interface Container {
-  name: string;
-  image?: string;
-  imagePullPolicy?: string;
-  restartPolicy?: string;
-  command?: string[];
-  args?: string[];
-  env?: EnvironmentVariable[];
-  envFrom?: object[];
-  ports?: ContainerPort[];
-  resources?: object;
-  securityContext?: object;
-  volumeMounts?: object[];
-  livenessProbe?: Handler;
-  readinessProbe?: Handler;
-  startupProbe?: Handler;
-  lifecycle?: { postStart?: Handler; preStop?: Handler };
-}
-
-export interface PodSpec {
-  containers: Container[];
-  initContainers?: Container[];
-  volumes?: { name: string; secret?: object }[];
-  hostNetwork?: boolean;
-  os?: { name: string };
-  nodeSelector?: Labels;
-  resources?: object;
-  securityContext?: { runAsUser?: number };
-  terminationGracePeriodSeconds?: number;
-}
-
-/** A pod, or the template of one. */
-export interface Pod {
-  metadata?: Metadata;
-  spec: PodSpec;
-}
-
-/** Anything with a pod template. Only Deployments and StatefulSets can be scaled. */
+/** What Deployments, StatefulSets and DaemonSets have in common. Only the first two can be scaled. */
 export interface Workload extends KubernetesObject {
-  spec: { replicas?: number; selector?: LabelSelector; template: Pod };
+  spec: { replicas?: number; selector?: LabelSelector; template: PodTemplate };
+  status?: Pick<Json<models.V1DeploymentStatus>, 'conditions'>;
 }
 
-export interface ServicePort {
-  name?: string;
-  port: number;
-  targetPort?: PortReference;
-  protocol?: string;
-  appProtocol?: string;
-}
-
-export interface Service extends KubernetesObject {
-  spec: {
-    type?: string;
-    clusterIP?: string;
-    selector?: Labels;
-    ports?: ServicePort[];
-    externalTrafficPolicy?: string;
-    internalTrafficPolicy?: string;
-    publishNotReadyAddresses?: boolean;
-  };
-}
-
-/** A HorizontalPodAutoscaler, or KEDA's ScaledObject. */
+/** A HorizontalPodAutoscaler, or KEDA's ScaledObject, which has other names for the bounds and may omit the kind. */
 export interface Autoscaler extends KubernetesObject {
-  spec: {
+  spec: Partial<Record<'minReplicas' | 'maxReplicas' | 'minReplicaCount' | 'maxReplicaCount', number>> & {
     scaleTargetRef: { kind?: string; name: string };
-    minReplicas?: number;
-    maxReplicas?: number;
-    minReplicaCount?: number;
-    maxReplicaCount?: number;
   };
 }
 
-export interface NetworkPeer {
-  podSelector?: LabelSelector;
-  namespaceSelector?: LabelSelector;
-  ipBlock?: { cidr: string; except?: string[] };
-}
-
-export interface NetworkPort {
-  port?: PortReference;
-  endPort?: number;
-  protocol?: string;
-}
-
-export interface NetworkRule {
-  from?: NetworkPeer[];
-  to?: NetworkPeer[];
-  ports?: NetworkPort[];
-}
-
-export interface NetworkPolicy extends KubernetesObject {
-  spec: { podSelector?: LabelSelector; policyTypes?: string[]; ingress?: NetworkRule[]; egress?: NetworkRule[] };
-}
-
-export interface ScrapeEndpoint {
-  port?: string;
-  portNumber?: number;
-  targetPort?: PortReference;
-  path?: string;
-}
+export type ScrapeEndpoint = { port?: string; portNumber?: number; targetPort?: PortReference; path?: string };
 
 /** The Prometheus operator's ServiceMonitor or PodMonitor. */
 export interface Monitor extends KubernetesObject {
   spec: { selector?: LabelSelector; endpoints?: ScrapeEndpoint[]; podMetricsEndpoints?: ScrapeEndpoint[] };
 }
-
-export interface ResourceQuota extends KubernetesObject {
-  spec: { hard?: Record<string, unknown> };
-}
-
-export interface LimitRange extends KubernetesObject {
-  spec: { limits?: { type?: string; default?: { cpu?: unknown }; max?: { cpu?: unknown } }[] };
-}
-
-export type Namespace = KubernetesObject;
 
 /** What shares a namespace with a workload. */
 export interface Surroundings {
@@ -184,7 +85,7 @@ export interface Surroundings {
   namespace?: Namespace;
 }
 
-export const nameOf = (object: KubernetesObject): string => object.metadata.name ?? '';
+export const nameOf = (object: KubernetesObject): string => object.metadata.name;
 
 /** `Service web`. */
 export const titleOf = (object: KubernetesObject): string => `${object.kind} ${nameOf(object)}`;
@@ -195,6 +96,10 @@ export const isSameObject = (a: KubernetesObject, b: KubernetesObject): boolean 
 export const isTcp = ({ protocol = 'TCP' }: { protocol?: string }): boolean => protocol === 'TCP';
 
 export const controllerOf = (metadata: Metadata = {}) => metadata.ownerReferences?.find((owner) => owner.controller);
+
+/** The field managers that have set `spec.replicas`. */
+export const replicasManagersOf = ({ managedFields = [] }: Metadata) =>
+  managedFields.filter(({ fieldsV1 }) => fieldsV1?.['f:spec']?.['f:replicas'] !== undefined);
 
 export const podLabelsOf = (workload: Workload): Labels => workload.spec.template.metadata?.labels ?? {};
 

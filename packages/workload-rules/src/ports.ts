@@ -1,11 +1,4 @@
-import {
-  type Container,
-  type ContainerPort,
-  type Handler,
-  isTcp,
-  type PodSpec,
-  type PortReference,
-} from './objects.ts';
+import { type Container, type ContainerPort, isTcp, type PodSpec, type PortReference } from './objects.ts';
 
 /** The containers that run for the life of the pod. */
 export const runningContainers = ({ containers, initContainers = [] }: PodSpec): Container[] => [
@@ -34,12 +27,11 @@ export function describePort(spec: PodSpec, port: number): string {
 /** The parts of a container's probes and hooks that name a port of its own pod. */
 export function kubeletCalls(container: Container): { port: PortReference }[] {
   const { livenessProbe, readinessProbe, startupProbe, lifecycle } = container;
-  return [livenessProbe, readinessProbe, startupProbe, lifecycle?.postStart, lifecycle?.preStop].flatMap(
-    ({ httpGet, tcpSocket, grpc }: Handler = {}) => {
-      const call: { port: PortReference; host?: string } | undefined = httpGet ?? tcpSocket ?? grpc;
-      return call && !call.host ? [call] : [];
-    },
-  );
+  const handlers = [livenessProbe, readinessProbe, startupProbe, lifecycle?.postStart, lifecycle?.preStop];
+  return handlers.flatMap(({ httpGet, tcpSocket, grpc }: Container['livenessProbe'] = {}) => {
+    const call: { port: PortReference; host?: string } | undefined = httpGet ?? tcpSocket ?? grpc;
+    return call && !call.host ? [call] : [];
+  });
 }
 
 /** `operations` is HTTP that is not the workload's work: metrics, health checks and the like. */

@@ -5,8 +5,8 @@ import {
   isTcp,
   matchesSelector,
   nameOf,
-  type Pod,
   type PodSpec,
+  type PodTemplate,
   type PortReference,
   podLabelsOf,
   type Service,
@@ -80,7 +80,7 @@ export function routeOf({ proxied, ...exposure }: Exposure): Route | undefined {
 }
 
 /** Where a live pod takes a route's requests: through its sidecar if it has one. Pods differ during a rollout. */
-export function podPortOf(pod: Pod, { targetPort, appPort }: Route): number | undefined {
+export function podPortOf(pod: PodTemplate, { targetPort, appPort }: Route): number | undefined {
   const port = typeof targetPort === 'number' ? appPort : portNumber(tcpPorts(pod.spec), targetPort);
   const sidecar = sidecarOf(pod);
   const proxied = sidecar?.ports.find((each) => each.appPort === port);
@@ -88,7 +88,7 @@ export function podPortOf(pod: Pod, { targetPort, appPort }: Route): number | un
 }
 
 /** Whether requests to a live pod go past its sidecar, as they can if it started under other settings. */
-export function isBypassed(pod: Pod, dialledPorts: readonly PortReference[]): boolean {
+export function isBypassed(pod: PodTemplate, dialledPorts: readonly PortReference[]): boolean {
   const sidecar = sidecarOf(pod);
   // One without a sidecar is silent, which nobody takes for idle.
   if (!sidecar) return false;

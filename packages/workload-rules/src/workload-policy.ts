@@ -7,14 +7,14 @@ import {
   STATUS_PREFIX,
   spellingsOf,
 } from '@tidegate/core/policy';
-import type { Pod, Workload } from './objects.ts';
+import type { PodTemplate, Workload } from './objects.ts';
 
 export const ENABLED_LABEL = `${POLICY_PREFIX}enabled`;
 
 /** On a workload that `tidegate release` has handed back. */
 export const RELEASED_ANNOTATION = `${STATUS_PREFIX}released`;
 
-export const isPodEnabled = (pod: Pod): boolean => pod.metadata?.labels?.[ENABLED_LABEL] === 'true';
+export const isPodEnabled = (pod: PodTemplate): boolean => pod.metadata?.labels?.[ENABLED_LABEL] === 'true';
 
 export const isEnabled = (workload: Workload): boolean => isPodEnabled(workload.spec.template);
 
@@ -44,7 +44,7 @@ function tryPolicy(annotations: Annotations, defaults: Annotations): PolicyReadi
  * a slip in a scaling key costs no pod its sidecar, and no workload its routes.
  */
 export function readSidecarSettings(
-  pod: Pod,
+  pod: PodTemplate,
   defaults: Annotations,
 ): { settings: Policy; problems: readonly string[] } {
   const given = pick(pod.metadata?.annotations ?? {}, (name) => templateSpellings.has(name));

@@ -1,13 +1,7 @@
 import { messageOf } from '@tidegate/base';
-import {
-  isConflict,
-  type KubernetesClient,
-  type MutatingWebhookConfiguration,
-  type ObjectName,
-  type Resource,
-  resources,
-} from '@tidegate/kubernetes';
+import { isConflict, type KubernetesClient, type ObjectName, type Resource, resources } from '@tidegate/kubernetes';
 import { type Log, pause } from '@tidegate/runtime';
+import type { WebhookConfiguration } from '@tidegate/workload-rules';
 import {
   decodeIdentities,
   encodeIdentities,
@@ -35,8 +29,6 @@ export interface Keeper {
   whyNotReady(): string | undefined;
   close(): Promise<void>;
 }
-
-type Configuration = Pick<MutatingWebhookConfiguration, 'metadata' | 'webhooks'>;
 
 const toBase64 = (text: string) => Buffer.from(text).toString('base64');
 
@@ -71,7 +63,7 @@ export function keepCertificates(options: KeeperOptions): Keeper {
     serving = identity;
   }
 
-  async function publish(resource: Resource<Configuration>, configuration: Configuration): Promise<void> {
+  async function publish(resource: Resource<WebhookConfiguration>, configuration: WebhookConfiguration): Promise<void> {
     const caBundle = toBase64(known.map(({ cert }) => cert).join(''));
     if (configuration.webhooks?.every(({ clientConfig }) => clientConfig.caBundle === caBundle) ?? true) return;
     const webhooks = configuration.webhooks?.map((webhook) => ({
@@ -83,7 +75,7 @@ export function keepCertificates(options: KeeperOptions): Keeper {
   }
 
   async function sync(): Promise<void> {
-    const { mutatingWebhookConfigurations: mutating, validatingWebhookConfigurations: validating } = resources;
+    const { mutatingWebhooks: mutating, validatingWebhooks: validating } = resources;
     // These are read before the Secret, so that an older bundle can never be written over a newer one.
     const [forPods, forWorkloads] = await Promise.all([
       client.get(mutating, { name }, call),

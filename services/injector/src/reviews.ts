@@ -4,9 +4,9 @@ import { type KubernetesClient, type ObjectName, type Resource, resources } from
 import type { Log } from '@tidegate/runtime';
 import {
   admitPod,
-  type Namespace,
+  type KubernetesObject,
   ownerOf,
-  type Pod,
+  type PodTemplate,
   reviewWorkload,
   type SidecarOptions,
   type Workload,
@@ -54,7 +54,7 @@ export function createReviews({
   const underWay = new Map<string, Promise<unknown>>();
 
   /** The pods of one scale-up share a request. Without an answer, the pod alone decides. */
-  function lookUp<T>(resource: Resource, name: ObjectName): Promise<T | undefined> {
+  function lookUp<T extends KubernetesObject>(resource: Resource<T>, name: ObjectName): Promise<T | undefined> {
     const key = `${resource.kind}/${name.namespace}/${name.name}`;
     const lookup =
       underWay.get(key) ??
@@ -67,19 +67,19 @@ export function createReviews({
   }
 
   const namespaceOf = ({ namespace = 'default' }: AdmissionRequest) =>
-    lookUp<Namespace>(resources.namespaces, { name: namespace });
+    lookUp(resources.namespaces, { name: namespace });
 
   async function mutate(request: AdmissionRequest): Promise<Answer> {
     // A pod's containers cannot change after it is created.
     if (request.kind?.kind !== 'Pod' || request.operation !== 'CREATE' || request.subResource) {
       return { outcome: 'unchanged', allowed: true };
     }
-    const given = request.object as Pod;
+    const given = request.object as PodTemplate;
     const owner = ownerOf(given);
     const name = owner && { namespace: request.namespace, name: owner.name };
     const [namespace, ...workloads] = await Promise.all([
       namespaceOf(request),
-      ...(name ? [resources.deployments, resources.statefulSets].map((kind) => lookUp<Workload>(kind, name)) : []),
+      ...(name ? [resources.deployments, resources.statefulSets].map((kind) => lookUp(kind, name)) : []),
     ]);
     const { pod, obstacle } = admitPod(given, {
       sidecar,

@@ -1,14 +1,14 @@
 import { InputError, quote } from '@tidegate/base';
-import type { KubernetesObject, Surroundings, Workload } from '@tidegate/workload-rules';
+import type { KubernetesObject, Namespace, Surroundings, Workload } from '@tidegate/workload-rules';
 import type { z } from 'zod';
 import type { ManifestDocument } from './documents.ts';
 import { schemas } from './schemas.ts';
 import { isRecord } from './yaml-edit.ts';
 
-type Shelf = keyof typeof schemas;
+type Category = keyof typeof schemas;
 
 /** By API group and kind, since other projects have a Service or a NetworkPolicy too. */
-const SHELVES: Record<string, Shelf> = {
+const CATEGORIES: Record<string, Category> = {
   'apps/Deployment': 'workloads',
   'apps/StatefulSet': 'workloads',
   'apps/DaemonSet': 'workloads',
@@ -41,8 +41,6 @@ export interface Entry {
   object: Record<string, unknown>;
 }
 
-export type Shelves = { [Name in Shelf]: z.infer<(typeof schemas)[Name]>[] } & { unscalable: KubernetesObject[] };
-
 function objectsIn(value: unknown): Record<string, unknown>[] {
   if (Array.isArray(value)) return value.flatMap(objectsIn);
   if (!isRecord(value) || typeof value.kind !== 'string') return [];
@@ -54,6 +52,9 @@ export const entriesOf = ({ place, value }: Pick<ManifestDocument, 'place' | 'va
 
 const typeOf = ({ apiVersion, kind }: Entry['object']) => `${String(apiVersion).split('/').slice(0, -1)}/${kind}`;
 
+const hasMetadata = (object: Entry['object']): object is Entry['object'] & KubernetesObject =>
+  isRecord(object.metadata);
+
 export function describeEntry({ place, object: { kind, metadata } }: Entry): string {
   return `${place}: ${kind}${isRecord(metadata) && metadata.name ? ` ${metadata.name}` : ''}`;
 }
@@ -61,7 +62,7 @@ export function describeEntry({ place, object: { kind, metadata } }: Entry): str
 /** A slip in `apiVersion` or `kind` must not make a workload, or its Service, count as some other kind. */
 function checkType(entry: Entry): void {
   const { apiVersion, kind } = entry.object;
-  const known = Object.keys(SHELVES).find((type) => type.toLowerCase().endsWith(`/${String(kind).toLowerCase()}`));
+  const known = Object.keys(CATEGORIES).find((type) => type.toLowerCase().endsWith(`/${String(kind).toLowerCase()}`));
   if (!known) return;
   const [group, spelling] = known.split('/');
   const isWellFormed = /^([a-z0-9.-]+\/)?v\d+[a-z0-9]*$/.test(String(apiVersion));
@@ -86,41 +87,32 @@ function check(entry: Entry, schema: z.ZodType): void {
 const identityOf = ({ kind, metadata }: KubernetesObject, namespace: string) =>
   `${kind}/${metadata.namespace ?? namespace}/${metadata.name}`;
 
-export interface Inventory extends Shelves {
+export interface Inventory {
+  workloads: Workload[];
+  unscalable: KubernetesObject[];
   /** The workload as it would be once applied, and what shares its namespace. */
   situate(workload: Workload): { workload: Workload; surroundings: Surroundings };
 }
 
 /** @param fallbackNamespace For objects that name none. */
 export function takeInventory(entries: readonly Entry[], fallbackNamespace: string): Inventory {
-  const shelves: Shelves = {
-    workloads: [],
-    services: [],
-    autoscalers: [],
-    networkPolicies: [],
-    monitors: [],
-    quotas: [],
-    limitRanges: [],
-    namespaces: [],
-    unscalable: [],
-  };
   for (const entry of entries) {
-    const { object } = entry;
     checkType(entry);
-    const shelf = SHELVES[typeOf(object)];
-    if (shelf) check(entry, schemas[shelf]);
-    else if (UNSCALABLE.has(typeOf(object)) && isRecord(object.metadata)) shelves.unscalable.push(object as never);
-    if (shelf) shelves[shelf].push(object as never);
+    const category = CATEGORIES[typeOf(entry.object)];
+    if (category) check(entry, schemas[category]);
   }
+  const objects = entries.map(({ object }) => object).filter(hasMetadata);
+  // Here parsed text becomes the model. Each object has just passed the schema of its category.
+  const all = <T>(category: Category) => objects.filter((object) => CATEGORIES[typeOf(object)] === category) as T[];
 
   const placed = <T extends KubernetesObject>(object: T): T => ({
     ...object,
     metadata: { namespace: fallbackNamespace, ...object.metadata },
   });
   // Of two objects with one name, the later is the one that would be left after applying both.
-  const within = <T extends KubernetesObject>(namespace: string, objects: T[]) => [
+  const within = <T extends KubernetesObject>(namespace: string, category: Category) => [
     ...new Map(
-      objects
+      all<T>(category)
         .map(placed)
         .filter(({ metadata }) => metadata.namespace === namespace)
         .map((object) => [identityOf(object, namespace), object]),
@@ -131,18 +123,22 @@ export function takeInventory(entries: readonly Entry[], fallbackNamespace: stri
   function situate(given: Workload) {
     const workload = placed(given);
     const name = workload.metadata.namespace ?? fallbackNamespace;
-    const surroundings = byNamespace.get(name) ?? {
-      workloads: within(name, shelves.workloads),
-      services: within(name, shelves.services),
-      autoscalers: within(name, shelves.autoscalers),
-      networkPolicies: within(name, shelves.networkPolicies),
-      monitors: within(name, shelves.monitors),
-      quotas: within(name, shelves.quotas),
-      limitRanges: within(name, shelves.limitRanges),
-      namespace: shelves.namespaces.findLast(({ metadata }) => metadata.name === name),
+    const surroundings: Surroundings = byNamespace.get(name) ?? {
+      workloads: within(name, 'workloads'),
+      services: within(name, 'services'),
+      autoscalers: within(name, 'autoscalers'),
+      networkPolicies: within(name, 'networkPolicies'),
+      monitors: within(name, 'monitors'),
+      quotas: within(name, 'quotas'),
+      limitRanges: within(name, 'limitRanges'),
+      namespace: all<Namespace>('namespaces').findLast(({ metadata }) => metadata.name === name),
     };
     byNamespace.set(name, surroundings);
     return { workload, surroundings };
   }
-  return { ...shelves, situate };
+  return {
+    workloads: all('workloads'),
+    unscalable: objects.filter((object) => UNSCALABLE.has(typeOf(object))),
+    situate,
+  };
 }

@@ -1,13 +1,7 @@
 import { InputError } from '@tidegate/base';
-import {
-  type ApiObject,
-  isForbidden,
-  isNotFound,
-  type KubernetesClient,
-  resource,
-  resources,
-} from '@tidegate/kubernetes';
+import { isForbidden, isNotFound, type KubernetesClient, resource, resources } from '@tidegate/kubernetes';
 import type { Log } from '@tidegate/runtime';
+import type { KubernetesObject } from '@tidegate/workload-rules';
 import { type Entry, entriesOf } from './inventory.ts';
 
 /** A verdict given without any of these could be wrong. */
@@ -40,11 +34,11 @@ export async function readNamespace(client: KubernetesClient, namespace: string,
     if (consequence) log.warn(consequence);
     return [];
   };
-  const lists: ApiObject[][] = await Promise.all([
+  const lists: KubernetesObject[][] = await Promise.all([
     readOwnObject().catch(
       doWithout('you may not read the Namespace object, so its mesh and Pod Security labels are not checked'),
     ),
-    ...NEEDED.map((kind) => client.list<ApiObject>(kind, { namespace })),
+    ...NEEDED.map((kind) => client.list<KubernetesObject>(kind, { namespace })),
     ...OPTIONAL.map((kind) => client.list(kind, { namespace }).catch(doWithout())),
   ]);
   return entriesOf({ place: namespace, value: lists.flat() });

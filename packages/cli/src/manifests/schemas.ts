@@ -1,14 +1,4 @@
 // Files have not been through an API server, so the fields that the rules read are checked here.
-import type {
-  Autoscaler,
-  LimitRange,
-  Monitor,
-  Namespace,
-  NetworkPolicy,
-  ResourceQuota,
-  Service,
-  Workload,
-} from '@tidegate/workload-rules';
 import { z } from 'zod';
 
 const some = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial();
@@ -59,35 +49,25 @@ const networkRules = z.array(
 );
 const scrapes = z.array(some({ port: text, path: text }));
 
-const checking = <T>(schema: z.ZodType) => schema as z.ZodType<T>;
-
 export const schemas = {
-  workloads: checking<Workload>(
-    named.extend({
-      spec: z.object({
-        selector: z.object({}).optional(),
-        template: z.object({ metadata: metadata.optional(), spec: podSpec }),
-      }),
+  workloads: named.extend({
+    spec: z.object({
+      selector: z.object({}).optional(),
+      template: z.object({ metadata: metadata.optional(), spec: podSpec }),
     }),
-  ),
-  services: checking<Service>(
-    named.extend({
-      spec: some({
-        selector: labels,
-        ports: z.array(some({ name: text, appProtocol: text, targetPort: portReference }).extend({ port })),
-      }),
+  }),
+  services: named.extend({
+    spec: some({
+      selector: labels,
+      ports: z.array(some({ name: text, appProtocol: text, targetPort: portReference }).extend({ port })),
     }),
-  ),
-  autoscalers: checking<Autoscaler>(named.extend({ spec: z.object({ scaleTargetRef: z.object({ name: text }) }) })),
-  networkPolicies: checking<NetworkPolicy>(
-    named.extend({
-      spec: some({ podSelector: selector, policyTypes: z.array(text), ingress: networkRules, egress: networkRules }),
-    }),
-  ),
-  monitors: checking<Monitor>(
-    named.extend({ spec: some({ selector, endpoints: scrapes, podMetricsEndpoints: scrapes }) }),
-  ),
-  quotas: checking<ResourceQuota>(named.extend({ spec: z.object({}) })),
-  limitRanges: checking<LimitRange>(named.extend({ spec: some({ limits: z.array(z.object({})) }) })),
-  namespaces: checking<Namespace>(named),
+  }),
+  autoscalers: named.extend({ spec: z.object({ scaleTargetRef: z.object({ name: text }) }) }),
+  networkPolicies: named.extend({
+    spec: some({ podSelector: selector, policyTypes: z.array(text), ingress: networkRules, egress: networkRules }),
+  }),
+  monitors: named.extend({ spec: some({ selector, endpoints: scrapes, podMetricsEndpoints: scrapes }) }),
+  quotas: named.extend({ spec: z.object({}) }),
+  limitRanges: named.extend({ spec: some({ limits: z.array(z.object({})) }) }),
+  namespaces: named,
 };

@@ -1,6 +1,6 @@
 import type { Policy } from '@tidegate/core';
 import { type PolicyKey, type Quantity, trafficKeys } from '@tidegate/core/policy';
-import type { Container, EnvironmentVariable, PodSpec } from '../objects.ts';
+import type { Container, PodSpec } from '../objects.ts';
 import { probePortOf, REDIRECT_CONTAINER, SECRET_VOLUME, SIDECAR_CONTAINER } from './layout.ts';
 import type { InjectionPlan } from './plan.ts';
 
@@ -29,7 +29,7 @@ const literal = (text: string) => text.split('$').join('$$');
 
 const fromField = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
 
-export function credentialVariables({ credentials = {} }: SidecarOptions): EnvironmentVariable[] {
+export function credentialVariables({ credentials = {} }: SidecarOptions) {
   return Object.entries(credentials).flatMap(([name, value]) =>
     value === undefined ? [] : [{ name: `TIDEGATE_NATS_${name.toUpperCase()}`, value: literal(value) }],
   );

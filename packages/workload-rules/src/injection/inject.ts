@@ -1,7 +1,7 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Annotations } from '@tidegate/core';
 import type { Finding } from '../findings.ts';
-import type { Container, Namespace, Pod, PodSpec } from '../objects.ts';
+import type { Container, Namespace, PodSpec, PodTemplate } from '../objects.ts';
 import { kubeletCalls, portNumber, runningContainers, tcpPorts } from '../ports.ts';
 import { redirectContainer, type SidecarOptions, sidecarContainer } from './containers.ts';
 import { probePortOf, SECRET_VOLUME, type Sidecar, WAIT_FOR_DRAIN_PATH } from './layout.ts';
@@ -42,7 +42,10 @@ function placeForRules(initContainers: Container[], { ports }: Sidecar): number 
 }
 
 /** A copy of the pod with an up-to-date sidecar; or, if there are obstacles, with none. */
-export function injectSidecar<P extends Pod>(given: P, options: InjectionOptions): { pod: P; obstacles: Finding[] } {
+export function injectSidecar<P extends PodTemplate>(
+  given: P,
+  options: InjectionOptions,
+): { pod: P; obstacles: Finding[] } {
   const pod = withoutSidecar(given);
   const plan = planInjection(given, options.defaults, options.namespace);
   if (plan.obstacles.length > 0) return { pod, obstacles: plan.obstacles };

@@ -1,6 +1,6 @@
 // What injection adds to a pod, and how to read it back from one.
 import { STATUS_PREFIX } from '@tidegate/core/policy';
-import type { Container, Pod } from '../objects.ts';
+import type { Container, PodTemplate } from '../objects.ts';
 
 export const SIDECAR_CONTAINER = 'tidegate-proxy';
 export const REDIRECT_CONTAINER = 'tidegate-redirect';
@@ -38,11 +38,11 @@ export const probePortOf = ({ sidecarPort }: ProxiedPort): number => sidecarPort
 export const entryPortOf = (capture: Capture, port: ProxiedPort): number =>
   capture === 'redirect' ? port.appPort : port.sidecarPort;
 
-export const sidecarContainerOf = ({ spec }: Pod): Container | undefined =>
+export const sidecarContainerOf = ({ spec }: PodTemplate): Container | undefined =>
   spec.initContainers?.find(({ name }) => name === SIDECAR_CONTAINER);
 
 /** Read from the sidecar's own arguments, which cannot disagree with what it does. */
-export function sidecarOf(pod: Pod): Sidecar | undefined {
+export function sidecarOf(pod: PodTemplate): Sidecar | undefined {
   const container = sidecarContainerOf(pod);
   if (!container) return undefined;
   const { args = [] } = container;
@@ -57,7 +57,7 @@ export function sidecarOf(pod: Pod): Sidecar | undefined {
 }
 
 /** Why a labelled pod will never report, or `undefined` if it has its sidecar. */
-export function missingSidecar(pod: Pod): string | undefined {
+export function missingSidecar(pod: PodTemplate): string | undefined {
   if (sidecarContainerOf(pod)) return undefined;
   const reason = pod.metadata?.annotations?.[NOT_INJECTED_ANNOTATION];
   return reason

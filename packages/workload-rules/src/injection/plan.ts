@@ -1,7 +1,7 @@
 import type { Annotations, Policy } from '@tidegate/core';
 import { type Finding, finding } from '../findings.ts';
 import { meshOf } from '../mesh.ts';
-import type { Namespace, Pod, PodSpec } from '../objects.ts';
+import type { Namespace, PodSpec, PodTemplate } from '../objects.ts';
 import {
   describePort,
   guessTraffic,
@@ -92,7 +92,7 @@ function collisions(spec: PodSpec, sidecar: Sidecar): Finding[] {
 }
 
 /** Why this pod cannot use `redirect`, if it cannot. */
-export function redirectObstacle(pod: Pod, namespace?: Namespace): Finding | undefined {
+export function redirectObstacle(pod: PodTemplate, namespace?: Namespace): Finding | undefined {
   const fix = 'Set the annotation tidegate.dev/capture: named-port on the pod template';
   const mesh = meshOf(pod, namespace);
   if (mesh)
@@ -117,7 +117,7 @@ function platformObstacles({ hostNetwork, os, nodeSelector }: PodSpec): Finding[
 }
 
 /** Decides from the pod alone, never from its Services, so that the webhook and `tidegate inject` always agree. */
-export function planInjection(given: Pod, defaults: Annotations, namespace?: Namespace): InjectionPlan {
+export function planInjection(given: PodTemplate, defaults: Annotations, namespace?: Namespace): InjectionPlan {
   const pod = withoutSidecar(given);
   const { spec } = pod;
   // A template that has been through `tidegate inject` keeps its way, whatever the default is now.

@@ -1,4 +1,4 @@
-import { type Container, isTcp, type Pod } from '../objects.ts';
+import { type Container, isTcp, type PodTemplate } from '../objects.ts';
 import { declaredPorts, kubeletCalls, runningContainers } from '../ports.ts';
 import {
   probePortOf,
@@ -13,7 +13,7 @@ import {
 export const copyOf = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
 /** A copy of the pod as it was before injection, but for the grace period and the numbers in its probes. */
-export function withoutSidecar<P extends Pod>(pod: P): P {
+export function withoutSidecar<P extends PodTemplate>(pod: P): P {
   const sidecar = sidecarOf(pod);
   const copy = copyOf(pod);
   if (!sidecar) return copy;

@@ -3,10 +3,11 @@ import { formatDuration, listSome } from '@tidegate/base';
 import { type Finding, finding } from '../findings.ts';
 import { meshOf } from '../mesh.ts';
 import {
-  type KubernetesObject,
+  type Metadata,
   matchesSelector,
   type PortReference,
   podLabelsOf,
+  replicasManagersOf,
   type ScrapeEndpoint,
   titleOf,
   type Workload,
@@ -23,9 +24,8 @@ function declaresReplicas({ metadata, spec }: Workload): boolean {
   if (metadata.uid === undefined) return spec.replicas !== undefined;
   const lastApplied = metadata.annotations?.['kubectl.kubernetes.io/last-applied-configuration'];
   if (lastApplied !== undefined) return /"spec":\{[^{}]*"replicas":/.test(lastApplied);
-  return (metadata.managedFields ?? []).some(
-    ({ manager = '', operation, subresource, fieldsV1 }) =>
-      !subresource && (operation === 'Apply' || manager.includes('helm')) && fieldsV1?.['f:spec']?.['f:replicas'],
+  return replicasManagersOf(metadata).some(
+    ({ manager = '', operation, subresource }) => !subresource && (operation === 'Apply' || manager.includes('helm')),
   );
 }
 
@@ -58,11 +58,7 @@ function isCounted(reference: PortReference | undefined, { sidecar, pod }: Subje
 const isProxied = ({ proxied }: Exposure) => proxied !== undefined;
 
 function annotatedScrapes(subject: Subject): Scrape[] {
-  const scrapeOf = (
-    { annotations = {} }: KubernetesObject['metadata'],
-    by: string,
-    reachesSidecar: boolean,
-  ): Scrape[] => {
+  const scrapeOf = ({ annotations = {} }: Metadata, by: string, reachesSidecar: boolean): Scrape[] => {
     const port = annotations['prometheus.io/port'];
     const counted = port === undefined ? reachesSidecar : isCounted(Number(port), subject);
     return annotations['prometheus.io/scrape'] === 'true' && counted

@@ -45,7 +45,7 @@ function policiesOn(labels: Labels, direction: Direction, { surroundings }: Subj
 /** As they will be once the workload has opted in. */
 const enabledLabels = ({ workload }: Subject): Labels => ({ ...podLabelsOf(workload), [ENABLED_LABEL]: 'true' });
 
-const rulesOf = (policies: NetworkPolicy[], direction: Direction) =>
+const rulesOf = (policies: NetworkPolicy[], direction: Direction): NetworkRule[] =>
   policies.flatMap(({ spec }) => spec[direction] ?? []);
 
 const namesOf = (policies: NetworkPolicy[]) => `NetworkPolicy ${listSome(policies.map(nameOf))}`;

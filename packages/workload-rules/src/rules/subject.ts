@@ -3,7 +3,7 @@ import type { Finding } from '../findings.ts';
 import { sidecarOf } from '../injection/layout.ts';
 import { type InjectionPlan, planInjection } from '../injection/plan.ts';
 import { withoutSidecar } from '../injection/remove.ts';
-import type { Pod, Service, Surroundings, Workload } from '../objects.ts';
+import type { PodTemplate, Service, Surroundings, Workload } from '../objects.ts';
 import { type Exposure, exposuresOf, leadsTo } from '../routes.ts';
 
 export const DEFAULT_SYSTEM_NAMESPACE = 'tidegate-system';
@@ -21,7 +21,7 @@ export interface Subject extends InjectionPlan {
   surroundings: Surroundings;
   systemNamespace: string;
   /** Its template, without a sidecar. */
-  pod: Pod;
+  pod: PodTemplate;
   /** Those that lead to it. */
   services: Service[];
   exposures: Exposure[];

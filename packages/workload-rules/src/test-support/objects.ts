@@ -4,6 +4,7 @@ import type {
   Container,
   ContainerPort,
   Labels,
+  Metadata,
   NetworkPolicy,
   PodSpec,
   Service,
@@ -24,7 +25,7 @@ export interface WorkloadOptions {
   podAnnotations?: Labels;
   container?: Partial<Container>;
   podSpec?: Partial<PodSpec>;
-  metadata?: Workload['metadata'];
+  metadata?: Metadata;
   replicas?: number;
 }
 
@@ -52,7 +53,7 @@ export function workload(name = 'web', options: WorkloadOptions = {}): Workload 
 export function service(
   ports: ServicePort[] = [{ port: 80, targetPort: 'http' }],
   spec: Service['spec'] = {},
-  metadata: Service['metadata'] = {},
+  metadata: Metadata = {},
 ): Service {
   return {
     apiVersion: 'v1',

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '@tidegate/base';
-import type { EndpointSlice } from '@tidegate/kubernetes';
 import { revisionId } from '@tidegate/protocol';
 import { formatAddress, type Log } from '@tidegate/runtime';
+import type { EndpointSlice } from '@tidegate/workload-rules';
 import { readyEndpoints, type Target } from './slices.ts';
 
 const ASK_EVERY_MS = 1000;

@@ -1,21 +1,25 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
-  type ApiObject,
-  type EndpointSlice,
   type Informer,
   type InformerOptions,
   type KubernetesClient,
-  type Pod,
   type Resource,
   resources,
   startInformer,
 } from '@tidegate/kubernetes';
 import type { Log } from '@tidegate/runtime';
-import type { Surroundings } from '@tidegate/workload-rules';
+import {
+  type EndpointSlice,
+  isEnabled,
+  type KubernetesObject,
+  type Pod,
+  type Surroundings,
+  type Workload,
+} from '@tidegate/workload-rules';
 import { ownerKey, ownerOf } from './pods.ts';
 import { serviceNameOf, workloadNameOf } from './slices.ts';
 import { trimObject, trimPod } from './trim.ts';
-import { idOf, isLabelled, type Workload } from './workload.ts';
+import { idOf } from './workload.ts';
 
 /** While a ConfigMap of this name is in the system namespace, no decision is applied. */
 export const PAUSE_NAME = 'tidegate-pause';
@@ -62,7 +66,10 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
     for (const listener of listeners) listener(change);
   };
 
-  function watch<T extends ApiObject>(resource: Resource<T>, options: Partial<InformerOptions<T, T>>): Informer<T> {
+  function watch<T extends KubernetesObject>(
+    resource: Resource<T>,
+    options: Partial<InformerOptions<NoInfer<T>, NoInfer<T>>>,
+  ): Informer<T> {
     const informer = startInformer<T>({ client, resource, log, trim: trimObject, ...options });
     informers.push(informer);
     return informer;
@@ -76,7 +83,7 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
 
   /** Most changes are to a status, and must not have a whole namespace assessed again. */
   const whenDifferent =
-    <T extends ApiObject>(essence: (object: T) => unknown) =>
+    <T extends KubernetesObject>(essence: (object: T) => unknown) =>
     (current?: T, previous?: T) => {
       if (current && previous && isDeepStrictEqual(essence(current), essence(previous))) return;
       const { name = '', namespace = name } = (current ?? previous)?.metadata ?? {};
@@ -84,24 +91,19 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
       tell({ scope: 'namespace', namespace });
     };
 
-  const onSpec = whenDifferent<ApiObject & { spec?: unknown }>(({ metadata, spec }) => [
+  const onSpec = whenDifferent<KubernetesObject & { spec?: unknown }>(({ metadata, spec }) => [
     metadata.uid,
     metadata.labels,
     metadata.annotations,
     spec,
   ]);
-  const onPodLabels = whenDifferent<
-    Pick<Workload, 'metadata'> & { spec?: Pick<NonNullable<Workload['spec']>, 'template'> }
-  >(({ spec }) => spec?.template.metadata?.labels);
+  const onPodLabels = whenDifferent<Workload>(({ spec }) => spec.template.metadata?.labels);
   function onWorkload(current?: Workload, previous?: Workload): void {
     onPodLabels(current, previous);
     either((workload: Workload) => tell({ scope: 'workload', id: idOf(workload) }))(current, previous);
   }
 
-  const scalable = [
-    watch<Workload>(resources.deployments, { onChange: onWorkload }),
-    watch<Workload>(resources.statefulSets, { onChange: onWorkload }),
-  ];
+  const scalable = [resources.deployments, resources.statefulSets].map((kind) => watch(kind, { onChange: onWorkload }));
   const daemonSets = watch(resources.daemonSets, { onChange: onPodLabels });
   const services = watch(resources.services, { onChange: onSpec });
   const autoscalers = watch(resources.horizontalPodAutoscalers, { onChange: onSpec });
@@ -129,16 +131,13 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
     onChange: () => tell({ scope: 'cluster' }),
   });
 
-  function gather(namespace: string) {
-    return {
-      services: services.inGroup(namespace),
-      workloads: [...scalable, daemonSets].flatMap((informer): ApiObject[] => informer.inGroup(namespace)),
-      autoscalers: autoscalers.inGroup(namespace),
-      networkPolicies: networkPolicies.inGroup(namespace),
-      namespace: namespaces.get({ name: namespace }),
-      // The API server has filled in what the generated types leave optional.
-    } as unknown as Surroundings;
-  }
+  const gather = (namespace: string): Surroundings => ({
+    services: services.inGroup(namespace),
+    workloads: [...scalable, daemonSets].flatMap((informer) => informer.inGroup(namespace)),
+    autoscalers: autoscalers.inGroup(namespace),
+    networkPolicies: networkPolicies.inGroup(namespace),
+    namespace: namespaces.get({ name: namespace }),
+  });
 
   return {
     loaded: Promise.all(informers.map(({ loaded }) => loaded)),
@@ -154,7 +153,7 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
       return scalable.flatMap((informer) => informer.get({ namespace, name }) ?? []);
     },
     ids: () => [
-      ...scalable.flatMap((informer) => informer.all().filter(isLabelled).map(idOf)),
+      ...scalable.flatMap((informer) => informer.all().filter(isEnabled).map(idOf)),
       ...slices.all().flatMap((slice) => {
         const name = workloadNameOf(slice);
         return name ? `${slice.metadata.namespace}/${name}` : [];

@@ -2,13 +2,12 @@
 
 import { formatDuration, listSome, quote } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
-import { isBypassed, type Pod as RulesPod } from '@tidegate/workload-rules';
+import { hasSelector, isBypassed, type Workload } from '@tidegate/workload-rules';
 import { PAUSE_NAME } from './cluster-view.ts';
-import { type Entrance, hasSelector } from './plan-routing.ts';
+import type { Entrance } from './plan-routing.ts';
 import { isReady } from './pods.ts';
 import { readyEndpoints } from './slices.ts';
 import type { Survey } from './survey.ts';
-import type { Workload } from './workload.ts';
 
 export const clusterPaused = (reason: string | undefined): Constraint => ({
   kind: 'HOLD',
@@ -43,7 +42,7 @@ export const recountNotice = (windowMs: number): Constraint => ({
 /** The rules judge the template, but a pod keeps the sidecar that it started with. */
 export function podsBypassed({ pods, assessment }: Pick<Survey, 'pods' | 'assessment'>): Constraint[] {
   const names = pods
-    .filter((pod) => isReady(pod) && isBypassed(pod as RulesPod, assessment.dialledPorts))
+    .filter((pod) => isReady(pod) && isBypassed(pod, assessment.dialledPorts))
     .map(({ metadata }) => metadata.name);
   if (names.length === 0) return [];
   const message = `Requests go past the sidecar of ${listSome(names)}, which started under other settings. Let the rollout finish, or start one with kubectl rollout restart.`;

@@ -1,6 +1,6 @@
 import type { PodLoad } from '@tidegate/core';
 import { STATUS_PREFIX } from '@tidegate/core/policy';
-import type { Pod } from '@tidegate/kubernetes';
+import type { Pod } from '@tidegate/workload-rules';
 
 export const COST_ANNOTATION = 'controller.kubernetes.io/pod-deletion-cost';
 /** The cost that we wrote, which tells it from one that the pod's owner set. */

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '@tidegate/base';
-import { type ApiObject, isNotFound, type KubernetesClient, resources } from '@tidegate/kubernetes';
+import { isNotFound, type KubernetesClient, resources } from '@tidegate/kubernetes';
 import type { Log } from '@tidegate/runtime';
+import type { KubernetesObject } from '@tidegate/workload-rules';
 
 const MOST_WAITING = 1000;
 const MOST_REMEMBERED = 4096;
@@ -16,7 +17,7 @@ export interface Notice {
 
 export interface EventRecorder {
   /** Returns at once. An Event that cannot be written is logged and dropped, since scaling must not wait for it. */
-  record(object: ApiObject, notice: Notice): void;
+  record(object: KubernetesObject, notice: Notice): void;
   /** Resolves when nothing is waiting. */
   flushed(): Promise<void>;
 }
@@ -30,7 +31,7 @@ export function createEventRecorder(client: KubernetesClient, identity: string, 
   let waiting = 0;
   let tail = Promise.resolve();
 
-  async function write({ apiVersion, kind, metadata }: ApiObject, notice: Notice, time: string): Promise<void> {
+  async function write({ apiVersion, kind, metadata }: KubernetesObject, notice: Notice, time: string): Promise<void> {
     const { namespace, name, uid } = metadata;
     const message = notice.message.slice(0, MESSAGE_LENGTH);
     const key = `${uid}/${notice.code}/${message}`;

@@ -1,6 +1,7 @@
 import { MINUTE_MS, quote, SECOND_MS } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
-import { FIELD_MANAGER, type Metadata } from '@tidegate/kubernetes';
+import { FIELD_MANAGER } from '@tidegate/kubernetes';
+import { type Metadata, replicasManagersOf } from '@tidegate/workload-rules';
 
 /** After this long without another, the writer is taken to have stopped. */
 export const FORGET_AFTER_MS = 10 * MINUTE_MS;
@@ -15,12 +16,9 @@ export interface ForeignWrites {
   writer: string | undefined;
 }
 
-export const ownsReplicas = ({ fieldsV1 }: NonNullable<Metadata['managedFields']>[number]): boolean =>
-  (fieldsV1 as { 'f:spec'?: Record<string, unknown> } | undefined)?.['f:spec']?.['f:replicas'] !== undefined;
-
 /** Who last set `replicas`, where Kubernetes has kept track. */
-export const replicasWriter = ({ managedFields = [] }: Metadata): string | undefined =>
-  managedFields.find((entry) => entry.manager !== FIELD_MANAGER && ownsReplicas(entry))?.manager;
+export const replicasWriter = (metadata: Metadata): string | undefined =>
+  replicasManagersOf(metadata).find(({ manager }) => manager !== FIELD_MANAGER)?.manager;
 
 /** A single write is put right at once, and further ones after 1, 2, 4 and then 8 seconds. */
 export function restoreAtMs({ count, lastAtMs }: ForeignWrites): number {

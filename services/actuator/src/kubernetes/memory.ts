@@ -1,6 +1,7 @@
+import type { Workload } from '@tidegate/workload-rules';
 import { FORGET_AFTER_MS, type ForeignWrites, replicasWriter } from './foreign-writes.ts';
 import type { TroubleHistory } from './warnings.ts';
-import { replicasOf, type Workload } from './workload.ts';
+import { replicasOf } from './workload.ts';
 
 /** What the leader has seen of a workload in this term. Losing it makes the next leader wait longer, but for `recountEndMs`. */
 export interface Memory {

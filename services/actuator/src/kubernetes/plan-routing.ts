@@ -1,6 +1,6 @@
 import { listSome } from '@tidegate/base';
 import type { Routing } from '@tidegate/core';
-import type { EndpointSlice, Service } from '@tidegate/kubernetes';
+import { type EndpointSlice, hasSelector, type Service } from '@tidegate/workload-rules';
 import type { ActivatorStatus } from './activators.ts';
 import {
   familiesOf,
@@ -44,8 +44,6 @@ export interface RoutingPlan {
   /** Why a request would be lost if the last pod went now, or `undefined` where none would. */
   whyNotCovered: string | undefined;
 }
-
-export const hasSelector = ({ spec }: Service): boolean => Object.keys(spec?.selector ?? {}).length > 0;
 
 /** Whether the Service would reach a ready pod of the workload with no activator in the path. */
 export function isServed({ service, otherSlices, readyPods }: Entrance): boolean {

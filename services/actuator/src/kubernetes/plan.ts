@@ -1,8 +1,7 @@
 import { count, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { Annotations, Constraint } from '@tidegate/core';
-import type { EndpointSlice } from '@tidegate/kubernetes';
 import type { RevisionRecord } from '@tidegate/protocol';
-import { constraintsOf } from '@tidegate/workload-rules';
+import { constraintsOf, type EndpointSlice } from '@tidegate/workload-rules';
 import type { Delivery } from '../backend.ts';
 import type { ActivatorStatus } from './activators.ts';
 import {

@@ -1,6 +1,13 @@
-import type { Pod, Service } from '@tidegate/kubernetes';
 import type { PodRecord } from '@tidegate/protocol';
-import { missingSidecar, podPortOf, type Route, type Pod as RulesPod } from '@tidegate/workload-rules';
+import {
+  controllerOf,
+  missingSidecar,
+  type Pod,
+  podPortOf,
+  portNumber,
+  type Route,
+  type Service,
+} from '@tidegate/workload-rules';
 import type { Target } from './slices.ts';
 
 /** Kubernetes shortens a very long name to make room for the hash in its ReplicaSet's. */
@@ -13,7 +20,7 @@ export const ownerKey = (kind: string | undefined, namespace: string | undefined
 
 /** A Deployment names its ReplicaSets `NAME-HASH`, which spares us a watch on those. */
 export function ownerOf({ metadata }: Pod): { kind: string; name: string } | undefined {
-  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+  const owner = controllerOf(metadata);
   if (owner?.kind === 'ReplicaSet') return { kind: 'Deployment', name: owner.name.replace(/-[^-]+$/, '') };
   return owner?.kind === 'StatefulSet' ? owner : undefined;
 }
@@ -34,16 +41,18 @@ function whyNotStarting(pod: Pod): string | undefined {
   return stuck && `its container ${stuck.name} is in ${stuck.state?.waiting?.reason}`;
 }
 
-const definedPorts = (entries: [string, number | undefined][]) =>
+type Port = [name: string, number: number | undefined];
+
+const definedPorts = (entries: Port[]) =>
   Object.fromEntries(entries.filter((entry): entry is [string, number] => entry[1] !== undefined));
 
 export function podRecord(pod: Pod, routes: readonly Route[], needsSidecar: boolean): PodRecord {
-  const problem = whyNotStarting(pod) ?? (needsSidecar ? missingSidecar(pod as RulesPod) : undefined);
+  const problem = whyNotStarting(pod) ?? (needsSidecar ? missingSidecar(pod) : undefined);
   return {
     name: pod.metadata.name,
     ready: isReady(pod),
     host: pod.status?.podIP ?? '',
-    ports: definedPorts(routes.map((route) => [route.name, podPortOf(pod as RulesPod, route)])),
+    ports: definedPorts(routes.map((route) => [route.name, podPortOf(pod, route)])),
     problem: problem?.slice(0, PROBLEM_LENGTH) ?? '',
   };
 }
@@ -51,19 +60,11 @@ export function podRecord(pod: Pod, routes: readonly Route[], needsSidecar: bool
 /** @param routes The Service's own. Its other ports go where their `targetPort` says. */
 export function podTarget(pod: Pod, service: Service, routes: readonly Route[]): Target {
   const { namespace = '', name, uid } = pod.metadata;
-  const declared = [...(pod.spec?.containers ?? []), ...(pod.spec?.initContainers ?? [])].flatMap(
-    ({ ports }) => ports ?? [],
-  );
-  const ports = (service.spec?.ports ?? []).map(
-    ({ name = '', port, targetPort = port }): [string, number | undefined] => {
-      const route = routes.find(({ servicePort }) => (servicePort.name ?? '') === name);
-      if (route) return [name, podPortOf(pod as RulesPod, route)];
-      return [
-        name,
-        typeof targetPort === 'number' ? targetPort : declared.find((each) => each.name === targetPort)?.containerPort,
-      ];
-    },
-  );
+  const declared = [...pod.spec.containers, ...(pod.spec.initContainers ?? [])].flatMap(({ ports }) => ports ?? []);
+  const ports = (service.spec.ports ?? []).map(({ name = '', port, targetPort = port }): Port => {
+    const route = routes.find(({ servicePort }) => (servicePort.name ?? '') === name);
+    return [name, route ? podPortOf(pod, route) : portNumber(declared, targetPort)];
+  });
   const addresses = pod.status?.podIPs?.map(({ ip }) => ip) ?? [pod.status?.podIP ?? ''];
-  return { namespace, name, uid, addresses, nodeName: pod.spec?.nodeName, ports: definedPorts(ports) };
+  return { namespace, name, uid, addresses, nodeName: pod.spec.nodeName, ports: definedPorts(ports) };
 }

@@ -3,6 +3,7 @@ import { messageOf, SECOND_MS } from '@tidegate/base';
 import type { Annotations } from '@tidegate/core';
 import { ApiError, isNotFound, type KubernetesClient, resources } from '@tidegate/kubernetes';
 import { type Log, pause } from '@tidegate/runtime';
+import { hasSelector, type Workload } from '@tidegate/workload-rules';
 import type { BackendContext, Delivery } from '../backend.ts';
 import type { ActivatorWatch } from './activators.ts';
 import type { ClusterView } from './cluster-view.ts';
@@ -10,13 +11,12 @@ import { costPatches } from './deletion-cost.ts';
 import type { EventRecorder, Notice } from './events.ts';
 import { afterScaling, type Memory } from './memory.ts';
 import { type Plan, planWorkload } from './plan.ts';
-import { hasSelector } from './plan-routing.ts';
 import { assignPorts, type PortRange } from './ports.ts';
 import { type SliceWrite, sliceWrites } from './slices.ts';
 import type { StateStore } from './state-store.ts';
 import { type Survey, surveyOf } from './survey.ts';
 import { dueWarnings } from './warnings.ts';
-import { chooseWorkload, idOf, isOptedIn, replicasOf, type Workload, writeScale } from './workload.ts';
+import { chooseWorkload, idOf, isOptedIn, replicasOf, writeScale } from './workload.ts';
 
 /** How long to wait for our own write to show, before making it again. */
 const ECHO_MS = SECOND_MS;

@@ -1,12 +1,19 @@
 import { messageOf } from '@tidegate/base';
 import { POLICY_PREFIX, scalingKeys } from '@tidegate/core/policy';
-import { type EndpointSlice, isConflict, type KubernetesClient, resources, type Service } from '@tidegate/kubernetes';
+import { isConflict, type KubernetesClient, resources } from '@tidegate/kubernetes';
 import { pause } from '@tidegate/runtime';
-import { RELEASED_ANNOTATION, WORKLOAD_ANNOTATION } from '@tidegate/workload-rules';
-import { hasSelector } from './plan-routing.ts';
+import {
+  type EndpointSlice,
+  hasSelector,
+  isEnabled,
+  RELEASED_ANNOTATION,
+  type Service,
+  WORKLOAD_ANNOTATION,
+  type Workload,
+} from '@tidegate/workload-rules';
 import { OUR_SLICES, readyEndpoints, SERVICE_LABEL, serviceNameOf, workloadNameOf } from './slices.ts';
 import { readStates, STATE_NAME, type WorkloadState } from './state.ts';
-import { idOf, isLabelled, isOptedIn, replicasOf, resourceOf, type Workload, writeScale } from './workload.ts';
+import { idOf, isOptedIn, replicasOf, resourceOf, writeScale } from './workload.ts';
 
 const POLL_MS = 500;
 const MOST_CONFLICTS = 10;
@@ -62,14 +69,14 @@ export async function findHoldings(client: KubernetesClient, systemNamespace: st
     const id = idOf(workload);
     // Its label may have been removed while no actuator ran.
     const isHeld = states.has(id) ? states.get(id)?.uid === workload.metadata.uid : holdings.get(id)?.slices.length;
-    if (isLabelled(workload) || isHeld) holding(id).workloads.push(workload);
+    if (isEnabled(workload) || isHeld) holding(id).workloads.push(workload);
   }
   return [...holdings.values()].sort((a, b) => a.id.localeCompare(b.id));
 }
 
 /** Whether somebody chose its zero. Where nothing tells, it is taken for ours. */
 function isStopped(workload: Workload, { state, slices }: Holding): boolean {
-  const annotations = { ...workload.spec?.template.metadata?.annotations, ...workload.metadata.annotations };
+  const annotations = { ...workload.spec.template.metadata?.annotations, ...workload.metadata.annotations };
   if (replicasOf(workload) > 0) return false;
   if (annotations[POLICY_PREFIX + scalingKeys.pausedReplicas.name] === '0') return true;
   if (state && state.uid === workload.metadata.uid) return state.sleptAtGeneration === undefined;
@@ -91,7 +98,7 @@ async function wake(client: KubernetesClient, workload: Workload): Promise<void>
 
 /** The selector that makes Kubernetes fill a Service as we did. */
 function selectorFor({ kind, metadata, spec }: Workload, service: Service): Record<string, string> {
-  const { matchLabels = {}, matchExpressions = [] } = spec?.selector ?? {};
+  const { matchLabels = {}, matchExpressions = [] } = spec.selector ?? {};
   if (matchExpressions.length === 0) return matchLabels;
   throw new Error(
     `${kind} ${metadata.name} selects its pods by expressions; give the Service ${service.metadata.name} a selector yourself`,

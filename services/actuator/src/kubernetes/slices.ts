@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { isIPv6 } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import { STATUS_PREFIX } from '@tidegate/core/policy';
-import type { EndpointSlice, Service } from '@tidegate/kubernetes';
+import type { EndpointSlice, Service } from '@tidegate/workload-rules';
 
 export const SERVICE_LABEL = 'kubernetes.io/service-name';
 const MANAGER_LABEL = 'endpointslice.kubernetes.io/managed-by';
@@ -38,7 +38,7 @@ export const leadsToActivators = ({ metadata }: EndpointSlice): boolean =>
 export const readyEndpoints = ({ endpoints }: EndpointSlice) =>
   (endpoints ?? []).filter(({ conditions }) => conditions?.ready !== false);
 
-export const familiesOf = ({ spec }: Service): string[] => spec?.ipFamilies ?? ['IPv4'];
+export const familiesOf = ({ spec }: Service): string[] => spec.ipFamilies ?? ['IPv4'];
 
 export const familyOf = (address: string): string => (isIPv6(address) ? 'IPv6' : 'IPv4');
 
@@ -89,7 +89,7 @@ export function slicesFor(
             ownerReferences: [{ apiVersion: 'v1', kind: 'Service', name, uid, controller: true }],
           },
           addressType: family,
-          ports: (service.spec?.ports ?? []).flatMap(({ name = '', protocol = 'TCP', appProtocol }) => {
+          ports: (service.spec.ports ?? []).flatMap(({ name = '', protocol = 'TCP', appProtocol }) => {
             const port = Object.entries(members[0]?.ports ?? {}).find(([portName]) => portName === name)?.[1];
             return port === undefined ? [] : [{ name, protocol, port, ...(appProtocol && { appProtocol }) }];
           }),

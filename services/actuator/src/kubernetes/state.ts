@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { ConfigMap } from '@tidegate/kubernetes';
 import { revisionName } from '@tidegate/protocol';
+import type { ConfigMap } from '@tidegate/workload-rules';
 
 export const STATE_NAME = 'tidegate-state';
 export const VERSION_KEY = 'format-version';

@@ -1,17 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Pod, Service } from '@tidegate/kubernetes';
 import {
   type Assessment,
   type AssessOptions,
   assess,
-  type Workload as RulesWorkload,
+  hasSelector,
+  leadsTo,
+  type Pod,
   type Surroundings,
-  WORKLOAD_ANNOTATION,
+  type Workload,
 } from '@tidegate/workload-rules';
 import type { ClusterView } from './cluster-view.ts';
-import { type Entrance, hasSelector } from './plan-routing.ts';
+import type { Entrance } from './plan-routing.ts';
 import { isLive, isReady, podTarget } from './pods.ts';
-import { idOf, type Workload } from './workload.ts';
+import { idOf } from './workload.ts';
 
 /** A workload and all that bears on it, as the cluster has them now. */
 export interface Survey {
@@ -24,7 +25,7 @@ export interface Survey {
   surroundings: Surroundings;
 }
 
-const assessedPart = ({ metadata, spec }: Workload) => [metadata.annotations, metadata.ownerReferences, spec?.template];
+const assessedPart = ({ metadata, spec }: Workload) => [metadata.annotations, metadata.ownerReferences, spec.template];
 
 function assessChosen(workload: Workload, surroundings: Surroundings, options: AssessOptions): Assessment {
   // The rules give a shared name to the older workload, but here it has been settled already: see chooseWorkload.
@@ -33,13 +34,8 @@ function assessChosen(workload: Workload, surroundings: Surroundings, options: A
       ? { ...other, metadata: { ...other.metadata, creationTimestamp: undefined } }
       : other,
   );
-  return assess(workload as RulesWorkload, { ...surroundings, workloads }, options);
+  return assess(workload, { ...surroundings, workloads }, options);
 }
-
-const isFilledFor = (service: Service, { metadata }: Workload) =>
-  !hasSelector(service) &&
-  service.spec?.type !== 'ExternalName' &&
-  service.metadata.annotations?.[WORKLOAD_ANNOTATION] === metadata.name;
 
 export function surveyOf(workload: Workload, view: ClusterView, options: AssessOptions, last?: Survey): Survey {
   const surroundings = view.surroundingsOf(workload.metadata.namespace ?? '');
@@ -52,8 +48,8 @@ export function surveyOf(workload: Workload, view: ClusterView, options: AssessO
     .sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));
 
   const services = new Set([
-    ...assessment.routes.map(({ service }) => service as Service),
-    ...(surroundings.services as Service[]).filter((service) => isFilledFor(service, workload)),
+    ...assessment.routes.map(({ service }) => service),
+    ...surroundings.services.filter((service) => !hasSelector(service) && leadsTo(service, workload)),
   ]);
   const entrances = [...services].map((service) => {
     const routes = assessment.routes.filter((route) => route.service === service);

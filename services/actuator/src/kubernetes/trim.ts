@@ -1,8 +1,8 @@
 // The actuator holds every pod and workload of the cluster, so it keeps only what it reads.
+
 import { STATUS_PREFIX } from '@tidegate/core/policy';
-import type { ApiObject, Metadata, Pod } from '@tidegate/kubernetes';
+import { type KubernetesObject, type Metadata, type Pod, replicasManagersOf } from '@tidegate/workload-rules';
 import { COST_ANNOTATION } from './deletion-cost.ts';
-import { ownsReplicas } from './foreign-writes.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const REPLICAS_ONLY = { 'f:spec': { 'f:replicas': {} } };
@@ -10,11 +10,9 @@ const REPLICAS_ONLY = { 'f:spec': { 'f:replicas': {} } };
 const annotationsWhere = ({ annotations = {} }: Metadata, keep: (name: string) => boolean) =>
   Object.fromEntries(Object.entries(annotations).filter(([name]) => keep(name)));
 
-export function trimObject<T extends ApiObject>(object: T): T {
+export function trimObject<T extends KubernetesObject>(object: T): T {
   const { metadata } = object;
-  const managedFields = metadata.managedFields
-    ?.filter(ownsReplicas)
-    .map(({ manager }) => ({ manager, fieldsV1: REPLICAS_ONLY }));
+  const managedFields = replicasManagersOf(metadata).map(({ manager }) => ({ manager, fieldsV1: REPLICAS_ONLY }));
   const annotations = annotationsWhere(metadata, (name) => name !== LAST_APPLIED);
   return { ...object, metadata: { ...metadata, annotations, managedFields } };
 }
@@ -28,9 +26,9 @@ export function trimPod({ metadata, spec, status = {} }: Pod): Pod {
   return {
     metadata: { namespace, name, uid, resourceVersion, deletionTimestamp, ownerReferences, annotations },
     spec: {
-      nodeName: spec?.nodeName,
-      containers: spec?.containers.map(({ name, ports }) => ({ name, ports })) ?? [],
-      initContainers: spec?.initContainers?.map(({ name, args, ports, restartPolicy }) => ({
+      nodeName: spec.nodeName,
+      containers: spec.containers.map(({ name, ports }) => ({ name, ports })),
+      initContainers: spec.initContainers?.map(({ name, args, ports, restartPolicy }) => ({
         name,
         args,
         ports,

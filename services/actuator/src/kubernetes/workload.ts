@@ -1,28 +1,15 @@
-import {
-  type CallOptions,
-  type Deployment,
-  type KubernetesClient,
-  type Resource,
-  resources,
-  type StatefulSet,
-  scaleOf,
-} from '@tidegate/kubernetes';
-import { ENABLED_LABEL, RELEASED_ANNOTATION } from '@tidegate/workload-rules';
-
-export type Workload = Deployment | StatefulSet;
-
-export const isLabelled = ({ spec }: Workload): boolean => spec?.template.metadata?.labels?.[ENABLED_LABEL] === 'true';
+import { type CallOptions, type KubernetesClient, resources, scaleOf } from '@tidegate/kubernetes';
+import { isEnabled, type KubernetesObject, RELEASED_ANNOTATION, type Workload } from '@tidegate/workload-rules';
 
 /** `tidegate release` opts a workload out by an annotation, which restarts no pod. */
 export const isOptedIn = (workload: Workload): boolean =>
-  isLabelled(workload) && workload.metadata.annotations?.[RELEASED_ANNOTATION] === undefined;
+  isEnabled(workload) && workload.metadata.annotations?.[RELEASED_ANNOTATION] === undefined;
 
-export const replicasOf = ({ spec }: Workload): number => spec?.replicas ?? 1;
+export const replicasOf = ({ spec }: Workload): number => spec.replicas ?? 1;
 
-export const idOf = ({ metadata }: { metadata: { namespace?: string; name: string } }): string =>
-  `${metadata.namespace}/${metadata.name}`;
+export const idOf = ({ metadata }: KubernetesObject): string => `${metadata.namespace}/${metadata.name}`;
 
-export const resourceOf = ({ kind }: Workload): Resource<Workload> =>
+export const resourceOf = ({ kind }: Workload) =>
   kind === 'StatefulSet' ? resources.statefulSets : resources.deployments;
 
 /** A conflict where the workload has changed in any way since it was read. */

@@ -34,7 +34,7 @@ function injectWorkload(given: Workload, inventory: Inventory, options: InjectOp
 
   const { pod: template } = injectSidecar(workload.spec.template, {
     ...context,
-    workloadName: workload.metadata.name ?? '',
+    workloadName: workload.metadata.name,
   });
   const { findings } = assess({ ...workload, spec: { ...workload.spec, template } }, surroundings, options);
   // Its Service may well be in another file.
