@@ -7,4 +7,5 @@ export * from './log.ts';
 export * from './metrics.ts';
 export { annotationName, assignment } from './policy-flags.ts';
 export * from './run-command.ts';
+export * from './service.ts';
 export * from './waiting.ts';

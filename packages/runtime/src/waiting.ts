@@ -17,6 +17,13 @@ export function pause(delayMs: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
+/** Waits for `work`, but no longer than `limitMs`, and ignores its failure. */
+export async function briefly(work: Promise<unknown> | undefined, limitMs: number): Promise<void> {
+  const done = new AbortController();
+  await Promise.race([work?.catch(() => {}), pause(limitMs, done.signal)]);
+  done.abort();
+}
+
 /** The delay after this many failures in a row: it doubles, and is spread so that peers do not retry together. */
 export function backoffMs(failures: number, { firstMs, mostMs }: { firstMs: number; mostMs: number }): number {
   return Math.min(mostMs, firstMs * 2 ** Math.max(0, failures - 1)) * (0.75 + Math.random() / 4);

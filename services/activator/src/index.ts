@@ -2,24 +2,14 @@ import { hostname } from 'node:os';
 import { values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
 import { trafficKeys } from '@tidegate/core/policy';
-import {
-  type AdminRoute,
-  adminFlag,
-  collectDefaultMetrics,
-  defineCommand,
-  flag,
-  Metrics,
-  startAdmin,
-  whenAborted,
-} from '@tidegate/runtime';
+import { type AdminRoute, adminFlag, defineService, flag } from '@tidegate/runtime';
 import { startActivator } from './activator.ts';
 import { isHost } from './pod.ts';
 
 export * from './activator.ts';
 
-export const command = defineCommand({
+export const command = defineService({
   name: 'activator',
-  isService: true,
   description: `Stands in for the pods of revisions that are at zero, or short of room. It has a port for each route in the registry, holds requests, wakes the revision, and gives each request to a pod with a free slot. With NATS down it serves from the last registry that it saw.
 
     SIGTERM starts a drain, in which held requests are still served. On --admin, /routes lists the ports that it listens on.`,
@@ -41,30 +31,19 @@ export const command = defineCommand({
     ...natsFlags,
     ...storageFlags,
   },
-  async run({ flags, log, signal }) {
+  async start({ flags, log, metrics }) {
     const { host, id = hostname() } = flags;
-    const metrics = new Metrics();
-    collectDefaultMetrics({ register: metrics });
     const bus = connectBus(flags, { name: `activator ${id}`, log });
     const activator = await startActivator({ bus, id, host, log, metrics });
     const listRoutes: AdminRoute = (_, response) =>
       response
         .writeHead(200, { 'content-type': 'application/json' })
         .end(JSON.stringify({ connected: bus.connected, routes: activator.routes() }));
-    const { whyNotReady } = activator;
-    const admin = await startAdmin({
-      address: flags.admin,
-      metrics,
-      log,
-      whyNotReady,
+    return {
+      whyNotReady: activator.whyNotReady,
       routes: { '/routes': listRoutes },
-    });
-
-    await whenAborted(signal);
-    await activator.drain(flags);
-    await activator.close(0);
-    await bus.close();
-    await admin.close();
+      stopSteps: [() => activator.drain(flags), () => activator.close(0), () => bus.close()],
+    };
   },
 });
 

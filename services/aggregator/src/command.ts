@@ -2,20 +2,12 @@ import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { values } from '@tidegate/base';
 import { natsFlags, storageFlags } from '@tidegate/bus';
-import {
-  adminFlag,
-  collectDefaultMetrics,
-  defineCommand,
-  flag,
-  Metrics,
-  startAdmin,
-  whenAborted,
-} from '@tidegate/runtime';
+import { adminFlag, defineService, flag } from '@tidegate/runtime';
 import { startAggregator } from './aggregator.ts';
 
 const shardId = values.matching('ID', /^[\w.:-]{1,253}$/, 'up to 253 letters, digits and the signs _ . : -');
 
-export const aggregatorCommand = defineCommand({
+export const aggregatorCommand = defineService({
   name: 'aggregator',
   description: `Runs one shard: it turns the reports of its revisions into decisions.
 
@@ -24,7 +16,6 @@ To share the work, start another with a different --id. The shards find each oth
     'tidegate aggregator --nats nats://127.0.0.1:4222 --id one',
     'tidegate aggregator --nats nats-0,nats-1,nats-2 --nats-replicas 3 --max-revisions 2000',
   ],
-  isService: true,
   flags: {
     ...natsFlags,
     ...storageFlags,
@@ -44,20 +35,14 @@ To share the work, start another with a different --id. The shards find each oth
     ),
     admin: adminFlag,
   },
-  async run({ flags, log, signal }) {
+  // A busy port must be found before any revision has been moved here.
+  opensAdminFirst: true,
+  async start({ flags, log, metrics }) {
     // Each revision's latest figures live for a second, long enough to reach V8's old generation. Left alone,
     // V8 lets that garbage grow to three times the live heap before it collects.
     setFlagsFromString('--heap-growing-percent=50');
-    const metrics = new Metrics();
-    collectDefaultMetrics({ register: metrics });
     const { id = hostname(), maxRevisions } = flags;
-    // The port comes first, so that a busy one is found before any revision has been moved here.
-    let whyNotReady = (): string | undefined => 'starting';
-    const admin = await startAdmin({ address: flags.admin, metrics, log, whyNotReady: () => whyNotReady() });
     const aggregator = await startAggregator({ nats: flags, id, maxRevisions, log, metrics });
-    whyNotReady = aggregator.whyNotReady;
-    await whenAborted(signal);
-    await aggregator.close();
-    await admin.close();
+    return { whyNotReady: aggregator.whyNotReady, stopSteps: [() => aggregator.close()] };
   },
 });

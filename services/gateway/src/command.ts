@@ -1,19 +1,10 @@
 import { values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
-import {
-  address,
-  adminFlag,
-  collectDefaultMetrics,
-  defineCommand,
-  flag,
-  Metrics,
-  startAdmin,
-  whenAborted,
-} from '@tidegate/runtime';
+import { address, adminFlag, defineService, flag } from '@tidegate/runtime';
 import { gatewayAccessFlags } from './credentials.ts';
 import { DEFAULT_MAX_LAG, DEFAULT_MAX_SUBSCRIBERS, startGateway } from './gateway.ts';
 
-export const gatewayCommand = defineCommand({
+export const gatewayCommand = defineService({
   name: 'gateway',
   description: `Serves decisions to anyone who wants them: over gRPC (with health and reflection), as JSON, as
     server-sent events at /v1/decisions, and on a dashboard. It only reads, and keeps no state of its own, so run as many
@@ -22,7 +13,6 @@ export const gatewayCommand = defineCommand({
     'tidegate gateway --nats nats://127.0.0.1:4222',
     'tidegate gateway --nats nats://nats:4222 --api 0.0.0.0:7070 --grpc 0.0.0.0:7071 --token-file /etc/tidegate/token',
   ],
-  isService: true,
   flags: {
     api: flag.withDefault('api', address, '127.0.0.1:7070', 'Serves the dashboard, JSON and server-sent events.'),
     grpc: flag.withDefault('grpc', address, '127.0.0.1:7071', 'Serves gRPC.'),
@@ -43,16 +33,10 @@ export const gatewayCommand = defineCommand({
     ...natsFlags,
     ...storageFlags,
   },
-  async run({ flags, log, signal }) {
-    const metrics = new Metrics();
-    collectDefaultMetrics({ register: metrics });
+  async start({ flags, log, metrics }) {
     const bus = connectBus(flags, { name: 'gateway', log });
     const gateway = await startGateway({ ...flags, bus, log, metrics });
-    const admin = await startAdmin({ address: flags.admin, metrics, log, whyNotReady: gateway.whyNotReady });
     log.info({ url: gateway.url }, 'serving the dashboard');
-
-    await whenAborted(signal);
-    await gateway.close();
-    await Promise.all([bus.close(), admin.close()]);
+    return { whyNotReady: gateway.whyNotReady, stopSteps: [() => gateway.close(), () => bus.close()] };
   },
 });

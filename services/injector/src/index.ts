@@ -8,17 +8,7 @@ import {
   sidecarOptionsFrom,
   systemNamespaceFlag,
 } from '@tidegate/kubernetes';
-import {
-  address,
-  adminFlag,
-  collectDefaultMetrics,
-  defineCommand,
-  flag,
-  Metrics,
-  pause,
-  startAdmin,
-  whenAborted,
-} from '@tidegate/runtime';
+import { address, adminFlag, defineService, flag, pause } from '@tidegate/runtime';
 import { startInjector } from './injector.ts';
 
 export { type Injector, type InjectorOptions, startInjector } from './injector.ts';
@@ -26,14 +16,13 @@ export { type Injector, type InjectorOptions, startInjector } from './injector.t
 const name = values.matching('NAME', /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/, 'the name of a Kubernetes object');
 const host = values.matching('HOST', /^[\w.:-]+$/, 'a host name or an IP address');
 
-export const command = defineCommand({
+export const command = defineService({
   name: 'injector',
   description: `The admission webhook. At /mutate it adds the sidecar to labelled pods, and at /validate it refuses
     a workload whose policy has become invalid.
 
     It makes and renews its own certificate, keeps it in a Secret that its replicas share, and writes it into the
     webhook configurations.`,
-  isService: true,
   flags: {
     listen: flag.withDefault('listen', address, '127.0.0.1:8443', 'Serves the webhook, over TLS.'),
     admin: adminFlag,
@@ -69,13 +58,11 @@ export const command = defineCommand({
     ),
     token: flag.optional('sidecar-nats-token', values.text('TEXT'), 'A token to use instead.'),
   },
-  async run({ flags, log, signal }) {
+  async start({ flags, log, metrics, signal }) {
     const { systemNamespace: namespace, user, password, token } = flags;
     const defaults = readDefaults(flags.defaults);
     const client = connectKubernetes({ kubeconfig: flags.kubeconfig, userAgent: 'tidegate-injector' });
-    const metrics = new Metrics();
-    collectDefaultMetrics({ register: metrics });
-    const service = await startInjector({
+    const injector = await startInjector({
       client,
       address: flags.listen,
       certificate: {
@@ -88,13 +75,9 @@ export const command = defineCommand({
       log,
       metrics,
     });
-    const whyNotReady = () => (signal.aborted ? 'shutting down' : service.whyNotReady());
-    const admin = await startAdmin({ address: flags.admin, metrics, log, whyNotReady });
-
-    await whenAborted(signal);
-    await pause(flags.shutdownDelayMs);
-    await service.close();
-    await admin.close();
-    client.close();
+    return {
+      whyNotReady: () => (signal.aborted ? 'shutting down' : injector.whyNotReady()),
+      stopSteps: [() => pause(flags.shutdownDelayMs), () => injector.close(), () => client.close()],
+    };
   },
 });

@@ -3,18 +3,7 @@ import { InputError, values } from '@tidegate/base';
 import { connectReporter, natsFlags } from '@tidegate/bus/reporter';
 import { trafficKeys } from '@tidegate/core/policy';
 import { revisionName } from '@tidegate/protocol';
-import {
-  type Address,
-  address,
-  adminFlag,
-  defineCommand,
-  flag,
-  formatAddress,
-  isLoopback,
-  Metrics,
-  startAdmin,
-  whenAborted,
-} from '@tidegate/runtime';
+import { type Address, address, adminFlag, defineService, flag, formatAddress, isLoopback } from '@tidegate/runtime';
 import { startQueueProxy } from './queue-proxy.ts';
 
 const podName = values.matching('NAME', /^[!-~]{1,253}$/, 'at most 253 printable characters with no spaces');
@@ -41,9 +30,8 @@ function reaches(target: Address, listener: Address): boolean {
   );
 }
 
-export const queueProxyCommand = defineCommand({
+export const queueProxyCommand = defineService({
   name: 'queue-proxy',
-  isService: true,
   description: `The sidecar. It stands in front of one pod's app, forwards HTTP/1.1, WebSockets, h2c and gRPC, holds the app to its concurrency-limit, and reports the load to NATS each second. It starts and serves with NATS down.
 
     SIGTERM starts a drain: it keeps serving until nothing is in flight and nothing has arrived for the drain-quiet-period, then exits.
@@ -70,19 +58,13 @@ export const queueProxyCommand = defineCommand({
     maxConnectionAgeMs: flag.fromPolicy(trafficKeys.maxConnectionAgeMs),
     ...natsFlags,
   },
-  async run({ flags, log, signal }) {
+  omitsProcessMetrics: true,
+  async start({ flags, log, metrics }) {
     const ports = pairPorts(flags.listen, flags.upstream);
     const { revision, pod = hostname() } = flags;
-    const metrics = new Metrics();
     const reporter = connectReporter(flags, { name: `queue-proxy ${pod}`, log });
     const proxy = await startQueueProxy({ ports, revision, pod, settings: flags, reporter, log, metrics });
     const { whyNotReady, adminRoutes: routes } = proxy;
-    const admin = await startAdmin({ address: flags.admin, metrics, log, whyNotReady, routes });
-
-    await whenAborted(signal);
-    await proxy.drain();
-    await proxy.close();
-    await reporter.close();
-    await admin.close();
+    return { whyNotReady, routes, stopSteps: [() => proxy.drain(), () => proxy.close(), () => reporter.close()] };
   },
 });

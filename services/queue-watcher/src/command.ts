@@ -1,21 +1,13 @@
 import { hostname } from 'node:os';
 import { MINUTE_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags } from '@tidegate/bus';
-import {
-  adminFlag,
-  collectDefaultMetrics,
-  defineCommand,
-  flag,
-  Metrics,
-  startAdmin,
-  whenAborted,
-} from '@tidegate/runtime';
+import { adminFlag, defineService, flag } from '@tidegate/runtime';
 import { allowedServer } from './allowed-servers.ts';
 import { startQueueWatcher } from './watcher.ts';
 
 const file = values.text('FILE');
 
-export const queueWatcherCommand = defineCommand({
+export const queueWatcherCommand = defineService({
   name: 'queue-watcher',
   description: `Reports the backlog of every revision that has a queue-uri: a NATS JetStream consumer, a beanstalkd tube or
     an Amazon SQS queue. It only reads counters, and never receives a message. Run two for availability; their readings
@@ -46,20 +38,15 @@ export const queueWatcherCommand = defineCommand({
     queueCert: flag.optional('queue-nats-cert', file, 'A client certificate for them.'),
     queueKey: flag.optional('queue-nats-key', file, 'Its private key.'),
   },
-  isService: true,
-  async run({ flags, log, signal }) {
+  start({ flags, log, metrics }) {
     const { allow, pollIntervalMs, queueCreds, queueCa, queueCert, queueKey } = flags;
     const natsFiles = { natsCreds: queueCreds, natsCa: queueCa, natsCert: queueCert, natsKey: queueKey };
-    const metrics = new Metrics();
-    collectDefaultMetrics({ register: metrics });
     const bus = connectBus(flags, { name: 'queue-watcher', log });
-    const whyNotReady = () => (bus.connected ? undefined : 'not connected to NATS');
-    const admin = await startAdmin({ address: flags.admin, metrics, log, whyNotReady });
     if (allow.length === 0) log.info('no queue server is allowed, so no queue will be read; see --allow');
     const watcher = startQueueWatcher({ bus, allow, pollIntervalMs, natsFiles, id: hostname(), log, metrics });
-
-    await whenAborted(signal);
-    await watcher.close();
-    await Promise.all([bus.close(), admin.close()]);
+    return {
+      whyNotReady: () => (bus.connected ? undefined : 'not connected to NATS'),
+      stopSteps: [() => watcher.close(), () => bus.close()],
+    };
   },
 });

@@ -2,19 +2,11 @@ import { hostname } from 'node:os';
 import { MINUTE_MS, SECOND_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
 import { defaultsFlag, kubeconfigFlag, readDefaults, systemNamespaceFlag } from '@tidegate/kubernetes';
-import {
-  adminFlag,
-  collectDefaultMetrics,
-  defineCommand,
-  flag,
-  Metrics,
-  startAdmin,
-  whenAborted,
-} from '@tidegate/runtime';
+import { adminFlag, defineService, flag } from '@tidegate/runtime';
 import { portRange } from './ports.ts';
 import { startKubernetesActuator } from './service.ts';
 
-export const actuatorCommand = defineCommand({
+export const actuatorCommand = defineService({
   name: 'actuator',
   description: `Applies decisions to the Deployments and StatefulSets whose pod template has the label
     tidegate.dev/enabled: "true". It tells the other services of their pods, and puts the activators behind
@@ -22,7 +14,6 @@ export const actuatorCommand = defineCommand({
 
     Run two copies. One leads, and the other takes over when its lease runs out.`,
   examples: ['tidegate actuator --nats nats://tidegate-nats:4222 --default min-scale=1 --default max-scale=20'],
-  isService: true,
   flags: {
     ...natsFlags,
     ...storageFlags,
@@ -58,15 +49,10 @@ export const actuatorCommand = defineCommand({
       'The most writes a second to the API server, besides wakes and Events.',
     ),
   },
-  async run({ flags, log, signal }) {
+  start({ flags, log, metrics }) {
     const defaults = readDefaults(flags.defaults);
-    const metrics = new Metrics();
-    collectDefaultMetrics({ register: metrics });
     const bus = connectBus(flags, { name: 'actuator', log });
     const actuator = startKubernetesActuator({ ...flags, bus, id: flags.id ?? hostname(), defaults, log, metrics });
-    const admin = await startAdmin({ address: flags.admin, metrics, log, whyNotReady: actuator.whyNotReady });
-    await whenAborted(signal);
-    await actuator.close();
-    await Promise.all([bus.close(), admin.close()]);
+    return { whyNotReady: actuator.whyNotReady, stopSteps: [() => actuator.close(), () => bus.close()] };
   },
 });

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Bus } from '@tidegate/bus';
 import type { Annotations } from '@tidegate/core';
 import { connectKubernetes, runForLeader } from '@tidegate/kubernetes';
-import { type Log, type Metrics, pause, whenAborted } from '@tidegate/runtime';
+import { briefly, type Log, type Metrics, whenAborted } from '@tidegate/runtime';
 import { startActuator } from '../actuator.ts';
 import { createKubernetesBackend, type KubernetesBackend } from './backend.ts';
 import { startClusterView } from './cluster-view.ts';
@@ -84,9 +84,7 @@ export function startKubernetesActuator(options: KubernetesActuatorOptions): Kub
     async close() {
       isClosed = true;
       await election?.close();
-      const flushed = new AbortController();
-      await Promise.race([events.flushed(), pause(EVENT_FLUSH_MS, flushed.signal)]);
-      flushed.abort();
+      await briefly(events.flushed(), EVENT_FLUSH_MS);
       await view.close();
       client.close();
       eventClient.close();

@@ -2,7 +2,7 @@ import { SECOND_MS } from '@tidegate/base';
 import type { NatsSettings } from '@tidegate/bus';
 import { type Annotations, parsePolicy } from '@tidegate/core';
 import { type RevisionName, type RevisionRecord, revisionId, revisionRecord } from '@tidegate/protocol';
-import { type Log, pause } from '@tidegate/runtime';
+import { briefly, type Log } from '@tidegate/runtime';
 import type { Backend, BackendContext, Delivery } from '../backend.ts';
 import { judge } from '../judge.ts';
 import { ROUTE } from './instance.ts';
@@ -63,15 +63,9 @@ export function createProcessBackend(options: ProcessBackendOptions): Backend {
     context.registry.set(record);
   }
 
-  async function registryWritten(): Promise<void> {
-    const written = new AbortController();
-    await Promise.race([context?.registry.flushed().catch(() => {}), pause(REGISTRY_WAIT_MS, written.signal)]);
-    written.abort();
-  }
-
   /** They are out of the record already. Once that is known, nothing sends them requests or misses their reports. */
   function retire(leaving: Replica[]): void {
-    const retirement = registryWritten().then(async () => {
+    const retirement = briefly(context?.registry.flushed(), REGISTRY_WAIT_MS).then(async () => {
       await Promise.all(leaving.map((replica) => replica.stop()));
       retirements.delete(retirement);
     });
