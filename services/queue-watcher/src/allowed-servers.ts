@@ -1,5 +1,6 @@
 import { InputError, quote, type ValueType } from '@tidegate/base';
-import { type QueueServer, type Reading, type Source, type SourceContext, sources } from './source.ts';
+import type { QueueServer, Reading, Source, SourceContext } from './source.ts';
+import { sources } from './sources/index.ts';
 
 const SCHEMES = [...sources.keys()].join(', ');
 

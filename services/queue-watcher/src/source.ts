@@ -37,12 +37,3 @@ export interface Source {
   /** Loaded on first use: the AWS SDK alone is larger than the rest of the watcher. */
   load(): Promise<{ open: OpenServer }>;
 }
-
-/** By URI scheme. A new source is a file in `sources`, and a line here. */
-export const sources: ReadonlyMap<string, Source> = new Map([
-  ['beanstalk', { defaultPort: 11300, load: () => import('./sources/beanstalk.ts') }],
-  ['nats', { defaultPort: 4222, load: () => import('./sources/jetstream.ts') }],
-  ['tls', { defaultPort: 4222, load: () => import('./sources/jetstream.ts') }],
-  ['https', { defaultPort: 443, load: () => import('./sources/sqs.ts') }],
-  ['http', { defaultPort: 80, load: () => import('./sources/sqs.ts') }],
-]);
