@@ -5,10 +5,11 @@
 // for 25 s. It is run with a target of 10, where throughput runs out well before concurrency reaches the target, and with
 // a concurrency limit of 1, which describes the app exactly. Late is failed, or 250 ms over the app's own 25 ms.
 // Pod-seconds are the replicas asked for, over time.
+
 import { Agent, get } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { pause } from '@tidegate/runtime';
-import { eventually, startTidegate } from '@tidegate/testing';
+import { eventually, jsonLines, startTidegate } from '@tidegate/testing';
 import { atRates } from '../../packages/simulator/src/model/arrivals.ts';
 import { createRandom } from '../../packages/simulator/src/model/random.ts';
 
@@ -45,11 +46,7 @@ async function sendLoad(url: string): Promise<number[]> {
 async function trial(policy: string, algorithm: string): Promise<void> {
   const flags = `--json --listen 0 --api 0 --window 10s --max-scale 16 --min-scale 1 --algorithm ${algorithm} ${policy}`;
   const run = startTidegate(['run', ...flags.split(' '), '--', process.execPath, APP]);
-  const decisions = () =>
-    run.output.stdout
-      .split('\n')
-      .slice(0, -1)
-      .map((line) => JSON.parse(line));
+  const decisions = () => jsonLines(run.output.stdout);
   try {
     const url = `http://${await run.addressOf('app')}/`;
     await eventually('a pod is ready', () => decisions().at(-1)?.readyReplicas > 0);

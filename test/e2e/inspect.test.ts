@@ -1,13 +1,8 @@
-import { eventually, freePort, startTidegate, tidegate } from '@tidegate/testing';
+import { eventually, freePort, jsonLines, startTidegate, tidegate } from '@tidegate/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { runningSystem } from '../../services/gateway/src/test-support/running-system.ts';
 
 const web = { namespace: 'shop', name: 'web' };
-const linesOf = (text: string) =>
-  text
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
 
 test.each(['--nats', '--gateway'])('status, explain, shards and watch work with %s', async (way) => {
   const system = await runningSystem();
@@ -39,15 +34,15 @@ test.each(['--nats', '--gateway'])('status, explain, shards and watch work with 
   for (const text of [status.stdout, statusJson.stderr, shards.stdout, shardsJson.stderr]) {
     expect(text).toContain('No shard owns 1 revision, so scale is kept as it is: news/blog.');
   }
-  expect(linesOf(statusJson.stdout)).toMatchObject([{ ...web, desiredReplicas: 3, shard: 'a', shadow: false }]);
+  expect(jsonLines(statusJson.stdout)).toMatchObject([{ ...web, desiredReplicas: 3, shard: 'a', shadow: false }]);
   expect(explain.stdout).toMatch(/^shop\/web should have 3 pods/);
   expect(explain.stdout).toMatch(/How it was decided\n {2}load /);
   expect(explain.stdout).toMatch(/web-1 +reporting +80 /);
   expect(explain.stdout).toMatch(/max-scale +3 +tidegate.dev\/max-scale/);
   expect(explain.stdout).toMatch(/scale-down-delay +1m +operator default/);
-  expect(linesOf(explainJson.stdout)).toMatchObject([{ ...web, desiredReplicas: 3, fresh: true, policyValid: true }]);
+  expect(jsonLines(explainJson.stdout)).toMatchObject([{ ...web, desiredReplicas: 3, fresh: true, policyValid: true }]);
   expect(shards.stdout).toMatch(/^a +1 +1 .* shop\/web$/m);
-  expect(linesOf(shardsJson.stdout)).toMatchObject([{ id: 'a', revisions: ['shop/web'], maxRevisions: 1 }]);
+  expect(jsonLines(shardsJson.stdout)).toMatchObject([{ id: 'a', revisions: ['shop/web'], maxRevisions: 1 }]);
   expect(missing).toMatchObject({ code: 1, stderr: 'tidegate explain: no revision shop/gone is registered\n' });
 
   const watches = [['shop/web'], ['--json', '--after-sequence', '0']].map((args) =>
@@ -59,7 +54,7 @@ test.each(['--nats', '--gateway'])('status, explain, shards and watch work with 
   await watches[0].waitFor(/shop\/web .*4 pods, 1 ready .* max-scale/);
   await watches[1].waitFor(/"desiredReplicas":4/);
   const { code, stdout } = await watches[1].stop('SIGINT');
-  const sequences = linesOf(stdout).map(({ sequence }) => sequence);
+  const sequences = jsonLines(stdout).map(({ sequence }) => sequence);
   expect([code, sequences]).toEqual([0, sequences.map((_, index) => index + 1)]);
 });
 

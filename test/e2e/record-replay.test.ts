@@ -2,14 +2,8 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connectBus } from '@tidegate/bus';
-import { eventually, PROJECT_ROOT, quietLog, startNats, startTidegate, tidegate } from '@tidegate/testing';
+import { eventually, jsonLines, PROJECT_ROOT, quietLog, startNats, startTidegate, tidegate } from '@tidegate/testing';
 import { expect, onTestFinished, test } from 'vitest';
-
-const jsonLines = (text) =>
-  text
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => JSON.parse(line));
 
 function scratchFile(name) {
   const folder = mkdtempSync(join(tmpdir(), 'tidegate-'));

@@ -1,4 +1,5 @@
 // The webhook and `tidegate check`, against the real API server.
+
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -8,7 +9,7 @@ import { connect } from 'node:tls';
 import { startInjector } from '@tidegate/injector';
 import { connectKubernetes } from '@tidegate/kubernetes';
 import { Metrics } from '@tidegate/runtime';
-import { eventually, quietLog, startProcess, tidegate } from '@tidegate/testing';
+import { eventually, jsonLines, quietLog, startProcess, tidegate } from '@tidegate/testing';
 import { sidecarOf } from '@tidegate/workload-rules';
 import { autoscaler, networkPolicy, service, workload } from '@tidegate/workload-rules/test-support';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -277,10 +278,7 @@ describe('tidegate check -n', () => {
       cluster.kubeconfig,
     ]);
     expect([code, stderr]).toEqual([0, '']);
-    const reports = stdout
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line));
+    const reports = jsonLines(stdout);
     return Object.fromEntries(reports.map((report) => [report.name, report]));
   }
   const codesOf = ({ findings }) => findings.map(({ code }) => code);

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { eventually, startTidegate } from '@tidegate/testing';
+import { eventually, jsonLines, startTidegate } from '@tidegate/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { startBeanstalk, startJetStream } from './support/queues.ts';
 
@@ -27,12 +27,7 @@ test.each([
     queue.uri,
   ]);
   onTestFinished(() => run.stop());
-  const decisions = () =>
-    run.output.stdout
-      .split('\n')
-      .slice(0, -1)
-      .map((line) => JSON.parse(line))
-      .filter(({ reason }) => reason);
+  const decisions = () => jsonLines(run.output.stdout).filter(({ reason }) => reason);
   expect(await eventually('there is a decision', () => decisions()[0])).toMatchObject({
     replicas: 0,
     desiredReplicas: 0,

@@ -1,4 +1,5 @@
 export * from './eventually.ts';
+export * from './json-lines.ts';
 export * from './nats.ts';
 export * from './nats-cluster.ts';
 export * from './ports.ts';

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { eventually, type StartOptions, startTidegate } from '@tidegate/testing';
+import { eventually, jsonLines, type StartOptions, startTidegate } from '@tidegate/testing';
 import { onTestFinished } from 'vitest';
 import { commandLineOf, descendantsOf } from './process-tree.ts';
 
@@ -12,11 +12,7 @@ export async function startRun(flags: string[], command = APP, options?: StartOp
   const run = startTidegate(['run', '--json', ...FREE_PORTS, ...flags, '--', ...command], options);
   onTestFinished(async () => void (await run.stop('SIGKILL')));
   const url = `http://${await run.addressOf('app')}`;
-  const decisions = () =>
-    run.output.stdout
-      .split('\n')
-      .slice(0, -1)
-      .map((line) => JSON.parse(line));
+  const decisions = () => jsonLines(run.output.stdout);
 
   return {
     ...run,

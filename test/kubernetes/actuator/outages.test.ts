@@ -1,5 +1,5 @@
 // These tests share their workloads and break things in turn, so they run in order.
-import type { Started } from '@tidegate/testing';
+import { jsonLines, type Started } from '@tidegate/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { service } from '../support/index.ts';
 import { policy, SYSTEM_NAMESPACE, type System, startSystem } from './system.ts';
@@ -126,10 +126,7 @@ test('release --all hands everything back with no actuator running, and restarts
 
   const { code, stdout } = await system.release('--all', '--json');
   expect(code).toBe(0);
-  const outcomes = stdout
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
+  const outcomes = jsonLines(stdout);
   expect(Object.fromEntries(outcomes.map(({ namespace, steps }) => [namespace, steps]))).toEqual({
     asleep: ['mark it as released', 'scale it to 1', 'delete the EndpointSlice web-tidegate'],
     busy: ['mark it as released'],

@@ -1,7 +1,7 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, type Started, startProcess } from '@tidegate/testing';
+import { eventually, jsonLines, type Started, startProcess } from '@tidegate/testing';
 import { type Api, createApi, type Resource } from './api.ts';
 import type { Network } from './network.ts';
 
@@ -128,11 +128,7 @@ export async function startControlPlane({ folder, hostAddress, serviceRange }: N
       return writeKubeconfig(`${namespace}.${serviceAccount}`, status.token);
     },
     /** The API server's own record of every request by a service account, as `audit.k8s.io` Events. */
-    audit: (): Resource[] =>
-      readFileSync(auditFile, 'utf8')
-        .split('\n')
-        .slice(0, -1)
-        .map((line) => JSON.parse(line)),
+    audit: (): Resource[] => jsonLines(readFileSync(auditFile, 'utf8')),
     stopApiServer,
     startApiServer,
     async restartApiServer() {

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { jsonLines } from '@tidegate/testing';
 import { injectSidecar, sidecarOf } from '@tidegate/workload-rules';
 import { service, workload } from '@tidegate/workload-rules/test-support';
 import { describe, expect, it } from 'vitest';
@@ -101,10 +102,8 @@ describe('JSON', () => {
 
   it('may have one value after another', () => {
     const braces = service(undefined, {}, { annotations: { note: '}"{' } });
-    const lines = inject(`${JSON.stringify(braces)}\n${JSON.stringify(web)}\n`)
-      .text.trim()
-      .split('\n');
-    expect(lines.map((line) => JSON.parse(line))).toEqual([braces, injectedWeb]);
+    const { text } = inject(`${JSON.stringify(braces)}\n${JSON.stringify(web)}\n`);
+    expect(jsonLines(text)).toEqual([braces, injectedWeb]);
   });
 });
 
