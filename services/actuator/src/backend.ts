@@ -19,7 +19,7 @@ export interface BackendContext {
 /**
  * Something that has pods: a Kubernetes cluster, or this machine.
  *
- * A backend keeps each revision's latest delivery, and asks `judge` what to do whenever that or the
+ * A backend keeps each revision's latest delivery, and asks `actionFor` what to do whenever that or the
  * workload changes. It has to work while NATS is away, when no decisions come and records wait to be written.
  */
 export interface Backend {

@@ -71,13 +71,13 @@ export function createWebhook(reviews: Record<string, Review>, log: Log, metrics
 
     const { webhook, review } = route;
     const stopTimer = durations.startTimer({ webhook });
-    const { outcome, ...verdict } = await review(asked).catch(admitAfterFailure);
+    const { outcome, ...admission } = await review(asked).catch(admitAfterFailure);
     stopTimer();
     answers.inc({ webhook, outcome });
     const reply = {
       apiVersion: 'admission.k8s.io/v1',
       kind: 'AdmissionReview',
-      response: { uid: asked.uid, ...verdict },
+      response: { uid: asked.uid, ...admission },
     };
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(reply));
   }

@@ -113,7 +113,7 @@ describe.concurrent('with real sidecars and requests', () => {
 });
 
 describe.concurrent('with made-up reports', () => {
-  test('the wish stays within 5% through a rollout with 25% surge under flat load', async () => {
+  test('the decision stays within 5% through a rollout with 25% surge under flat load', async () => {
     const web = await system.newWorkload('rollout');
     web.setLoad(195);
     const workload = system.inert('web', { replicas: 20 });
@@ -128,7 +128,7 @@ describe.concurrent('with made-up reports', () => {
       );
     });
 
-    const wishes: number[] = [];
+    const decided: number[] = [];
     const done = new AbortController();
     const following = (async () => {
       for await (const event of system.bus.decisions.follow(
@@ -136,7 +136,7 @@ describe.concurrent('with made-up reports', () => {
         { from: 'current' },
         done.signal,
       )) {
-        if (event.kind === 'decision') wishes.push(event.decision.desiredReplicas);
+        if (event.kind === 'decision') decided.push(event.decision.desiredReplicas);
       }
     })();
     await system.cluster.kubectl(['rollout', 'restart', '-n', web.namespace, 'deployment/web']);
@@ -147,8 +147,8 @@ describe.concurrent('with made-up reports', () => {
     const pods = await system.cluster.api.list('Pod', web.namespace);
     const old = new Set(before.map(({ metadata }) => metadata.name));
     expect(pods.filter(({ metadata }) => old.has(metadata.name) && !metadata.deletionTimestamp)).toEqual([]);
-    expect(wishes.length).toBeGreaterThan(2);
-    expect(wishes.filter((wish) => wish < 19 || wish > 21)).toEqual([]);
+    expect(decided.length).toBeGreaterThan(2);
+    expect(decided.filter((replicas) => replicas < 19 || replicas > 21)).toEqual([]);
   });
 
   test("another writer's replicas are set back, with backoff and its name, but its zero stays", async () => {

@@ -33,7 +33,7 @@ function startReconciling(options: KubernetesBackendOptions, context: BackendCon
     work: reconciler.reconcile,
     onError(revision, error) {
       if (signal.aborted) return;
-      // A conflict only means that the view was behind: the retry reads it, and judges again.
+      // A conflict only means that the view was behind: the retry reads it, and plans again.
       if (isConflict(error)) return log.debug({ revision, error: messageOf(error) }, 'judging again');
       options.onFailure();
       log.warn({ revision, error: messageOf(error) }, 'a write failed, and will be tried again');

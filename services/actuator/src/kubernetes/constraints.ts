@@ -39,7 +39,7 @@ export const recountNotice = (windowMs: number): Constraint => ({
   message: `Some of its requests went uncounted until just now, so no pod is removed for one window (${formatDuration(windowMs)}).`,
 });
 
-/** The rules judge the template, but a pod keeps the sidecar that it started with. */
+/** The rules assess the template, but a pod keeps the sidecar that it started with. */
 export function podsBypassed({ pods, assessment }: Pick<Survey, 'pods' | 'assessment'>): Constraint[] {
   const names = pods
     .filter((pod) => isReady(pod) && isBypassed(pod, assessment.dialledPorts))

@@ -1,6 +1,6 @@
 import type { RevisionRecord } from '@tidegate/protocol';
 import { Counter, Gauge, type Metrics } from '@tidegate/runtime';
-import { hasKind } from './plan-scale.ts';
+import { hasConstraint } from '../action.ts';
 
 export interface Readings {
   isLeader(): boolean;
@@ -31,9 +31,7 @@ export function registerMetrics(metrics: Metrics, readings: Readings) {
     labelNames: ['constraint'],
     registers,
     collect() {
-      const kinds = readings
-        .records()
-        .map(({ constraints }) => CONSTRAINT_KINDS.find((kind) => hasKind(constraints, kind)));
+      const kinds = readings.records().map((record) => CONSTRAINT_KINDS.find((kind) => hasConstraint(record, kind)));
       for (const kind of [...CONSTRAINT_KINDS, undefined]) {
         this.set({ constraint: kind?.toLowerCase() ?? 'none' }, kinds.filter((each) => each === kind).length);
       }

@@ -33,7 +33,7 @@ export interface RoutingFacts {
   activatorPorts: Readonly<Record<string, number>>;
   /** False where the activators must not enter the path. If they are in it, they stay until a pod takes over. */
   mayProxy: boolean;
-  /** The wish is 0, or was a moment ago, so the pods that are ready are about to go. */
+  /** The decision is 0, or was a moment ago, so the pods that are ready are about to go. */
   isAroundZero: boolean;
   /** The latest decision's, if one has come. */
   routing: Routing | undefined;

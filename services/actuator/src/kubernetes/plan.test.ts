@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { HANDBACK_MS } from './plan.ts';
+import { HANDBACK_MS } from './departure.ts';
 import { activator, createScene, HPA, PORT } from './test-support/scene.ts';
 
 const codes = ({ record }) => record.constraints.map(({ code }) => code);

@@ -144,7 +144,7 @@ export async function release(holding: Holding, options: ReleaseOptions): Promis
       });
     }
     if (replicasOf(current) > 0) return true;
-    // Judged as it was listed: one that had pods then has just gone to zero by our doing.
+    // Taken as it was listed: one that had pods then has just gone to zero by our doing.
     if (isStopped(workload, holding)) {
       steps.push('leave it at 0, where somebody else put it');
       return false;

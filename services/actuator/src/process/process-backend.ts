@@ -1,10 +1,10 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { NatsSettings } from '@tidegate/bus';
-import { type Annotations, parsePolicy } from '@tidegate/core';
+import { type Annotations, createScaler, type Policy, parsePolicy } from '@tidegate/core';
 import { type RevisionName, type RevisionRecord, revisionId, revisionRecord } from '@tidegate/protocol';
 import { briefly, type Log } from '@tidegate/runtime';
+import { actionFor } from '../action.ts';
 import type { Backend, BackendContext, Delivery } from '../backend.ts';
-import { judge } from '../judge.ts';
 import { ROUTE } from './instance.ts';
 import { removalOrder } from './removal-order.ts';
 import { type Replica, startReplica } from './replica.ts';
@@ -30,6 +30,15 @@ export interface ProcessBackendOptions {
   /** Each new record, before it goes to the registry. */
   onRecord?(record: RevisionRecord): void;
   log: Log;
+}
+
+/**
+ * A Deployment arrives with a number of its own. Here it is what the guard decides for a new revision with no load,
+ * and is also what a paused or shadowed revision keeps.
+ */
+function startingReplicas(policy: Policy): number {
+  const scaler = createScaler({ ...policy, paused: false, pausedReplicas: undefined });
+  return scaler.decide({ replicas: 0, readyReplicas: 0 }, Date.now()).desiredReplicas;
 }
 
 /** Scales one revision as copies of a command on this machine. */
@@ -87,16 +96,15 @@ export function createProcessBackend(options: ProcessBackendOptions): Backend {
   return {
     async start(given) {
       context = given;
-      // A Deployment arrives with a number of its own. This is ours, and what a paused or shadowed revision keeps.
-      const initial = Math.min(Math.max(policy.minScale, policy.initialScale), policy.maxScale || Infinity);
-      const ruling = judge({ replicas: initial, policy, delivery: undefined });
-      scaleTo(ruling.action === 'scale' ? ruling.replicas : initial);
+      const initial = startingReplicas(policy);
+      const next = actionFor({ replicas: initial, policy, delivery: undefined });
+      scaleTo(next.action === 'scale' ? next.replicas : initial);
     },
 
     deliver(delivery) {
       if (revisionId(delivery.decision) !== revisionId(revision)) return;
-      const ruling = judge({ replicas: replicas.length, policy, delivery });
-      if (ruling.action === 'scale') scaleTo(ruling.replicas, delivery);
+      const next = actionFor({ replicas: replicas.length, policy, delivery });
+      if (next.action === 'scale') scaleTo(next.replicas, delivery);
     },
 
     async close() {
