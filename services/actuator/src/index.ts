@@ -1,1 +1,1 @@
-export { actuatorCommand as command } from './kubernetes/actuator-command.ts';
+export { actuatorCommand as command } from './kubernetes/command.ts';

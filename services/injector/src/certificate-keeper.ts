@@ -24,7 +24,7 @@ export interface KeeperOptions extends Requirements {
   serve(identity: Identity): void;
 }
 
-export interface Keeper {
+export interface CertificateKeeper {
   /** Until the API server has once been told to trust the certificate in use: why not. */
   whyNotReady(): string | undefined;
   close(): Promise<void>;
@@ -36,7 +36,7 @@ const toBase64 = (text: string) => Buffer.from(text).toString('base64');
  * Keeps the certificates in a Secret, and the webhook configurations trusting them. Replicas need no leader: every
  * write names the version that it read, and whoever loses reads again and takes what the winner wrote.
  */
-export function keepCertificates(options: KeeperOptions): Keeper {
+export function keepCertificates(options: KeeperOptions): CertificateKeeper {
   const { client, secret: secretName, webhookConfiguration: name, log } = options;
   const stop = new AbortController();
   const call = { signal: stop.signal };

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { findHoldings, type Outcome, release } from '@tidegate/actuator/release';
+import { findManaged, type Outcome, release } from '@tidegate/actuator/release';
 import { count, InputError, readValue, values } from '@tidegate/base';
 import { connectKubernetes, kubeconfigFlag, systemNamespaceFlag } from '@tidegate/kubernetes';
 import { namespaceName, revisionId, revisionName } from '@tidegate/protocol';
@@ -47,25 +47,25 @@ export const command = defineCommand({
     );
 
     const namespaces = flags.all ? [flags.namespace] : [...new Set(ids.map((id) => id.split('/')[0]))];
-    const found = await Promise.all(namespaces.map((each) => findHoldings(client, flags.systemNamespace, each)));
-    const holdings = found.flat().filter(({ id }) => flags.all || ids.includes(id));
-    const unknown = ids.find((id) => !holdings.some((holding) => holding.id === id));
+    const found = await Promise.all(namespaces.map((each) => findManaged(client, flags.systemNamespace, each)));
+    const allManaged = found.flat().filter(({ id }) => flags.all || ids.includes(id));
+    const unknown = ids.find((id) => !allManaged.some((managed) => managed.id === id));
     if (unknown) throw new Error(`Tidegate has no Deployment or StatefulSet ${unknown}; nothing was released`);
-    if (holdings.length === 0) log.info('there is nothing to release');
+    if (allManaged.length === 0) log.info('there is nothing to release');
 
     // Every workload in hand may be waiting on it.
     setMaxListeners(0, signal);
     let failures = 0;
-    const waiting = holdings.values();
+    const waiting = allManaged.values();
     async function work(): Promise<void> {
-      for (const holding of waiting) {
+      for (const managed of waiting) {
         if (signal.aborted) throw new Error('interrupted; run it again to finish');
-        const outcome = await release(holding, { ...flags, client, signal });
+        const outcome = await release(managed, { ...flags, client, signal });
         if (outcome.error) failures++;
         print(flags.json ? JSON.stringify(outcome) : describe(outcome));
       }
     }
     await Promise.all(Array.from({ length: WORKLOADS_AT_ONCE }, work));
-    if (failures > 0) throw new Error(`${count(failures, 'workload')} of ${holdings.length} could not be released`);
+    if (failures > 0) throw new Error(`${count(failures, 'workload')} of ${allManaged.length} could not be released`);
   },
 });

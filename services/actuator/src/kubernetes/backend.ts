@@ -2,11 +2,11 @@ import { messageOf } from '@tidegate/base';
 import { isConflict } from '@tidegate/kubernetes';
 import { revisionId } from '@tidegate/protocol';
 import type { Backend, BackendContext } from '../backend.ts';
-import { watchActivators } from './activators.ts';
-import type { Change } from './cluster-view.ts';
-import { createReconciler, type ReconcilerOptions, type Tracked } from './reconciler.ts';
+import type { Change } from './cluster/view.ts';
+import { idOf, isOptedIn } from './cluster/workload.ts';
+import { createReconciler, type ReconcilerOptions, type TrackedRevision } from './reconciler.ts';
+import { watchActivators } from './routing/activators.ts';
 import { createWorkQueue } from './work-queue.ts';
-import { idOf, isOptedIn } from './workload.ts';
 
 const WORKLOADS_AT_ONCE = 16;
 
@@ -16,7 +16,7 @@ export interface KubernetesBackendOptions extends Omit<ReconcilerOptions, keyof 
 }
 
 export interface KubernetesBackend extends Backend {
-  tracked(): Tracked[];
+  tracked(): TrackedRevision[];
 }
 
 function startReconciling(options: KubernetesBackendOptions, context: BackendContext) {
@@ -24,7 +24,7 @@ function startReconciling(options: KubernetesBackendOptions, context: BackendCon
   const activatorServiceId = `${systemNamespace}/${activatorService}`;
   const activators = watchActivators({
     slices: () => view.otherSlices(activatorServiceId),
-    onChange: (id) => notice(id === undefined ? { scope: 'cluster' } : { scope: 'workload', id }),
+    onChange: (id) => onChange(id === undefined ? { scope: 'cluster' } : { scope: 'workload', id }),
     log,
   });
   const reconciler = createReconciler({ ...options, ...context, activators });
@@ -40,11 +40,11 @@ function startReconciling(options: KubernetesBackendOptions, context: BackendCon
     },
   });
 
-  function addWhere(matches: (id: string, tracked: Tracked) => boolean): void {
+  function addWhere(matches: (id: string, tracked: TrackedRevision) => boolean): void {
     for (const [id, tracked] of reconciler.revisions) if (matches(id, tracked)) queue.add(id);
   }
 
-  function notice(change: Change): void {
+  function onChange(change: Change): void {
     switch (change.scope) {
       case 'workload': {
         const { id } = change;
@@ -54,7 +54,9 @@ function startReconciling(options: KubernetesBackendOptions, context: BackendCon
       }
       case 'service':
         if (change.id === activatorServiceId) activators.refresh();
-        addWhere((_, { survey }) => survey?.entrances.some(({ service }) => idOf(service) === change.id) ?? false);
+        addWhere(
+          (_, { observation }) => observation?.services.some(({ service }) => idOf(service) === change.id) ?? false,
+        );
         break;
       case 'namespace':
         addWhere((id) => id.startsWith(`${change.namespace}/`));
@@ -64,7 +66,7 @@ function startReconciling(options: KubernetesBackendOptions, context: BackendCon
     }
   }
 
-  const stopListening = view.listen(notice);
+  const stopListening = view.listen(onChange);
   activators.refresh();
   // The saved state names those that were deleted, or opted out, while nobody was leading.
   for (const id of [...view.ids(), ...store.ids()]) queue.add(id);

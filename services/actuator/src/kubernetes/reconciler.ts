@@ -5,18 +5,18 @@ import { ApiError, isNotFound, type KubernetesClient, resources } from '@tidegat
 import { type Log, pause } from '@tidegate/runtime';
 import { hasSelector, type Workload } from '@tidegate/workload-rules';
 import type { BackendContext, Delivery } from '../backend.ts';
-import type { ActivatorWatch } from './activators.ts';
-import type { ClusterView } from './cluster-view.ts';
-import { costPatches } from './deletion-cost.ts';
-import type { EventRecorder, Notice } from './events.ts';
-import { afterScaling, type Memory } from './memory.ts';
-import { type Plan, planWorkload } from './plan.ts';
-import { assignPorts, type PortRange } from './ports.ts';
-import { type SliceWrite, sliceWrites } from './slices.ts';
-import type { StateStore } from './state-store.ts';
-import { type Survey, surveyOf } from './survey.ts';
-import { dueWarnings } from './warnings.ts';
-import { chooseWorkload, idOf, isOptedIn, replicasOf, writeScale } from './workload.ts';
+import { type Observation, observe } from './cluster/observation.ts';
+import type { ClusterView } from './cluster/view.ts';
+import { chooseWorkload, idOf, isOptedIn, replicasOf, writeScale } from './cluster/workload.ts';
+import type { EventRecorder, EventText } from './events/recorder.ts';
+import { dueWarnings } from './events/warnings.ts';
+import { costPatches } from './plan/deletion-cost.ts';
+import { afterScaling, type LeaderMemory } from './plan/memory.ts';
+import { type Plan, planWorkload } from './plan/plan.ts';
+import type { ActivatorWatch } from './routing/activators.ts';
+import { assignPorts, type PortRange } from './routing/ports.ts';
+import { type SliceWrite, sliceWrites } from './routing/slices.ts';
+import type { StateStore } from './state/store.ts';
 
 /** How long to wait for our own write to show, before making it again. */
 const ECHO_MS = SECOND_MS;
@@ -36,12 +36,12 @@ export interface ReconcilerOptions extends BackendContext {
   signal: AbortSignal;
 }
 
-/** One revision in this term. */
-export interface Tracked {
+/** What the leader holds of one revision, for as long as it leads. */
+export interface TrackedRevision {
   uid?: string;
-  memory: Memory;
+  memory: LeaderMemory;
   delivery?: Delivery;
-  survey?: Survey;
+  observation?: Observation;
   plan?: Plan;
   /** The version that our last scale write replaced. While the view shows it, the view is behind. */
   replacedVersion?: string;
@@ -53,31 +53,31 @@ export interface Tracked {
 /** Makes each revision's plan, and carries it out in an order that is safe to interrupt anywhere. */
 export function createReconciler(options: ReconcilerOptions) {
   const { client, view, store, activators, events, registry, defaults, systemNamespace, log, signal } = options;
-  const revisions = new Map<string, Tracked>();
+  const revisions = new Map<string, TrackedRevision>();
 
-  function warnOnce(tracked: Tracked, workload: Workload, code: string, message: string): void {
+  function warnOnce(tracked: TrackedRevision, workload: Workload, code: string, message: string): void {
     const key = `${workload.metadata.uid}/${code}/${message}`;
     if (tracked.warned.has(key) || tracked.warned.size >= MOST_WARNINGS) return;
     warn(workload, { code, message });
     tracked.warned.add(key);
   }
 
-  function warn(workload: Workload, { code, message }: Omit<Notice, 'type'>): void {
+  function warn(workload: Workload, { code, message }: Omit<EventText, 'type'>): void {
     log.warn({ revision: idOf(workload), code }, message);
     events.record(workload, { type: 'Warning', code, message });
   }
 
-  function planNow(tracked: Tracked, survey: Survey): Plan {
-    const id = idOf(survey.workload);
+  function planNow(tracked: TrackedRevision, observation: Observation): Plan {
+    const id = idOf(observation.workload);
     const saved = store.get(id);
     return planWorkload({
-      ...survey,
+      ...observation,
       ourSlices: view.ourSlices(id),
       activators: activators.statusFor(id),
       // A workload that is made again under its name takes over the ports, and nothing else.
       ports: assignPorts({
         id,
-        routes: survey.assessment.routes.map(({ name }) => name),
+        routes: observation.assessment.routes.map(({ name }) => name),
         held: saved?.ports ?? {},
         range: options.activatorPorts,
         isTaken: (port) => store.isPortTaken(port, id),
@@ -99,7 +99,7 @@ export function createReconciler(options: ReconcilerOptions) {
     }
   }
 
-  async function route(tracked: Tracked, writes: SliceWrite[]): Promise<void> {
+  async function route(tracked: TrackedRevision, writes: SliceWrite[]): Promise<void> {
     const last = tracked.sliceWrites;
     if (last && performance.now() - last.atMs < ECHO_MS && isDeepStrictEqual(last.writes, writes)) return;
     tracked.sliceWrites = undefined;
@@ -107,7 +107,7 @@ export function createReconciler(options: ReconcilerOptions) {
     tracked.sliceWrites = { writes, atMs: performance.now() };
   }
 
-  async function scale(tracked: Tracked, workload: Workload, { replicas, event }: NonNullable<Plan['scale']>) {
+  async function scale(tracked: TrackedRevision, workload: Workload, { replicas, event }: NonNullable<Plan['scale']>) {
     const { namespace = '', name, resourceVersion } = workload.metadata;
     const from = replicasOf(workload);
     try {
@@ -124,7 +124,7 @@ export function createReconciler(options: ReconcilerOptions) {
   }
 
   /** A failure costs only the choice of pod, so it does not stop the scale-down. */
-  async function markBusyPods({ workload, pods }: Survey, delivery: Delivery | undefined): Promise<void> {
+  async function markBusyPods({ workload, pods }: Observation, delivery: Delivery | undefined): Promise<void> {
     if (workload.kind !== 'Deployment' || !delivery?.isFresh()) return;
     const writes = costPatches(pods, delivery.decision.pods).map(({ pod, patch }) =>
       client.patch(resources.pods, pod, patch, { signal }).catch((error) => {
@@ -154,13 +154,13 @@ export function createReconciler(options: ReconcilerOptions) {
     if (!workload) return undefined;
     const { uid } = workload.metadata;
     const known = revisions.get(id);
-    const tracked: Tracked = known && known.uid === uid ? known : { uid, memory: {}, warned: new Set() };
+    const tracked: TrackedRevision = known && known.uid === uid ? known : { uid, memory: {}, warned: new Set() };
     revisions.set(id, tracked);
     return { workload, refused, tracked };
   }
 
-  async function carryOut(tracked: Tracked, survey: Survey, plan: Plan): Promise<void> {
-    const { workload } = survey;
+  async function carryOut(tracked: TrackedRevision, observation: Observation, plan: Plan): Promise<void> {
+    const { workload } = observation;
     const { id, ports } = plan.state;
     const isRemoval = plan.scale !== undefined && plan.scale.replicas < replicasOf(workload);
     const saved = store.get(id);
@@ -178,9 +178,9 @@ export function createReconciler(options: ReconcilerOptions) {
     await store.save(id, plan.state);
     if (!isRemoval) return;
 
-    if (plan.scale?.replicas !== 0) await markBusyPods(survey, tracked.delivery);
+    if (plan.scale?.replicas !== 0) await markBusyPods(observation, tracked.delivery);
     // Those writes took time, in which a request may have come.
-    const { scale: latest } = planNow(tracked, survey);
+    const { scale: latest } = planNow(tracked, observation);
     if (latest && latest.replicas === plan.scale?.replicas) await scale(tracked, workload, latest);
   }
 
@@ -203,10 +203,10 @@ export function createReconciler(options: ReconcilerOptions) {
     }
     if (workload.metadata.resourceVersion === tracked.replacedVersion) return undefined;
 
-    const survey = surveyOf(workload, view, { defaults, systemNamespace }, tracked.survey);
-    const plan = planNow(tracked, survey);
+    const observation = observe(workload, view, { defaults, systemNamespace }, tracked.observation);
+    const plan = planNow(tracked, observation);
     if (plan.isFinished) {
-      for (const { service } of survey.entrances.filter((each) => !hasSelector(each.service))) {
+      for (const { service } of observation.services.filter((each) => !hasSelector(each.service))) {
         const message = `The Service ${service.metadata.name} has no selector, and Tidegate no longer fills it. Give it one.`;
         warnOnce(tracked, workload, 'service-left-empty', message);
       }
@@ -218,10 +218,10 @@ export function createReconciler(options: ReconcilerOptions) {
       plan.troubles,
       performance.now(),
     );
-    Object.assign(tracked, { survey, plan, memory: { ...plan.memory, troubles: history } });
+    Object.assign(tracked, { observation, plan, memory: { ...plan.memory, troubles: history } });
     for (const trouble of due) warn(workload, trouble);
     try {
-      await carryOut(tracked, survey, plan);
+      await carryOut(tracked, observation, plan);
     } catch (error) {
       if (error instanceof ApiError && [400, 403, 422].includes(error.status)) {
         warnOnce(tracked, workload, 'write-refused', error.message);
@@ -234,7 +234,7 @@ export function createReconciler(options: ReconcilerOptions) {
   }
 
   return {
-    revisions: revisions as ReadonlyMap<string, Tracked>,
+    revisions: revisions as ReadonlyMap<string, TrackedRevision>,
     reconcile,
     /** Gives false for a revision that is not one of this cluster's. */
     deliver(id: string, delivery: Delivery): boolean {

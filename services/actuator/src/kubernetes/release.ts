@@ -11,15 +11,15 @@ import {
   WORKLOAD_ANNOTATION,
   type Workload,
 } from '@tidegate/workload-rules';
-import { OUR_SLICES, readyEndpoints, SERVICE_LABEL, serviceNameOf, workloadNameOf } from './slices.ts';
-import { readStates, STATE_NAME, type WorkloadState } from './state.ts';
-import { idOf, isOptedIn, replicasOf, resourceOf, writeScale } from './workload.ts';
+import { idOf, isOptedIn, replicasOf, resourceOf, writeScale } from './cluster/workload.ts';
+import { OUR_SLICES, readyEndpoints, SERVICE_LABEL, serviceNameOf, workloadNameOf } from './routing/slices.ts';
+import { readStates, STATE_NAME, type WorkloadState } from './state/state.ts';
 
 const POLL_MS = 500;
 const MOST_CONFLICTS = 10;
 
 /** All that Tidegate has to do with one name. */
-export interface Holding {
+export interface Managed {
   id: string;
   workloads: Workload[];
   slices: EndpointSlice[];
@@ -46,7 +46,7 @@ export interface ReleaseOptions {
 }
 
 /** @param namespace Without it, the whole cluster. */
-export async function findHoldings(client: KubernetesClient, systemNamespace: string, namespace?: string) {
+export async function findManaged(client: KubernetesClient, systemNamespace: string, namespace?: string) {
   const [deployments, statefulSets, slices, saved] = await Promise.all([
     client.list(resources.deployments, { namespace }),
     client.list(resources.statefulSets, { namespace }),
@@ -58,24 +58,24 @@ export async function findHoldings(client: KubernetesClient, systemNamespace: st
       .catch((): WorkloadState[] => []),
   ]);
   const states = new Map(saved.map((state) => [state.id, state]));
-  const holdings = new Map<string, Holding>();
-  function holding(id: string): Holding {
-    const found = holdings.get(id) ?? { id, workloads: [], slices: [], state: states.get(id) };
-    holdings.set(id, found);
+  const allManaged = new Map<string, Managed>();
+  function managedAs(id: string): Managed {
+    const found = allManaged.get(id) ?? { id, workloads: [], slices: [], state: states.get(id) };
+    allManaged.set(id, found);
     return found;
   }
-  for (const slice of slices) holding(`${slice.metadata.namespace}/${workloadNameOf(slice)}`).slices.push(slice);
+  for (const slice of slices) managedAs(`${slice.metadata.namespace}/${workloadNameOf(slice)}`).slices.push(slice);
   for (const workload of [...deployments, ...statefulSets]) {
     const id = idOf(workload);
     // Its label may have been removed while no actuator ran.
-    const isHeld = states.has(id) ? states.get(id)?.uid === workload.metadata.uid : holdings.get(id)?.slices.length;
-    if (isEnabled(workload) || isHeld) holding(id).workloads.push(workload);
+    const isHeld = states.has(id) ? states.get(id)?.uid === workload.metadata.uid : allManaged.get(id)?.slices.length;
+    if (isEnabled(workload) || isHeld) managedAs(id).workloads.push(workload);
   }
-  return [...holdings.values()].sort((a, b) => a.id.localeCompare(b.id));
+  return [...allManaged.values()].sort((a, b) => a.id.localeCompare(b.id));
 }
 
 /** Whether somebody chose its zero. Where nothing tells, it is taken for ours. */
-function isStopped(workload: Workload, { state, slices }: Holding): boolean {
+function isStopped(workload: Workload, { state, slices }: Managed): boolean {
   const annotations = { ...workload.spec.template.metadata?.annotations, ...workload.metadata.annotations };
   if (replicasOf(workload) > 0) return false;
   if (annotations[POLICY_PREFIX + scalingKeys.pausedReplicas.name] === '0') return true;
@@ -114,8 +114,8 @@ async function isServed(client: KubernetesClient, namespace: string, serviceName
 }
 
 /** Needs no running actuator, and does no harm beside one. Running it again finishes what it could not. */
-export async function release(holding: Holding, options: ReleaseOptions): Promise<Outcome> {
-  const { id, workloads, slices } = holding;
+export async function release(managed: Managed, options: ReleaseOptions): Promise<Outcome> {
+  const { id, workloads, slices } = managed;
   const { client, timeoutMs, force, dryRun, signal } = options;
   const [namespace = '', name = ''] = id.split('/');
   const steps: string[] = [];
@@ -145,7 +145,7 @@ export async function release(holding: Holding, options: ReleaseOptions): Promis
     }
     if (replicasOf(current) > 0) return true;
     // Taken as it was listed: one that had pods then has just gone to zero by our doing.
-    if (isStopped(workload, holding)) {
+    if (isStopped(workload, managed)) {
       steps.push('leave it at 0, where somebody else put it');
       return false;
     }

@@ -5,11 +5,11 @@ import { connectKubernetes, runForLeader } from '@tidegate/kubernetes';
 import { briefly, type Log, type Metrics, whenAborted } from '@tidegate/runtime';
 import { startActuator } from '../actuator.ts';
 import { createKubernetesBackend, type KubernetesBackend } from './backend.ts';
-import { startClusterView } from './cluster-view.ts';
-import { createEventRecorder } from './events.ts';
+import { startClusterView } from './cluster/view.ts';
+import { createEventRecorder } from './events/recorder.ts';
 import { registerMetrics } from './metrics.ts';
-import type { PortRange } from './ports.ts';
-import { openStateStore } from './state-store.ts';
+import type { PortRange } from './routing/ports.ts';
+import { openStateStore } from './state/store.ts';
 
 const LEASE_NAME = 'tidegate-actuator';
 const EVENTS_PER_SECOND = 20;

@@ -1,8 +1,8 @@
 // One workload in an imagined cluster, which carries out each plan so that a test can tell a story.
 import { injectSidecar } from '@tidegate/workload-rules';
-import { afterScaling } from '../memory.ts';
-import { planWorkload } from '../plan.ts';
-import { surveyOf } from '../survey.ts';
+import { observe } from '../cluster/observation.ts';
+import { afterScaling } from '../plan/memory.ts';
+import { planWorkload } from '../plan/plan.ts';
 
 export const PORT = 20_001;
 
@@ -103,7 +103,7 @@ export function createScene({ replicas = 1, keys = {}, selector = true } = {}) {
         otherSlices: () => [{ endpoints: scene.listed.map(({ metadata }) => ({ targetRef: metadata })) }],
       };
       for (let round = 0; round < 5; round++) {
-        const plan = planWorkload({ ...facts, ...surveyOf(workload, view, {}) });
+        const plan = planWorkload({ ...facts, ...observe(workload, view, {}) });
         Object.assign(facts, { state: plan.state, memory: plan.memory });
         for (const { verb, slice } of plan.slices) {
           facts.ourSlices = facts.ourSlices.filter(({ metadata }) => metadata.name !== slice.metadata.name);

@@ -1,7 +1,7 @@
 import { SECOND_MS } from '@tidegate/base';
-import { actionFor, hasConstraint, isShadowed, type Situation } from '../action.ts';
+import { actionFor, hasConstraint, isShadowed, type Situation } from '../../action.ts';
+import { planRouting } from '../routing/plan-routing.ts';
 import type { Facts } from './facts.ts';
-import { planRouting } from './plan-routing.ts';
 
 /** After our write of 0, a pod may look ready for a moment though it is about to be stopped. */
 const STOPPING_MS = 3 * SECOND_MS;
@@ -27,7 +27,7 @@ export function pathOf(facts: Facts, situation: Situation, isHandedBack: boolean
   const stoppingEndMs = (memory.sleptAtMs ?? -Infinity) + STOPPING_MS;
   const { writes, whyNotCovered } = planRouting({
     workloadName: workload.metadata.name,
-    entrances: isHandedBack ? [] : facts.entrances,
+    services: isHandedBack ? [] : facts.services,
     ourSlices: facts.ourSlices,
     activators: facts.activators,
     activatorPorts: facts.ports,

@@ -3,13 +3,13 @@ import { messageOf } from '@tidegate/base';
 import { revisionId } from '@tidegate/protocol';
 import { formatAddress, type Log } from '@tidegate/runtime';
 import type { EndpointSlice } from '@tidegate/workload-rules';
-import { readyEndpoints, type Target } from './slices.ts';
+import { type EndpointPod, readyEndpoints } from './slices.ts';
 
 const ASK_EVERY_MS = 1000;
 const ANSWER_WITHIN_MS = 3000;
 
 /** A ready activator pod. */
-export interface Activator extends Omit<Target, 'ports'> {
+export interface Activator extends Omit<EndpointPod, 'ports'> {
   adminPort: number | undefined;
 }
 

@@ -1,21 +1,21 @@
 import { count, SECOND_MS } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
 import type { RevisionRecord } from '@tidegate/protocol';
-import { actionFor, afterWaits, type ScaleAction, type Situation, type Waits } from '../action.ts';
+import { actionFor, afterWaits, type ScaleAction, type Situation, type Waits } from '../../action.ts';
+import { podRecord } from '../cluster/pods.ts';
+import { idOf, isOptedIn, replicasOf } from '../cluster/workload.ts';
+import type { EventText } from '../events/recorder.ts';
+import { type Trouble, troublesOf } from '../events/warnings.ts';
+import type { SliceWrite } from '../routing/slices.ts';
+import type { WorkloadState } from '../state/state.ts';
 import { foreignEndpoints, podsRefused } from './constraints.ts';
 import { departureOf } from './departure.ts';
-import type { Notice } from './events.ts';
 import type { Facts } from './facts.ts';
 import { FORGET_AFTER_MS, foreignWriterNotice, restoreAtMs } from './foreign-writes.ts';
-import type { Memory } from './memory.ts';
+import type { LeaderMemory } from './memory.ts';
 import { pathOf } from './path.ts';
-import { podRecord } from './pods.ts';
 import { situationOf, sleptAtGeneration } from './situation.ts';
-import type { SliceWrite } from './slices.ts';
-import type { WorkloadState } from './state.ts';
 import { foreignWritesOf, handoverOf, recountOf } from './waits.ts';
-import { type Trouble, troublesOf } from './warnings.ts';
-import { idOf, isOptedIn, replicasOf } from './workload.ts';
 
 /** How often to look again while waiting for something that announces no change, such as a decision growing old. */
 const POLL_MS = SECOND_MS;
@@ -25,9 +25,9 @@ export interface Plan {
   state: WorkloadState;
   record: RevisionRecord;
   slices: SliceWrite[];
-  scale: { replicas: number; event: Notice } | undefined;
+  scale: { replicas: number; event: EventText } | undefined;
   troubles: Trouble[];
-  memory: Memory;
+  memory: LeaderMemory;
   /** It has been handed back, and nothing of ours should remain. */
   isFinished: boolean;
   /** When to plan again if nothing changes first. */
@@ -75,7 +75,7 @@ function stepOf(situation: Situation, waits: Waits, nowMs: number): { scale?: Pl
       ? ''
       : ' The last pod stays until the activators have been in the path for scale-to-zero-grace-period.';
   const message = `From ${from} to ${count(replicas, 'pod')}. ${explanationOf(wanted, situation)}${waiting}`;
-  const event: Notice = { type: 'Normal', code: replicas > from ? 'scaled-up' : 'scaled-down', message };
+  const event: EventText = { type: 'Normal', code: replicas > from ? 'scaled-up' : 'scaled-down', message };
   return { scale: { replicas, event }, againAtMs: nowMs + POLL_MS };
 }
 
@@ -99,7 +99,7 @@ export function planWorkload(facts: Facts): Plan {
   const notices = [
     ...podsRefused(workload),
     ...(foreignWrites ? [foreignWriterNotice(foreignWrites)] : []),
-    ...foreignEndpoints(facts.entrances),
+    ...foreignEndpoints(facts.services),
     ...handover.notices,
     ...recount.notices,
   ];

@@ -3,7 +3,7 @@ import { MINUTE_MS, SECOND_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
 import { defaultsFlag, kubeconfigFlag, readDefaults, systemNamespaceFlag } from '@tidegate/kubernetes';
 import { adminFlag, defineService, flag } from '@tidegate/runtime';
-import { portRange } from './ports.ts';
+import { portRange } from './routing/ports.ts';
 import { startKubernetesActuator } from './service.ts';
 
 export const actuatorCommand = defineService({

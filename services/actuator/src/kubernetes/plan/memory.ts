@@ -1,10 +1,10 @@
 import type { Workload } from '@tidegate/workload-rules';
+import { replicasOf } from '../cluster/workload.ts';
+import type { TroubleHistory } from '../events/warnings.ts';
 import { FORGET_AFTER_MS, type ForeignWrites, replicasWriter } from './foreign-writes.ts';
-import type { TroubleHistory } from './warnings.ts';
-import { replicasOf } from './workload.ts';
 
-/** What the leader has seen of a workload in this term. Losing it makes the next leader wait longer, but for `recountEndMs`. */
-export interface Memory {
+/** What the leader has seen of a workload. Without it the next leader waits longer, except for `recountEndMs`. */
+export interface LeaderMemory {
   /** As last seen or written. */
   replicas?: number;
   /** A number whose write got no answer, and so may still turn up. */
@@ -25,7 +25,7 @@ export interface Memory {
 }
 
 /** Adds a change of `replicas` that was not ours, and forgets old ones. */
-export function foreignWritesAfter(memory: Memory, workload: Workload, nowMs: number): ForeignWrites | undefined {
+export function foreignWritesAfter(memory: LeaderMemory, workload: Workload, nowMs: number): ForeignWrites | undefined {
   const replicas = replicasOf(workload);
   const { foreignWrites } = memory;
   const recent = foreignWrites && nowMs - foreignWrites.lastAtMs < FORGET_AFTER_MS ? foreignWrites : undefined;
@@ -33,6 +33,6 @@ export function foreignWritesAfter(memory: Memory, workload: Workload, nowMs: nu
   return { count: (recent?.count ?? 0) + 1, lastAtMs: nowMs, replicas, writer: replicasWriter(workload.metadata) };
 }
 
-export function afterScaling(memory: Memory, replicas: number, nowMs: number): Memory {
+export function afterScaling(memory: LeaderMemory, replicas: number, nowMs: number): LeaderMemory {
   return { ...memory, replicas, replicasInDoubt: undefined, sleptAtMs: replicas === 0 ? nowMs : memory.sleptAtMs };
 }

@@ -2,7 +2,7 @@
 
 import { STATUS_PREFIX } from '@tidegate/core/policy';
 import { type KubernetesObject, type Metadata, type Pod, replicasManagersOf } from '@tidegate/workload-rules';
-import { COST_ANNOTATION } from './deletion-cost.ts';
+import { COST_ANNOTATION } from '../plan/deletion-cost.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const REPLICAS_ONLY = { 'f:spec': { 'f:replicas': {} } };

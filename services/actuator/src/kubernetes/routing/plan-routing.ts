@@ -3,6 +3,7 @@ import type { Routing } from '@tidegate/core';
 import { type EndpointSlice, hasSelector, type Service } from '@tidegate/workload-rules';
 import type { ActivatorStatus } from './activators.ts';
 import {
+  type EndpointPod,
   familiesOf,
   familyOf,
   leadsToActivators,
@@ -11,23 +12,22 @@ import {
   serviceNameOf,
   slicesFor,
   sliceWrites,
-  type Target,
 } from './slices.ts';
 
 /** A Service that leads to the workload. */
-export interface Entrance {
+export interface WorkloadService {
   service: Service;
   /** The route of each port that passes through the sidecar, by the port's name. */
   routes: Readonly<Record<string, string>>;
   /** The ready pods, with their number for each of its ports. */
-  readyPods: readonly Target[];
+  readyPods: readonly EndpointPod[];
   /** The slices that Kubernetes, or anybody but us, keeps for it. */
   otherSlices: readonly EndpointSlice[];
 }
 
 export interface RoutingFacts {
   workloadName: string;
-  entrances: readonly Entrance[];
+  services: readonly WorkloadService[];
   ourSlices: readonly EndpointSlice[];
   activators: readonly ActivatorStatus[];
   activatorPorts: Readonly<Record<string, number>>;
@@ -46,14 +46,14 @@ export interface RoutingPlan {
 }
 
 /** Whether the Service would reach a ready pod of the workload with no activator in the path. */
-export function isServed({ service, otherSlices, readyPods }: Entrance): boolean {
+export function isServed({ service, otherSlices, readyPods }: WorkloadService): boolean {
   if (!hasSelector(service)) return readyPods.length > 0;
   const ready = new Set(readyPods.map(({ name }) => name));
   return otherSlices.flatMap(readyEndpoints).some(({ targetRef }) => ready.has(targetRef?.name ?? ''));
 }
 
-function planEntrance(entrance: Entrance, facts: RoutingFacts) {
-  const { service, routes, readyPods } = entrance;
+function planService(workloadService: WorkloadService, facts: RoutingFacts) {
+  const { service, routes, readyPods } = workloadService;
   const { workloadName, activators, activatorPorts, mayProxy, isAroundZero, routing } = facts;
   const ours = facts.ourSlices.filter((slice) => serviceNameOf(slice) === service.metadata.name);
   const present = ours.filter(leadsToActivators);
@@ -74,8 +74,8 @@ function planEntrance(entrance: Entrance, facts: RoutingFacts) {
   // With no decision yet, as under a new leader, the path stays as it is.
   const prefersProxy = routing === undefined ? present.length > 0 : routing === 'PROXY';
   const isProxied = mayProxy
-    ? isAroundZero || !isServed(entrance) || (prefersProxy && !hasSelector(service))
-    : present.length > 0 && !isServed(entrance);
+    ? isAroundZero || !isServed(workloadService) || (prefersProxy && !hasSelector(service))
+    : present.length > 0 && !isServed(workloadService);
   const targets = isProxied ? usable.map((each) => ({ ...each, ports })) : [];
   const viaActivators = slicesFor(service, workloadName, 'activators', targets);
   // Ports that the sidecar does not serve, such as one for metrics, lead to the pods either way.
@@ -85,7 +85,7 @@ function planEntrance(entrance: Entrance, facts: RoutingFacts) {
     ports: Object.fromEntries(Object.entries(pod.ports).filter(isDirect)),
   }));
   // A Service that has just been given a selector keeps our pods until Kubernetes lists them itself.
-  const isOursToFill = !hasSelector(service) || (ours.length > present.length && !isServed(entrance));
+  const isOursToFill = !hasSelector(service) || (ours.length > present.length && !isServed(workloadService));
 
   function whyNotCovered(): string | undefined {
     const troubled = activators.find(({ problem }) => problem);
@@ -106,7 +106,7 @@ function planEntrance(entrance: Entrance, facts: RoutingFacts) {
 
 /** Which of our EndpointSlices a workload should have now. */
 export function planRouting(facts: RoutingFacts): RoutingPlan {
-  const plans = facts.entrances.map((entrance) => planEntrance(entrance, facts));
+  const plans = facts.services.map((workloadService) => planService(workloadService, facts));
   const writes = sliceWrites(
     facts.ourSlices,
     plans.flatMap(({ slices }) => slices),

@@ -8,7 +8,7 @@ import {
   type Route,
   type Service,
 } from '@tidegate/workload-rules';
-import type { Target } from './slices.ts';
+import type { EndpointPod } from '../routing/slices.ts';
 
 /** Kubernetes shortens a very long name to make room for the hash in its ReplicaSet's. */
 const OWNER_NAME_LENGTH = 240;
@@ -58,7 +58,7 @@ export function podRecord(pod: Pod, routes: readonly Route[], needsSidecar: bool
 }
 
 /** @param routes The Service's own. Its other ports go where their `targetPort` says. */
-export function podTarget(pod: Pod, service: Service, routes: readonly Route[]): Target {
+export function endpointPodOf(pod: Pod, service: Service, routes: readonly Route[]): EndpointPod {
   const { namespace = '', name, uid } = pod.metadata;
   const declared = [...pod.spec.containers, ...(pod.spec.initContainers ?? [])].flatMap(({ ports }) => ports ?? []);
   const ports = (service.spec.ports ?? []).map(({ name = '', port, targetPort = port }): Port => {

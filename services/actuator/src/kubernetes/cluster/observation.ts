@@ -9,18 +9,18 @@ import {
   type Surroundings,
   type Workload,
 } from '@tidegate/workload-rules';
-import type { ClusterView } from './cluster-view.ts';
-import type { Entrance } from './plan-routing.ts';
-import { isLive, isReady, podTarget } from './pods.ts';
+import type { WorkloadService } from '../routing/plan-routing.ts';
+import { endpointPodOf, isLive, isReady } from './pods.ts';
+import type { ClusterView } from './view.ts';
 import { idOf } from './workload.ts';
 
 /** A workload and all that bears on it, as the cluster has them now. */
-export interface Survey {
+export interface Observation {
   workload: Workload;
   assessment: Assessment;
   /** Those that are not being stopped, by name. */
   pods: Pod[];
-  entrances: Entrance[];
+  services: WorkloadService[];
   /** What the assessment was made from, to tell whether it still holds. */
   surroundings: Surroundings;
 }
@@ -37,7 +37,12 @@ function assessChosen(workload: Workload, surroundings: Surroundings, options: A
   return assess(workload, { ...surroundings, workloads }, options);
 }
 
-export function surveyOf(workload: Workload, view: ClusterView, options: AssessOptions, last?: Survey): Survey {
+export function observe(
+  workload: Workload,
+  view: ClusterView,
+  options: AssessOptions,
+  last?: Observation,
+): Observation {
   const surroundings = view.surroundingsOf(workload.metadata.namespace ?? '');
   const isUnchanged =
     last?.surroundings === surroundings && isDeepStrictEqual(assessedPart(last.workload), assessedPart(workload));
@@ -47,18 +52,18 @@ export function surveyOf(workload: Workload, view: ClusterView, options: AssessO
     .filter(isLive)
     .sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));
 
-  const services = new Set([
+  const leadingHere = new Set([
     ...assessment.routes.map(({ service }) => service),
     ...surroundings.services.filter((service) => !hasSelector(service) && leadsTo(service, workload)),
   ]);
-  const entrances = [...services].map((service) => {
+  const services = [...leadingHere].map((service) => {
     const routes = assessment.routes.filter((route) => route.service === service);
     return {
       service,
       routes: Object.fromEntries(routes.map(({ name, servicePort }) => [servicePort.name ?? '', name])),
-      readyPods: pods.filter(isReady).map((pod) => podTarget(pod, service, routes)),
+      readyPods: pods.filter(isReady).map((pod) => endpointPodOf(pod, service, routes)),
       otherSlices: view.otherSlices(idOf(service)),
     };
   });
-  return { workload, assessment, pods, entrances, surroundings };
+  return { workload, assessment, pods, services, surroundings };
 }

@@ -1,9 +1,9 @@
 import { ApiError } from '@tidegate/kubernetes';
 import { quietLog } from '@tidegate/testing';
 import { describe, expect, it, vi } from 'vitest';
-import { assignPorts, portRange } from './ports.ts';
+import { assignPorts, portRange } from '../routing/ports.ts';
 import { readStates, stateKey } from './state.ts';
-import { openStateStore } from './state-store.ts';
+import { openStateStore } from './store.ts';
 
 const state = (id, port = 20_000) => ({ id, uid: 'uid', ports: { 'web:80': port } });
 

@@ -3,11 +3,11 @@
 import { formatDuration, listSome, quote } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
 import { hasSelector, isBypassed, type Workload } from '@tidegate/workload-rules';
-import { PAUSE_NAME } from './cluster-view.ts';
-import type { Entrance } from './plan-routing.ts';
-import { isReady } from './pods.ts';
-import { readyEndpoints } from './slices.ts';
-import type { Survey } from './survey.ts';
+import type { Observation } from '../cluster/observation.ts';
+import { isReady } from '../cluster/pods.ts';
+import { PAUSE_NAME } from '../cluster/view.ts';
+import type { WorkloadService } from '../routing/plan-routing.ts';
+import { readyEndpoints } from '../routing/slices.ts';
 
 export const clusterPaused = (reason: string | undefined): Constraint => ({
   kind: 'HOLD',
@@ -40,7 +40,7 @@ export const recountNotice = (windowMs: number): Constraint => ({
 });
 
 /** The rules assess the template, but a pod keeps the sidecar that it started with. */
-export function podsBypassed({ pods, assessment }: Pick<Survey, 'pods' | 'assessment'>): Constraint[] {
+export function podsBypassed({ pods, assessment }: Pick<Observation, 'pods' | 'assessment'>): Constraint[] {
   const names = pods
     .filter((pod) => isReady(pod) && isBypassed(pod, assessment.dialledPorts))
     .map(({ metadata }) => metadata.name);
@@ -50,8 +50,8 @@ export function podsBypassed({ pods, assessment }: Pick<Survey, 'pods' | 'assess
 }
 
 /** When a Service's selector is removed, Kubernetes leaves its endpoints there, and never updates them again. */
-export const foreignEndpoints = (entrances: readonly Entrance[]): Constraint[] =>
-  entrances
+export const foreignEndpoints = (services: readonly WorkloadService[]): Constraint[] =>
+  services
     .filter(({ service, otherSlices }) => !hasSelector(service) && otherSlices.flatMap(readyEndpoints).length > 0)
     .map(({ service: { metadata } }) => ({
       kind: 'NOTICE',

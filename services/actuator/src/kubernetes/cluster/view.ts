@@ -16,8 +16,8 @@ import {
   type Surroundings,
   type Workload,
 } from '@tidegate/workload-rules';
+import { serviceNameOf, workloadNameOf } from '../routing/slices.ts';
 import { ownerKey, ownerOf } from './pods.ts';
-import { serviceNameOf, workloadNameOf } from './slices.ts';
 import { trimObject, trimPod } from './trim.ts';
 import { idOf } from './workload.ts';
 

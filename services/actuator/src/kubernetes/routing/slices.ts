@@ -15,7 +15,7 @@ const MOST_ENDPOINTS = 1000;
 export const OUR_SLICES = `${MANAGER_LABEL}=${MANAGER}`;
 
 /** A pod that a slice can point at. */
-export interface Target {
+export interface EndpointPod {
   namespace: string;
   name: string;
   uid: string | undefined;
@@ -42,8 +42,8 @@ export const familiesOf = ({ spec }: Service): string[] => spec.ipFamilies ?? ['
 
 export const familyOf = (address: string): string => (isIPv6(address) ? 'IPv6' : 'IPv4');
 
-function groupByPorts(targets: readonly Target[]): Map<string, Target[]> {
-  const groups = new Map<string, Target[]>();
+function groupByPorts(targets: readonly EndpointPod[]): Map<string, EndpointPod[]> {
+  const groups = new Map<string, EndpointPod[]>();
   for (const target of targets) {
     const key = JSON.stringify(Object.entries(target.ports).sort());
     if (!groups.has(key)) groups.set(key, []);
@@ -65,7 +65,7 @@ export function slicesFor(
   service: Service,
   workloadName: string,
   kind: 'activators' | 'pods',
-  targets: readonly Target[],
+  targets: readonly EndpointPod[],
 ): EndpointSlice[] {
   const { namespace, name, uid = '' } = service.metadata;
   const sorted = targets.toSorted((a, b) => a.name.localeCompare(b.name));

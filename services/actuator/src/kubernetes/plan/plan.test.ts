@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { activator, createScene, HPA, PORT } from '../test-support/scene.ts';
 import { HANDBACK_MS } from './departure.ts';
-import { activator, createScene, HPA, PORT } from './test-support/scene.ts';
 
 const codes = ({ record }) => record.constraints.map(({ code }) => code);
 

@@ -1,9 +1,9 @@
 // What makes a change of scale wait: another writer, an HPA that has just gone, or a count that was wrong.
-import { hasConstraint, isPaused, isShadowed, type Situation } from '../action.ts';
+import { hasConstraint, isPaused, isShadowed, type Situation } from '../../action.ts';
+import { isReady } from '../cluster/pods.ts';
 import { handoverNotice, podsBypassed, recountNotice } from './constraints.ts';
 import type { Facts } from './facts.ts';
 import { foreignWritesAfter } from './memory.ts';
-import { isReady } from './pods.ts';
 
 /** Nobody is in the way who scales a paused or shadowed workload, or starts one that was stopped. */
 export function foreignWritesOf({ workload, state, memory, nowMs }: Facts, situation: Situation) {

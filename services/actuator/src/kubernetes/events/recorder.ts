@@ -8,7 +8,7 @@ const MOST_WAITING = 1000;
 const MOST_REMEMBERED = 4096;
 const MESSAGE_LENGTH = 1000;
 
-export interface Notice {
+export interface EventText {
   type: 'Normal' | 'Warning';
   /** In kebab case; the Event's reason is the same in Pascal case. */
   code: string;
@@ -17,7 +17,7 @@ export interface Notice {
 
 export interface EventRecorder {
   /** Returns at once. An Event that cannot be written is logged and dropped, since scaling must not wait for it. */
-  record(object: KubernetesObject, notice: Notice): void;
+  record(object: KubernetesObject, text: EventText): void;
   /** Resolves when nothing is waiting. */
   flushed(): Promise<void>;
 }
@@ -31,10 +31,10 @@ export function createEventRecorder(client: KubernetesClient, identity: string, 
   let waiting = 0;
   let tail = Promise.resolve();
 
-  async function write({ apiVersion, kind, metadata }: KubernetesObject, notice: Notice, time: string): Promise<void> {
+  async function write({ apiVersion, kind, metadata }: KubernetesObject, text: EventText, time: string): Promise<void> {
     const { namespace, name, uid } = metadata;
-    const message = notice.message.slice(0, MESSAGE_LENGTH);
-    const key = `${uid}/${notice.code}/${message}`;
+    const message = text.message.slice(0, MESSAGE_LENGTH);
+    const key = `${uid}/${text.code}/${message}`;
     const earlier = written.get(key);
     written.delete(key);
     if (earlier) {
@@ -51,8 +51,8 @@ export function createEventRecorder(client: KubernetesClient, identity: string, 
     const event = await client.create(resources.events, {
       metadata: { namespace, name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${randomBytes(8).toString('hex')}` },
       involvedObject: { apiVersion, kind, namespace, name, uid },
-      type: notice.type,
-      reason: pascalCase(notice.code),
+      type: text.type,
+      reason: pascalCase(text.code),
       message,
       count: 1,
       firstTimestamp: time,
@@ -66,15 +66,15 @@ export function createEventRecorder(client: KubernetesClient, identity: string, 
   }
 
   return {
-    record(object, notice) {
+    record(object, text) {
       const { namespace, name } = object.metadata;
       const drop = (error: unknown) =>
-        log.warn({ revision: `${namespace}/${name}`, ...notice, error: messageOf(error) }, 'an Event was dropped');
+        log.warn({ revision: `${namespace}/${name}`, ...text, error: messageOf(error) }, 'an Event was dropped');
       if (waiting >= MOST_WAITING) return drop(`${MOST_WAITING} are waiting already`);
       const time = new Date().toISOString();
       waiting++;
       tail = tail
-        .then(() => write(object, notice, time))
+        .then(() => write(object, text, time))
         .catch(drop)
         .finally(() => waiting--);
     },

@@ -1,9 +1,9 @@
 import { constraintsOf } from '@tidegate/workload-rules';
-import { hasConstraint, isShadowed, type Situation } from '../action.ts';
+import { hasConstraint, isShadowed, type Situation } from '../../action.ts';
+import { isOptedIn, replicasOf } from '../cluster/workload.ts';
+import { ADOPTED_AT_ZERO } from '../state/state.ts';
 import { clusterPaused, podsBypassed, portsExhausted, RELEASED, STOPPED } from './constraints.ts';
 import type { Facts } from './facts.ts';
-import { ADOPTED_AT_ZERO } from './state.ts';
-import { isOptedIn, replicasOf } from './workload.ts';
 
 /** The facts as `actionFor` takes them: every constraint on the workload, and whose its zero is. */
 export function situationOf(facts: Facts): Required<Situation> {
