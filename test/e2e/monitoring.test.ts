@@ -6,6 +6,8 @@ import { alerts, grafana, metricsOfEveryService, panelQueries } from './monitori
 /** Prometheus adds these: the first two to each target, and the last to a histogram's buckets. */
 const ADDED_LABELS = ['instance', 'namespace', 'le'];
 
+const manual = readFileSync(`${PROJECT_ROOT}docs/monitoring.md`, 'utf8');
+
 const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map((match) => match[1]);
 
 test('the Grafana dashboard and the alert rules use only metrics and labels that the services have', async () => {
@@ -39,6 +41,18 @@ test('the Grafana dashboard and the alert rules use only metrics and labels that
 });
 
 test('the manual lists every alert', () => {
-  const manual = readFileSync(`${PROJECT_ROOT}docs/monitoring.md`, 'utf8');
   expect(captures(manual, /^\| `(Tidegate\w+)`/gm)).toEqual(alerts.map(({ alert }) => alert));
+});
+
+test('the manual lists every metric, and no other', async () => {
+  const listed = manual
+    .split(/^### /m)
+    .slice(1)
+    .flatMap((section) =>
+      captures(section, /`(tidegate_\w+_)`/g).flatMap((prefix) =>
+        captures(section, /^\| `(\w+)/gm).map((name) => prefix + name),
+      ),
+    );
+  const served = (await metricsOfEveryService()).getMetricsAsArray().map(({ name }) => name);
+  expect(listed.sort()).toEqual(served.sort());
 });
