@@ -1,10 +1,10 @@
-import { decisionsOn } from './decisions.ts';
-import { Link, type LinkOptions } from './link.ts';
-import { explain, shardOverview } from './questions.ts';
-import { registryOn } from './registry.ts';
-import { reporterOn } from './reporter.ts';
-import type { NatsSettings } from './settings.ts';
-import { tap } from './tap.ts';
+import { Link, type LinkOptions } from './connection/link.ts';
+import type { NatsSettings } from './connection/settings.ts';
+import { decisionsOn } from './decisions/decisions.ts';
+import { registryOn } from './registry/registry.ts';
+import { reporterOn } from './reports/reporter.ts';
+import { explain, shardOverview } from './shards/questions.ts';
+import { tap } from './shards/tap.ts';
 import type { Bus } from './types.ts';
 
 const PING_INTERVAL_MS = 2000;

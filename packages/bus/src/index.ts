@@ -1,5 +1,5 @@
 export { connectBus } from './bus.ts';
-export type { LinkOptions } from './link.ts';
-export { connectReporter } from './reporter.ts';
-export * from './settings.ts';
+export type { LinkOptions } from './connection/link.ts';
+export * from './connection/settings.ts';
+export { connectReporter } from './reports/reporter.ts';
 export type * from './types.ts';

@@ -9,8 +9,8 @@ import {
 } from '@tidegate/protocol';
 import { createLog } from '@tidegate/runtime';
 import { serviceLink } from '../bus.ts';
-import { append, lookUp } from '../jetstream.ts';
-import { DECISIONS, ensureStores, REGISTRY, stateOf } from '../storage.ts';
+import { append, lookUp } from '../connection/jetstream/calls.ts';
+import { DECISIONS, ensureStores, REGISTRY, stateOf } from '../connection/jetstream/stores.ts';
 
 const BLANK = decodeDecision(Uint8Array.of(0x08, 0x01));
 

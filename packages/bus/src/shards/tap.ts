@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '@tidegate/base';
 import type { RevisionName } from '@tidegate/protocol';
 import { createInbox, type Msg } from 'nats';
-import type { Link, Session } from './link.ts';
-import { Mailbox } from './mailbox.ts';
-import { tapSubject } from './shard-subjects.ts';
-import type { TapEvent } from './types.ts';
+import type { Link, Session } from '../connection/link.ts';
+import { Mailbox } from '../connection/mailbox.ts';
+import type { TapEvent } from '../types.ts';
+import { tapSubject } from './subjects.ts';
 
 const RENEWAL_MS = 1000;
 const LEASE_MS = 5 * RENEWAL_MS;

@@ -1,6 +1,6 @@
 import { type ConsumerInfo, ErrorCode, NatsError } from 'nats';
-import { Link, type LinkOptions } from './link.ts';
-import type { NatsSettings } from './settings.ts';
+import { Link, type LinkOptions } from '../connection/link.ts';
+import type { NatsSettings } from '../connection/settings.ts';
 
 const PING_INTERVAL_MS = 5000;
 

@@ -1,13 +1,13 @@
 import { messageOf } from '@tidegate/base';
 import { type RevisionFilter, type RevisionName, revisionId, revisionOfSubject } from '@tidegate/protocol';
-import { lastMessage, type StoredMessage } from './jetstream.ts';
-import type { Link, Session } from './link.ts';
-import { deleteEntry, entryOf, isTombstone, registeredAtMsOf, storeEntry } from './registry-entry.ts';
-import { RegistryMirror } from './registry-mirror.ts';
-import { ReconcilingWriter } from './registry-writer.ts';
-import { ensureStores, REGISTRY, type Store, stateOf } from './storage.ts';
-import { type ReadOptions, readLatest } from './stream-reader.ts';
-import type { Registry } from './types.ts';
+import { lastMessage, type StoredMessage } from '../connection/jetstream/calls.ts';
+import { ensureStores, REGISTRY, type Store, stateOf } from '../connection/jetstream/stores.ts';
+import { type ReadOptions, readLatest } from '../connection/jetstream/stream-reader.ts';
+import type { Link, Session } from '../connection/link.ts';
+import type { Registry } from '../types.ts';
+import { deleteEntry, entryOf, isTombstone, registeredAtMsOf, storeEntry } from './entry.ts';
+import { RegistryMirror } from './mirror.ts';
+import { ReconcilingWriter } from './writer.ts';
 
 export interface Keyed {
   revision: RevisionName;

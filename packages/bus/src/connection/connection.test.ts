@@ -9,8 +9,8 @@ import { eventually, freePort, quietLog } from '@tidegate/testing';
 import { selfSigned } from '@tidegate/testing/certificate';
 import { nkeys } from 'nats';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { connectReporter } from './reporter.ts';
-import { busFor, serverFor, setUp, web } from './test-support/fixture.ts';
+import { connectReporter } from '../reports/reporter.ts';
+import { busFor, serverFor, setUp, web } from '../test-support/fixture.ts';
 
 function fileWith(text) {
   const folder = mkdtempSync(join(tmpdir(), 'tidegate-bus-'));

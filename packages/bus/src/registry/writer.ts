@@ -8,13 +8,13 @@ import {
   revisionId,
   revisionTokens,
 } from '@tidegate/protocol';
-import { TooLarge } from './jetstream.ts';
-import type { Link, Session } from './link.ts';
-import { deleteEntry, type RegistryEntry, storeEntry } from './registry-entry.ts';
-import { RegistryMirror } from './registry-mirror.ts';
-import { Retry } from './retry.ts';
-import { ensureStores, REGISTRY } from './storage.ts';
-import type { RegistryWriter } from './types.ts';
+import { TooLarge } from '../connection/jetstream/calls.ts';
+import { ensureStores, REGISTRY } from '../connection/jetstream/stores.ts';
+import type { Link, Session } from '../connection/link.ts';
+import { Retry } from '../connection/retry.ts';
+import type { RegistryWriter } from '../types.ts';
+import { deleteEntry, type RegistryEntry, storeEntry } from './entry.ts';
+import { RegistryMirror } from './mirror.ts';
 
 const WRITES_AT_ONCE = 64;
 

@@ -1,8 +1,8 @@
 import { revisionRecord } from '@tidegate/protocol';
 import { eventually, quietLog } from '@tidegate/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { api, setUp, web } from '../test-support/fixture.ts';
 import { RefusedWrite, ShardBus } from './shard-bus.ts';
-import { api, setUp, web } from './test-support/fixture.ts';
 
 const bytes = new Uint8Array();
 const checkpoint = { holder: 'one', uid: '', savedAtMs: 1, snapshot: bytes, decision: bytes, decisionSequence: 0 };

@@ -1,9 +1,9 @@
 import { messageOf } from '@tidegate/base';
 import { type RevisionName, revisionId } from '@tidegate/protocol';
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from '@tidegate/protocol/shard';
-import { append, lastMessage, purge, RefusedWrite, TooLarge } from './jetstream.ts';
-import type { Link, Session } from './link.ts';
-import { CHECKPOINTS, DECISIONS, ensureStores } from './storage.ts';
+import { append, lastMessage, purge, RefusedWrite, TooLarge } from '../connection/jetstream/calls.ts';
+import { CHECKPOINTS, DECISIONS, ensureStores } from '../connection/jetstream/stores.ts';
+import type { Link, Session } from '../connection/link.ts';
 
 /**
  * An owner's reads and writes. None waits for a connection and none is retried.

@@ -9,10 +9,10 @@ import {
 } from '@tidegate/protocol';
 import { decodeShardReport } from '@tidegate/protocol/shard';
 import { createInbox, type Msg } from 'nats';
-import type { Link, Session } from './link.ts';
-import { Mailbox } from './mailbox.ts';
-import { registeredNames } from './registry.ts';
-import { explainSubject, STATUS_SUBJECT } from './shard-subjects.ts';
+import type { Link, Session } from '../connection/link.ts';
+import { Mailbox } from '../connection/mailbox.ts';
+import { registeredNames } from '../registry/registry.ts';
+import { explainSubject, STATUS_SUBJECT } from './subjects.ts';
 
 const ANSWER_PATIENCE_MS = 2000;
 const STATUS_NO_RESPONDERS = 503;

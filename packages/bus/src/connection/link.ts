@@ -3,9 +3,9 @@ import { setMaxListeners } from 'node:events';
 import { messageOf } from '@tidegate/base';
 import { backoffMs, type Log, pause } from '@tidegate/runtime';
 import { Events, type NatsConnection } from 'nats';
+import type { Connection } from '../types.ts';
 import { checkSettings, dial } from './dial.ts';
 import type { NatsSettings } from './settings.ts';
-import type { Connection } from './types.ts';
 
 const RECONNECT = { firstMs: 100, mostMs: 1000 };
 const WARN_EVERY = 60;

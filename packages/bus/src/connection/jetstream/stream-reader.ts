@@ -1,7 +1,7 @@
 import { type ConsumerInfo, createInbox, type Msg, nanos } from 'nats';
-import { callApi, type StoredMessage } from './jetstream.ts';
-import type { Session } from './link.ts';
-import { Mailbox } from './mailbox.ts';
+import type { Session } from '../link.ts';
+import { Mailbox } from '../mailbox.ts';
+import { callApi, type StoredMessage } from './calls.ts';
 
 /** The most that is read ahead. */
 const BATCH = 256;

@@ -10,17 +10,17 @@ import {
 } from '@tidegate/protocol';
 import { decodeHeartbeat, encodeHeartbeat, encodeShardReport, type Heartbeat } from '@tidegate/protocol/shard';
 import type { Msg, NatsConnection, Subscription as NatsSubscription } from 'nats';
-import { serviceLink } from './bus.ts';
+import { serviceLink } from '../bus.ts';
+import type { Link, LinkOptions } from '../connection/link.ts';
+import type { NatsSettings } from '../connection/settings.ts';
+import type { RegistryListener, Subscription } from '../types.ts';
 import { FencedStore } from './fenced-store.ts';
-import type { Link, LinkOptions } from './link.ts';
-import type { NatsSettings } from './settings.ts';
 import { ShardRegistry } from './shard-registry.ts';
-import { explainSubject, HEARTBEAT_SUBJECT, STATUS_SUBJECT, tapSubject } from './shard-subjects.ts';
+import { explainSubject, HEARTBEAT_SUBJECT, STATUS_SUBJECT, tapSubject } from './subjects.ts';
 import { TapOutlet } from './tap.ts';
-import type { RegistryListener, Subscription } from './types.ts';
 
+export { RefusedWrite } from '../connection/jetstream/calls.ts';
 export type { FencedStore } from './fenced-store.ts';
-export { RefusedWrite } from './jetstream.ts';
 export type { ShardRegistry } from './shard-registry.ts';
 export type { TapOutlet } from './tap.ts';
 

@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '@tidegate/base';
 import { type RevisionName, type RevisionRecord, revisionId, revisionOfSubject } from '@tidegate/protocol';
 import { pause } from '@tidegate/runtime';
-import { lastMessage, type StoredMessage } from './jetstream.ts';
-import type { Link, Session } from './link.ts';
-import { entryOf, isTombstone, type RegistryEntry } from './registry-entry.ts';
-import { Retry } from './retry.ts';
-import { REGISTRY, stateOf } from './storage.ts';
-import { readStream } from './stream-reader.ts';
-import type { RegistryListener, RegistryView } from './types.ts';
+import { lastMessage, type StoredMessage } from '../connection/jetstream/calls.ts';
+import { REGISTRY, stateOf } from '../connection/jetstream/stores.ts';
+import { readStream } from '../connection/jetstream/stream-reader.ts';
+import type { Link, Session } from '../connection/link.ts';
+import { Retry } from '../connection/retry.ts';
+import type { RegistryListener, RegistryView } from '../types.ts';
+import { entryOf, isTombstone, type RegistryEntry } from './entry.ts';
 
 const MISSING_BUCKET_POLL_MS = 200;
 

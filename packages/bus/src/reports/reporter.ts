@@ -1,11 +1,11 @@
 // The sidecar's whole use of NATS. It imports nothing of the registry or the decision stream.
 import { encodeReport, statsSubject } from '@tidegate/protocol';
-import { Link, type LinkOptions } from './link.ts';
-import type { NatsSettings } from './settings.ts';
-import type { Reporter } from './types.ts';
+import { Link, type LinkOptions } from '../connection/link.ts';
+import type { NatsSettings } from '../connection/settings.ts';
+import type { Reporter } from '../types.ts';
 
-export * from './settings.ts';
-export type { Connection, Reporter } from './types.ts';
+export * from '../connection/settings.ts';
+export type { Connection, Reporter } from '../types.ts';
 
 /** Slower than a service's, because every pod sends them. */
 const PING_INTERVAL_MS = 5000;

@@ -1,7 +1,7 @@
 import { revisionRecord } from '@tidegate/protocol';
 import { eventually } from '@tidegate/testing';
 import { describe, expect, it } from 'vitest';
-import { api, busFor, setUp, web } from './test-support/fixture.ts';
+import { api, busFor, setUp, web } from '../test-support/fixture.ts';
 
 function watch(bus) {
   const events = [];

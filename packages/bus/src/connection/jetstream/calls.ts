@@ -9,7 +9,7 @@ import {
   type NatsConnection,
   NatsError,
 } from 'nats';
-import type { Session } from './link.ts';
+import type { Session } from '../link.ts';
 import { Requester } from './requester.ts';
 
 export const STREAM_EXISTS = 10058;

@@ -1,7 +1,7 @@
 import { revisionRecord } from '@tidegate/protocol';
 import { eventually } from '@tidegate/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { api, setUp, web } from './test-support/fixture.ts';
+import { api, setUp, web } from '../test-support/fixture.ts';
 
 function describeEvent(event) {
   if (event.kind === 'caught-up') return `caught up at ${event.sequence}`;

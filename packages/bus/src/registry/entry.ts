@@ -6,9 +6,9 @@ import {
   type RevisionRecord,
   revisionId,
 } from '@tidegate/protocol';
-import { append, purge, type StoredMessage } from './jetstream.ts';
-import type { Session } from './link.ts';
-import { CHECKPOINTS, REGISTRY } from './storage.ts';
+import { append, purge, type StoredMessage } from '../connection/jetstream/calls.ts';
+import { CHECKPOINTS, REGISTRY } from '../connection/jetstream/stores.ts';
+import type { Session } from '../connection/link.ts';
 
 const OPERATION = 'KV-Operation';
 const REGISTERED = 'Tidegate-Registered';

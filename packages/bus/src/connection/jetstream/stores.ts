@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { DECISIONS_PREFIX, type RevisionFilter, revisionTokens } from '@tidegate/protocol';
 import { nanos, type StreamInfo } from 'nats';
-import { callApi, hasCode, lookUp, STREAM_EXISTS } from './jetstream.ts';
-import type { Session } from './link.ts';
+import type { Session } from '../link.ts';
+import { callApi, hasCode, lookUp, STREAM_EXISTS } from './calls.ts';
 
 const HISTORY_BYTES = 256 * 2 ** 20;
 const HISTORY_AGE_MS = 24 * 3_600_000;

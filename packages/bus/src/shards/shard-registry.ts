@@ -1,12 +1,12 @@
 import { messageOf } from '@tidegate/base';
 import type { RevisionRecord } from '@tidegate/protocol';
-import { purge, RefusedWrite } from './jetstream.ts';
-import type { Link, Session } from './link.ts';
-import { lastMessages } from './registry.ts';
-import { isTombstone, storeEntry } from './registry-entry.ts';
-import { RegistryMirror } from './registry-mirror.ts';
-import { CHECKPOINTS, DECISIONS, ensureStores, REGISTRY } from './storage.ts';
-import type { RegistryListener } from './types.ts';
+import { purge, RefusedWrite } from '../connection/jetstream/calls.ts';
+import { CHECKPOINTS, DECISIONS, ensureStores, REGISTRY } from '../connection/jetstream/stores.ts';
+import type { Link, Session } from '../connection/link.ts';
+import { isTombstone, storeEntry } from '../registry/entry.ts';
+import { RegistryMirror } from '../registry/mirror.ts';
+import { lastMessages } from '../registry/registry.ts';
+import type { RegistryListener } from '../types.ts';
 
 /** A record that NATS lost counts for this long. After that the shards must agree with those that never saw it. */
 const REFILL_PATIENCE_MS = 60_000;

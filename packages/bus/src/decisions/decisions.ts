@@ -9,13 +9,13 @@ import {
 } from '@tidegate/protocol';
 import { decodeCheckpoint } from '@tidegate/protocol/shard';
 import { type Log, pause } from '@tidegate/runtime';
-import { lastMessage, type StoredMessage } from './jetstream.ts';
-import type { Link, Session } from './link.ts';
-import { byRevisionId, lastMessages, registeredNames } from './registry.ts';
-import { Retry } from './retry.ts';
-import { CHECKPOINTS, DECISIONS, type StoreState, stateOf } from './storage.ts';
-import { readStream } from './stream-reader.ts';
-import type { Decisions, FollowEvent, FollowStart } from './types.ts';
+import { lastMessage, type StoredMessage } from '../connection/jetstream/calls.ts';
+import { CHECKPOINTS, DECISIONS, type StoreState, stateOf } from '../connection/jetstream/stores.ts';
+import { readStream } from '../connection/jetstream/stream-reader.ts';
+import type { Link, Session } from '../connection/link.ts';
+import { Retry } from '../connection/retry.ts';
+import { byRevisionId, lastMessages, registeredNames } from '../registry/registry.ts';
+import type { Decisions, FollowEvent, FollowStart } from '../types.ts';
 
 const MISSING_STREAM_POLL_MS = 200;
 const LOOKUPS_AT_ONCE = 64;
