@@ -1,19 +1,13 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { accessSync, constants, readFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { InputError, messageOf } from '@tidegate/base';
 import { type ConnectionOptions, connect, credsAuthenticator, ErrorCode, type NatsConnection, NatsError } from 'nats';
-import { NodeTransport } from 'nats/lib/src/node_transport.js';
 import type { NatsSettings } from './settings.ts';
 
 const DEFAULT_PORT = '4222';
 const CONNECT_TIMEOUT_MS = 4000;
-
-// The library leaves its socket open when it gives up on a server that accepts and says nothing, as a hung one does.
-// We try for ever, so that would be one more for each attempt.
-const { close } = NodeTransport.prototype;
-NodeTransport.prototype.close = function (error) {
-  if (!this.connected) this.socket?.destroy();
-  return close.call(this, error);
-};
 
 /** Catches at start-up what would otherwise fail on every attempt to connect. */
 export function checkSettings({ natsCreds, natsCa, natsCert, natsKey, natsUser, natsPassword }: NatsSettings): void {
@@ -60,20 +54,36 @@ function causeOf(error: unknown): string {
   return messageOf(error.chainedError ?? error);
 }
 
-export interface DialOptions {
-  name: string;
-  pingIntervalMs: number;
+/**
+ * The library leaves its socket open when it gives up on a hung server, and we try for ever. So Node tells us
+ * which sockets this call opens. See "leaves its socket open" in library-limits.test.ts.
+ */
+async function connectWithoutLeak(options: ConnectionOptions): Promise<NatsConnection> {
+  const sockets: Socket[] = [];
+  const attempt = new AsyncLocalStorage<Socket[]>();
+  const remember = (opened: unknown) => attempt.getStore()?.push((opened as { socket: Socket }).socket);
+  subscribe('net.client.socket', remember);
+  try {
+    const nats = await attempt.run(sockets, connect, options);
+    // A name's addresses are tried in turn, so the last socket is the one in use.
+    sockets.pop();
+    return nats;
+  } finally {
+    unsubscribe('net.client.socket', remember);
+    // While it is enabled, it slows every promise in the process.
+    attempt.disable();
+    for (const socket of sockets) socket.destroy();
+  }
 }
 
 /** One connection to one server. It is never resumed: whoever used it starts again on the next. */
-export async function dial(url: string, settings: NatsSettings, options: DialOptions): Promise<NatsConnection> {
+export async function dial(url: string, settings: NatsSettings, options: ConnectionOptions): Promise<NatsConnection> {
   try {
-    return await connect({
+    return await connectWithoutLeak({
+      ...options,
       servers: serverOf(url),
-      name: `tidegate-${options.name}`,
       reconnect: false,
       timeout: CONNECT_TIMEOUT_MS,
-      pingInterval: options.pingIntervalMs,
       maxPingOut: 2,
       noAsyncTraces: true,
       ...credentials(new URL(url), settings),

@@ -146,7 +146,10 @@ export class Link implements Connection {
     for (const url of [...urls.slice(first), ...urls.slice(0, first)]) {
       if (this.closed.aborted) break;
       try {
-        return await dial(url, this.settings, this.#options);
+        return await dial(url, this.settings, {
+          name: `tidegate-${this.#options.name}`,
+          pingInterval: this.#options.pingIntervalMs,
+        });
       } catch (error) {
         this.#failure = messageOf(error);
       }
