@@ -1,23 +1,28 @@
+import type { DecisionRecord, RevisionName, ShardOverview } from '@tidegate/protocol';
 import { Link, type LinkOptions } from './connection/link.ts';
 import type { NatsSettings } from './connection/settings.ts';
-import { decisionsOn } from './decisions/decisions.ts';
-import { registryOn } from './registry/registry.ts';
-import { reporterOn } from './reports/reporter.ts';
+import { type Decisions, decisionsOn } from './decisions/decisions.ts';
+import { type Registry, registryOn } from './registry/registry.ts';
+import { type Reporter, reporterOn } from './reports/reporter.ts';
 import { explain, shardOverview } from './shards/questions.ts';
-import { tap } from './shards/tap.ts';
-import type { Bus } from './types.ts';
+import { type TapEvent, tap } from './shards/tap.ts';
 
-const PING_INTERVAL_MS = 2000;
-
-export const serviceLink = (settings: NatsSettings, options: LinkOptions): Link =>
-  new Link(settings, { ...options, pingIntervalMs: PING_INTERVAL_MS });
+export interface Bus extends Reporter {
+  readonly registry: Registry;
+  readonly decisions: Decisions;
+  shards(): Promise<ShardOverview>;
+  /** A decision made now by the owner, with fresh figures; it is not published, and its sequence is the latest one's. */
+  explain(revision: RevisionName): Promise<DecisionRecord | undefined>;
+  /** Where an event was lost on the way, a new `state` follows. */
+  tap(revision: RevisionName, signal: AbortSignal): AsyncIterable<TapEvent>;
+}
 
 /**
  * Returns at once, and connects in the background.
  * @throws InputError where a file that the settings name cannot be read.
  */
 export function connectBus(settings: NatsSettings, options: LinkOptions): Bus {
-  const link = serviceLink(settings, options);
+  const link = new Link(settings, options);
   return Object.assign(reporterOn(link), {
     registry: registryOn(link),
     decisions: decisionsOn(link),

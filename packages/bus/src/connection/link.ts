@@ -1,9 +1,8 @@
 import { randomInt } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { messageOf } from '@tidegate/base';
 import { backoffMs, type Log, pause } from '@tidegate/runtime';
-import { Events, type NatsConnection } from 'nats';
-import type { Connection } from '../types.ts';
+import { deadline, Events, type NatsConnection } from 'nats';
 import { checkSettings, dial } from './dial.ts';
 import type { NatsSettings } from './settings.ts';
 
@@ -11,6 +10,17 @@ const RECONNECT = { firstMs: 100, mostMs: 1000 };
 const WARN_EVERY = 60;
 const CONNECT_PATIENCE_MS = 10_000;
 const FLUSH_PATIENCE_MS = 1000;
+/** Two unanswered pings end a session, so a hung server is noticed within three of these. */
+const PING_INTERVAL_MS = 2000;
+
+/** A connection that is made in the background and remade for ever. */
+export interface Connection {
+  readonly connected: boolean;
+  /** For short commands: rejects with the cause, such as a refused port or a bad password, rather than waiting on. */
+  whenConnected(timeoutMs?: number): Promise<void>;
+  /** Flushes what was published, briefly, and stops every watch. */
+  close(): Promise<void>;
+}
 
 export interface LinkOptions {
   /** Shown in the server's list of connections. */
@@ -22,48 +32,43 @@ export interface LinkOptions {
 export interface Session {
   nats: NatsConnection;
   ended: AbortSignal;
-}
-
-/** An `AbortController` that any number of watches may listen to. */
-function sharedController(): AbortController {
-  const controller = new AbortController();
-  setMaxListeners(0, controller.signal);
-  return controller;
-}
-
-/** Waits for `work`, but no longer than `limitMs`, and ignores its failure. */
-async function briefly(work: Promise<unknown>, limitMs: number): Promise<void> {
-  const done = new AbortController();
-  await Promise.race([work.catch(() => {}), pause(limitMs, done.signal)]);
-  done.abort();
+  log: Log;
 }
 
 /**
- * Keeps a session with one of the servers, for ever. The client library's own reconnection is off:
- * it buffers stale reports, and hides from a watch that the server has forgotten it.
+ * Keeps a session with one of the servers, for ever. The library's own reconnection is off, because it
+ * would send stale reports and fenced writes late. See "reconnects" in library-limits.test.ts.
  */
 export class Link implements Connection {
-  session: Session | undefined;
   readonly log: Log;
-  readonly #closing = sharedController();
-  readonly #starters = new Set<(session: Session) => void>();
-  /** Called after each round of attempts, and on closing. */
-  readonly #waiters = new Set<() => void>();
+  readonly #closing = new AbortController();
+  /** `session` for each new one; `round` after each round of attempts, and on closing. */
+  readonly #events = new EventEmitter<{ session: [Session]; round: [] }>();
+  #session: Session | undefined;
   #failure = 'cannot connect to NATS: no answer yet';
-  readonly #options: LinkOptions & { pingIntervalMs: number };
+  readonly #dial: (url: string) => Promise<NatsConnection>;
 
+  /** @throws InputError where a file that the settings name cannot be read. */
   constructor(
     readonly settings: NatsSettings,
-    options: LinkOptions & { pingIntervalMs: number },
+    { name, log }: LinkOptions,
+    pingIntervalMs = PING_INTERVAL_MS,
   ) {
-    this.#options = options;
     checkSettings(settings);
-    this.log = options.log;
+    this.log = log;
+    this.#dial = (url) => dial(url, settings, { name: `tidegate-${name}`, pingInterval: pingIntervalMs });
+    // Any number of watches may wait on these.
+    setMaxListeners(0, this.#events, this.closed);
     void this.#stayConnected();
   }
 
+  /** `undefined` while NATS is away. */
+  get session(): Session | undefined {
+    return this.#session?.nats.isClosed() ? undefined : this.#session;
+  }
+
   get connected(): boolean {
-    return this.session !== undefined && !this.session.nats.isClosed();
+    return this.session !== undefined;
   }
 
   get closed(): AbortSignal {
@@ -72,14 +77,14 @@ export class Link implements Connection {
 
   /** Calls `start` for the present session, if any, and for every later one. */
   onSession(start: (session: Session) => void): void {
-    this.#starters.add(start);
-    if (this.session && this.connected) start(this.session);
+    this.#events.on('session', start);
+    if (this.session) start(this.session);
   }
 
   /** The session, however long it takes; `undefined` once `signal` aborts or the link is closed. */
   async nextSession(signal: AbortSignal): Promise<Session | undefined> {
     while (!signal.aborted && !this.closed.aborted) {
-      if (this.connected) return this.session;
+      if (this.session) return this.session;
       await this.#nextRound(signal);
     }
     return undefined;
@@ -87,8 +92,8 @@ export class Link implements Connection {
 
   /** The session, or the reason why the next round of attempts gave none. */
   async requireSession(timeoutMs = CONNECT_PATIENCE_MS): Promise<Session> {
-    if (!this.connected && !this.closed.aborted) await this.#nextRound(AbortSignal.timeout(timeoutMs));
-    if (this.session && this.connected) return this.session;
+    if (!this.session && !this.closed.aborted) await this.#nextRound(AbortSignal.timeout(timeoutMs));
+    if (this.session) return this.session;
     throw new Error(this.closed.aborted ? 'the connection to NATS is closed' : this.#failure);
   }
 
@@ -99,26 +104,14 @@ export class Link implements Connection {
   async close(): Promise<void> {
     const nats = this.session?.nats;
     this.#closing.abort();
-    this.#endRound();
+    this.#events.emit('round');
     if (!nats) return;
-    await briefly(nats.flush(), FLUSH_PATIENCE_MS);
-    await briefly(nats.close(), FLUSH_PATIENCE_MS);
+    await deadline(nats.flush(), FLUSH_PATIENCE_MS).catch(() => {});
+    await deadline(nats.close(), FLUSH_PATIENCE_MS).catch(() => {});
   }
 
-  #nextRound(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve) => {
-      const finish = () => {
-        this.#waiters.delete(finish);
-        signal.removeEventListener('abort', finish);
-        resolve();
-      };
-      this.#waiters.add(finish);
-      signal.addEventListener('abort', finish);
-    });
-  }
-
-  #endRound(): void {
-    for (const finish of [...this.#waiters]) finish();
+  async #nextRound(signal: AbortSignal): Promise<void> {
+    await once(this.#events, 'round', { signal }).catch(() => {});
   }
 
   async #stayConnected(): Promise<void> {
@@ -133,7 +126,7 @@ export class Link implements Connection {
       } else {
         // Not on the first failure: a short command is told the cause, and says it itself.
         if (failures % WARN_EVERY === 1 && !this.closed.aborted) this.log.warn(`${this.#failure}; still trying`);
-        this.#endRound();
+        this.#events.emit('round');
       }
       await pause(backoffMs(++failures, RECONNECT), this.closed);
     }
@@ -146,10 +139,7 @@ export class Link implements Connection {
     for (const url of [...urls.slice(first), ...urls.slice(0, first)]) {
       if (this.closed.aborted) break;
       try {
-        return await dial(url, this.settings, {
-          name: `tidegate-${this.#options.name}`,
-          pingInterval: this.#options.pingIntervalMs,
-        });
+        return await this.#dial(url);
       } catch (error) {
         this.#failure = messageOf(error);
       }
@@ -158,15 +148,15 @@ export class Link implements Connection {
   }
 
   async #serve(nats: NatsConnection): Promise<void> {
-    const ending = sharedController();
-    const session = { nats, ended: ending.signal };
-    this.session = session;
+    const ending = new AbortController();
+    setMaxListeners(0, ending.signal);
+    this.#session = { nats, ended: ending.signal, log: this.log };
     void this.#logRefusals(nats);
-    for (const start of this.#starters) start(session);
-    this.#endRound();
+    this.#events.emit('session', this.#session);
+    this.#events.emit('round');
 
     const error = await nats.closed();
-    this.session = undefined;
+    this.#session = undefined;
     this.#failure = 'lost the connection to NATS';
     ending.abort();
     if (!this.closed.aborted) this.log.warn(error ? { error: messageOf(error) } : {}, this.#failure);

@@ -1,14 +1,19 @@
+import { messageOf } from '@tidegate/base';
 import {
   DecodeError,
   decodeRevision,
   encodeRevision,
+  type RevisionFilter,
   type RevisionName,
   type RevisionRecord,
   revisionId,
 } from '@tidegate/protocol';
-import { append, purge, type StoredMessage } from '../connection/jetstream/calls.ts';
-import { CHECKPOINTS, REGISTRY } from '../connection/jetstream/stores.ts';
+import type { Log } from '@tidegate/runtime';
+import { append } from '../connection/jetstream/append.ts';
+import { type Latest, lastMessages, REGISTRY } from '../connection/jetstream/stores.ts';
+import type { StoredMessage } from '../connection/jetstream/streams.ts';
 import type { Session } from '../connection/link.ts';
+import { dropCheckpoint } from './checkpoint.ts';
 
 const OPERATION = 'KV-Operation';
 const REGISTERED = 'Tidegate-Registered';
@@ -31,15 +36,33 @@ export function entryOf(message: StoredMessage, key: RevisionName): RegistryEntr
   return { record, registeredAtMs: registeredAtMsOf(message) };
 }
 
+export function readableEntryOf(message: StoredMessage, key: RevisionName, log: Log): RegistryEntry | undefined {
+  try {
+    return entryOf(message, key);
+  } catch (error) {
+    log.warn({ revision: revisionId(key), error: messageOf(error) }, 'ignored a record of the registry');
+    return undefined;
+  }
+}
+
+/** The stored message of each registered revision that matches. */
+export async function registered(
+  session: Session,
+  filter: RevisionFilter,
+  { headersOnly = false } = {},
+): Promise<Latest[]> {
+  const all = await lastMessages(session, REGISTRY, filter, { start: 'all', headersOnly });
+  return all.filter((message) => !isTombstone(message));
+}
+
 export function storeEntry(session: Session, { record, registeredAtMs }: RegistryEntry, after?: number) {
   const headers = { [REGISTERED]: String(registeredAtMs) };
   return append(session, REGISTRY.subject(record), encodeRevision(record), { headers, after });
 }
 
 export async function deleteEntry(session: Session, revision: RevisionName): Promise<number> {
-  const sequence = await append(session, REGISTRY.subject(revision), new Uint8Array(), {
-    headers: { [OPERATION]: 'DEL' },
-  });
-  await purge(session, CHECKPOINTS.stream, CHECKPOINTS.subject(revision));
+  const headers = { [OPERATION]: 'DEL' };
+  const sequence = await append(session, REGISTRY.subject(revision), new Uint8Array(), { headers });
+  await dropCheckpoint(session, revision);
   return sequence;
 }

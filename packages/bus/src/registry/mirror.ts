@@ -2,22 +2,41 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '@tidegate/base';
 import { type RevisionName, type RevisionRecord, revisionId, revisionOfSubject } from '@tidegate/protocol';
 import { pause } from '@tidegate/runtime';
-import { lastMessage, type StoredMessage } from '../connection/jetstream/calls.ts';
+import { deferred } from 'nats';
 import { REGISTRY, stateOf } from '../connection/jetstream/stores.ts';
 import { readStream } from '../connection/jetstream/stream-reader.ts';
+import { lastMessage, type StoredMessage } from '../connection/jetstream/streams.ts';
 import type { Link, Session } from '../connection/link.ts';
 import { Retry } from '../connection/retry.ts';
-import type { RegistryListener, RegistryView } from '../types.ts';
-import { entryOf, isTombstone, type RegistryEntry } from './entry.ts';
+import { isTombstone, type RegistryEntry, readableEntryOf } from './entry.ts';
 
 const MISSING_BUCKET_POLL_MS = 200;
 
-export interface MirroredEntry extends RegistryEntry {
+export interface Subscription {
+  close(): void;
+}
+
+export interface RegistryListener {
+  /** A record is new or different. */
+  changed?(record: RevisionRecord): void;
+  /** Somebody deleted it. A registry that came back empty removes nothing. */
+  removed?(revision: RevisionName): void;
+}
+
+/** A live copy of the registry. It keeps what it last saw while NATS is away. */
+export interface RegistryView extends Subscription {
+  /** By `namespace/name`. */
+  readonly records: ReadonlyMap<string, RevisionRecord>;
+  /** Resolves once the first full copy has arrived. */
+  readonly loaded: Promise<void>;
+}
+
+interface MirroredEntry extends RegistryEntry {
   incarnation: string;
   sequence: number;
 }
 
-export interface MirrorListener extends RegistryListener {
+interface MirrorListener extends RegistryListener {
   /** Runs before each attempt to read the bucket. */
   prepare?(session: Session): Promise<void>;
   /** A full copy has arrived: at first, and after each interruption. If this fails, the bucket is read again. */
@@ -30,21 +49,17 @@ export interface MirrorListener extends RegistryListener {
 export class RegistryMirror implements RegistryView {
   readonly records = new Map<string, RevisionRecord>();
   readonly entries = new Map<string, MirroredEntry>();
-  readonly loaded: Promise<void>;
+  readonly loaded = deferred<void>();
   /** Whether the copy is complete and being kept up. */
   live = false;
   incarnation = '';
   readonly #closing = new AbortController();
-  #markLoaded = () => {};
   readonly #link: Link;
   readonly #listener: MirrorListener;
 
   constructor(link: Link, listener: MirrorListener) {
     this.#link = link;
     this.#listener = listener;
-    this.loaded = new Promise((resolve) => {
-      this.#markLoaded = resolve;
-    });
     void this.#follow();
   }
 
@@ -75,7 +90,7 @@ export class RegistryMirror implements RegistryView {
     await this.#listener.prepare?.(session);
     const state = await stateOf(session, REGISTRY);
     if (!state) {
-      this.#markLoaded();
+      this.loaded.resolve();
       return pause(MISSING_BUCKET_POLL_MS, signal);
     }
     this.incarnation = state.incarnation;
@@ -88,7 +103,7 @@ export class RegistryMirror implements RegistryView {
         for (const { record } of unseen.values()) await this.#confirmAbsence(session, record);
         this.live = true;
         retry.succeeded();
-        this.#markLoaded();
+        this.loaded.resolve();
         await this.#listener.synced?.();
       }
     }
@@ -108,12 +123,11 @@ export class RegistryMirror implements RegistryView {
     const id = revisionId(revision);
     const known = this.entries.get(id);
     if (known && !this.isLost(known) && known.sequence >= message.sequence) return id;
-    try {
-      if (isTombstone(message)) this.#remove(revision);
-      else
-        this.#store(id, { ...entryOf(message, revision), incarnation: this.incarnation, sequence: message.sequence });
-    } catch (error) {
-      this.#link.log.warn({ revision: id, error: messageOf(error) }, 'ignored a record of the registry');
+    if (isTombstone(message)) {
+      this.#remove(revision);
+    } else {
+      const entry = readableEntryOf(message, revision, this.#link.log);
+      if (entry) this.#store(id, { ...entry, incarnation: this.incarnation, sequence: message.sequence });
     }
     return id;
   }

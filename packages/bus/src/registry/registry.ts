@@ -1,44 +1,18 @@
-import { messageOf } from '@tidegate/base';
-import { type RevisionFilter, type RevisionName, revisionId, revisionOfSubject } from '@tidegate/protocol';
-import { lastMessage, type StoredMessage } from '../connection/jetstream/calls.ts';
-import { ensureStores, REGISTRY, type Store, stateOf } from '../connection/jetstream/stores.ts';
-import { type ReadOptions, readLatest } from '../connection/jetstream/stream-reader.ts';
-import type { Link, Session } from '../connection/link.ts';
-import type { Registry } from '../types.ts';
-import { deleteEntry, entryOf, isTombstone, registeredAtMsOf, storeEntry } from './entry.ts';
-import { RegistryMirror } from './mirror.ts';
-import { ReconcilingWriter } from './writer.ts';
+import { type RevisionFilter, type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
+import { ensureStores, REGISTRY } from '../connection/jetstream/stores.ts';
+import type { Link } from '../connection/link.ts';
+import { deleteEntry, entryOf, readableEntryOf, registered, registeredAtMsOf, storeEntry } from './entry.ts';
+import { type RegistryListener, RegistryMirror, type RegistryView } from './mirror.ts';
+import { RegistryWriter } from './writer.ts';
 
-export interface Keyed {
-  revision: RevisionName;
-  message: StoredMessage;
-}
-
-/** The last message of each revision that matches, in the order of the stream. A missing store has none. */
-export async function lastMessages(
-  session: Session,
-  store: Store,
-  filter: RevisionFilter,
-  options: Pick<ReadOptions, 'start' | 'headersOnly'>,
-): Promise<Keyed[]> {
-  const [stream, subject] = [store.stream, store.subject(filter)];
-  const messages =
-    filter.namespace && filter.name
-      ? [await lastMessage(session, stream, subject)]
-      : (await stateOf(session, store)) && (await readLatest(session, { stream, subject, ...options }));
-  return (messages ?? []).flatMap((message) => {
-    const revision = message && revisionOfSubject(message.subject);
-    return revision ? [{ revision, message }] : [];
-  });
-}
-
-async function registered(session: Session, filter: RevisionFilter, headersOnly = false): Promise<Keyed[]> {
-  const all = await lastMessages(session, REGISTRY, filter, { start: 'all', headersOnly });
-  return all.filter(({ message }) => !isTombstone(message));
-}
-
-export async function registeredNames(session: Session, filter: RevisionFilter): Promise<RevisionName[]> {
-  return (await registered(session, filter, true)).map(({ revision }) => revision);
+export interface Registry {
+  get(revision: RevisionName): Promise<RevisionRecord | undefined>;
+  list(filter?: RevisionFilter): Promise<RevisionRecord[]>;
+  put(record: RevisionRecord): Promise<void>;
+  /** Also forgets its latest decision and its snapshot. Gives false where there was no such record. */
+  delete(revision: RevisionName): Promise<boolean>;
+  watch(listener: RegistryListener): RegistryView;
+  writer(): RegistryWriter;
 }
 
 export const byRevisionId = (a: RevisionName, b: RevisionName): number => (revisionId(a) < revisionId(b) ? -1 : 1);
@@ -47,29 +21,19 @@ export function registryOn(link: Link): Registry {
   return {
     async get(revision) {
       const [found] = await registered(await link.requireSession(), revision);
-      return found && entryOf(found.message, revision).record;
+      return found && entryOf(found, revision).record;
     },
 
     async list(filter = {}) {
-      const readable = ({ message, revision }: Keyed) => {
-        try {
-          return [entryOf(message, revision).record];
-        } catch (error) {
-          link.log.warn(
-            { revision: revisionId(revision), error: messageOf(error) },
-            'ignored a record of the registry',
-          );
-          return [];
-        }
-      };
-      return (await registered(await link.requireSession(), filter)).flatMap(readable).sort(byRevisionId);
+      const found = await registered(await link.requireSession(), filter);
+      return found.flatMap((each) => readableEntryOf(each, each.revision, link.log)?.record ?? []).sort(byRevisionId);
     },
 
     async put(record) {
       const session = await link.requireSession();
       await ensureStores(session, [REGISTRY], link.settings.natsReplicas);
       const [found] = await registered(session, record);
-      await storeEntry(session, { record, registeredAtMs: found ? registeredAtMsOf(found.message) : Date.now() });
+      await storeEntry(session, { record, registeredAtMs: found ? registeredAtMsOf(found) : Date.now() });
     },
 
     async delete(revision) {
@@ -80,6 +44,6 @@ export function registryOn(link: Link): Registry {
     },
 
     watch: (listener) => new RegistryMirror(link, listener),
-    writer: () => new ReconcilingWriter(link),
+    writer: () => new RegistryWriter(link),
   };
 }

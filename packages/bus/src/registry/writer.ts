@@ -8,17 +8,17 @@ import {
   revisionId,
   revisionTokens,
 } from '@tidegate/protocol';
-import { TooLarge } from '../connection/jetstream/calls.ts';
+import { TooLarge } from '../connection/jetstream/errors.ts';
 import { ensureStores, REGISTRY } from '../connection/jetstream/stores.ts';
 import type { Link, Session } from '../connection/link.ts';
 import { Retry } from '../connection/retry.ts';
-import type { RegistryWriter } from '../types.ts';
 import { deleteEntry, type RegistryEntry, storeEntry } from './entry.ts';
 import { RegistryMirror } from './mirror.ts';
 
 const WRITES_AT_ONCE = 64;
 
-interface Wish {
+/** What the owner last asked for under one name. */
+interface Wanted {
   revision: RevisionName;
   /** Absent for a revision that is to be deleted. */
   record?: RevisionRecord;
@@ -29,9 +29,12 @@ interface Written extends RegistryEntry {
   sequence: number;
 }
 
-/** Brings the bucket in line with what its owner has asked for, from whatever state it is in. */
-export class ReconcilingWriter implements RegistryWriter {
-  readonly #wishes = new Map<string, Wish>();
+/**
+ * Brings the bucket in line with the records that one actuator answers for, from whatever state it is in.
+ * Calls return at once; writing, retrying and refilling happen behind.
+ */
+export class RegistryWriter {
+  readonly #wanted = new Map<string, Wanted>();
   readonly #written = new Map<string, Written>();
   /** Ids whose deletion the mirror may not have seen yet, with its sequence. */
   readonly #deleted = new Map<string, number>();
@@ -49,26 +52,28 @@ export class ReconcilingWriter implements RegistryWriter {
       synced: () => {
         this.#written.clear();
         this.#deleted.clear();
-        for (const id of this.#wishes.keys()) this.#mark(id);
+        for (const id of this.#wanted.keys()) this.#mark(id);
       },
       removed: (revision) => {
         const id = revisionId(revision);
         this.#deleted.delete(id);
         this.#written.delete(id);
-        if (this.#wishes.get(id)?.record) this.#mark(id);
+        if (this.#wanted.get(id)?.record) this.#mark(id);
       },
     });
   }
 
+  /** Writes only what differs from the stored record, and writes it again if NATS loses it. */
   set(record: RevisionRecord): void {
     // As it will be read back, so that the two can be compared, and safe from later changes by the caller.
-    this.#wish({ revision: record, record: decodeRevision(encodeRevision(record)) });
+    this.#want({ revision: record, record: decodeRevision(encodeRevision(record)) });
   }
 
   delete(revision: RevisionName): void {
-    this.#wish({ revision });
+    this.#want({ revision });
   }
 
+  /** Resolves when everything set or deleted so far is stored. */
   flushed(): Promise<void> {
     if (this.#closing.signal.aborted || (this.#dirty.size === 0 && !this.#writing)) return Promise.resolve();
     return new Promise((resolve) => this.#flushWaiters.push(resolve));
@@ -80,11 +85,11 @@ export class ReconcilingWriter implements RegistryWriter {
     this.#releaseWaiters();
   }
 
-  #wish(wish: Wish): void {
+  #want(wanted: Wanted): void {
     // A bad name fails here, in front of the caller.
-    revisionTokens(wish.revision);
-    const id = revisionId(wish.revision);
-    this.#wishes.set(id, wish);
+    revisionTokens(wanted.revision);
+    const id = revisionId(wanted.revision);
+    this.#wanted.set(id, wanted);
     this.#mark(id);
   }
 
@@ -125,10 +130,10 @@ export class ReconcilingWriter implements RegistryWriter {
 
   async #write(session: Session, id: string): Promise<void> {
     this.#dirty.delete(id);
-    const wish = this.#wishes.get(id);
+    const wanted = this.#wanted.get(id);
     try {
-      if (wish?.record) await this.#store(session, id, wish.record);
-      else if (wish) await this.#erase(session, id, wish);
+      if (wanted?.record) await this.#store(session, id, wanted.record);
+      else if (wanted) await this.#erase(session, id, wanted);
     } catch (error) {
       if (error instanceof TooLarge)
         return this.#link.log.error({ revision: id, error: messageOf(error) }, 'cannot register');
@@ -145,10 +150,10 @@ export class ReconcilingWriter implements RegistryWriter {
     this.#deleted.delete(id);
   }
 
-  async #erase(session: Session, id: string, wish: Wish): Promise<void> {
-    const sequence = await deleteEntry(session, wish.revision);
+  async #erase(session: Session, id: string, wanted: Wanted): Promise<void> {
+    const sequence = await deleteEntry(session, wanted.revision);
     this.#written.delete(id);
     if (this.#mirror.entries.has(id)) this.#deleted.set(id, sequence);
-    if (this.#wishes.get(id) === wish) this.#wishes.delete(id);
+    if (this.#wanted.get(id) === wanted) this.#wanted.delete(id);
   }
 }

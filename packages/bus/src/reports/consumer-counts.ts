@@ -1,4 +1,4 @@
-import { type ConsumerInfo, ErrorCode, NatsError } from 'nats';
+import { ErrorCode, type NatsError } from 'nats';
 import { Link, type LinkOptions } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
 
@@ -26,17 +26,15 @@ const CAUSES: Record<string, string> = {
 
 /** Reads the counters of somebody else's JetStream consumers. It needs only `$JS.API.CONSUMER.INFO.>`. */
 export function connectConsumerCounter(settings: NatsSettings, options: LinkOptions): ConsumerCounter {
-  const link = new Link(settings, { ...options, pingIntervalMs: PING_INTERVAL_MS });
+  const link = new Link(settings, options, PING_INTERVAL_MS);
   return {
     async count(stream, consumer, timeoutMs) {
       const { nats } = await link.requireSession(timeoutMs);
-      const reply = await nats
-        .request(`$JS.API.CONSUMER.INFO.${stream}.${consumer}`, '', { timeout: timeoutMs })
-        .catch((cause) => {
-          throw cause instanceof NatsError && CAUSES[cause.code] ? new Error(CAUSES[cause.code], { cause }) : cause;
-        });
-      const info = reply.json<ConsumerInfo & { error?: { description: string } }>();
-      if (info.error) throw new Error(info.error.description);
+      // Its check of the account would need another permission.
+      const { consumers } = await nats.jetstreamManager({ checkAPI: false, timeout: timeoutMs });
+      const info = await consumers.info(stream, consumer).catch((cause: NatsError) => {
+        throw new Error(cause.api_error?.description ?? CAUSES[cause.code] ?? cause.message, { cause });
+      });
       // During an election a replica may answer, and only the leader knows what is pending.
       if (info.cluster && !info.cluster.leader) throw new Error('the consumer has no leader');
       return {

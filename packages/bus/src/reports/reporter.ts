@@ -1,14 +1,19 @@
 // The sidecar's whole use of NATS. It imports nothing of the registry or the decision stream.
-import { encodeReport, statsSubject } from '@tidegate/protocol';
-import { Link, type LinkOptions } from '../connection/link.ts';
+import type { Stat } from '@tidegate/core';
+import { encodeReport, type RevisionName, statsSubject } from '@tidegate/protocol';
+import { type Connection, Link, type LinkOptions } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
-import type { Reporter } from '../types.ts';
 
 export * from '../connection/settings.ts';
-export type { Connection, Reporter } from '../types.ts';
 
 /** Slower than a service's, because every pod sends them. */
 const PING_INTERVAL_MS = 5000;
+
+/** All that a sidecar needs, and all that its credential allows. */
+export interface Reporter extends Connection {
+  /** While NATS is away the report is dropped and this gives false: a stale report is worse than none. */
+  report(revision: RevisionName, stat: Partial<Stat>): boolean;
+}
 
 export function reporterOn(link: Link): Reporter {
   return {
@@ -18,14 +23,13 @@ export function reporterOn(link: Link): Reporter {
     whenConnected: (timeoutMs) => link.whenConnected(timeoutMs),
     close: () => link.close(),
     report(revision, stat) {
-      if (!link.connected) return false;
       link.session?.nats.publish(statsSubject(revision), encodeReport(revision, stat));
-      return true;
+      return link.connected;
     },
   };
 }
 
 /** @throws InputError where a file that the settings name cannot be read. */
 export function connectReporter(settings: NatsSettings, options: LinkOptions): Reporter {
-  return reporterOn(new Link(settings, { ...options, pingIntervalMs: PING_INTERVAL_MS }));
+  return reporterOn(new Link(settings, options, PING_INTERVAL_MS));
 }

@@ -8,32 +8,24 @@ import {
   type ShardStatus,
 } from '@tidegate/protocol';
 import { decodeShardReport } from '@tidegate/protocol/shard';
-import { createInbox, type Msg } from 'nats';
+import { ErrorCode, NatsError, RequestStrategy } from 'nats';
+import { CONNECTION_LOST } from '../connection/jetstream/errors.ts';
 import type { Link, Session } from '../connection/link.ts';
-import { Mailbox } from '../connection/mailbox.ts';
-import { registeredNames } from '../registry/registry.ts';
+import { registered } from '../registry/entry.ts';
 import { explainSubject, STATUS_SUBJECT } from './subjects.ts';
 
 const ANSWER_PATIENCE_MS = 2000;
-const STATUS_NO_RESPONDERS = 503;
 
-/** Gives the answers to one question, until nobody is left to answer or none has come for a while. */
-async function* answersTo({ nats, ended }: Session, subject: string): AsyncGenerator<Uint8Array> {
-  const inbox = createInbox();
-  const mailbox = new Mailbox<Msg>([ended]);
-  const subscription = nats.subscribe(inbox, { callback: (error, message) => error || mailbox.put(message) });
+/** Gives the answers to one question until the time is up, and none where nobody listens. */
+async function* answersTo({ nats }: Session, subject: string): AsyncGenerator<Uint8Array> {
+  // With an inbox of its own, the library reads what has arrived before it gives up, so a stall of ours loses nothing.
+  const options = { strategy: RequestStrategy.Timer, maxWait: ANSWER_PATIENCE_MS, noMux: true };
   try {
-    nats.publish(subject, '', { reply: inbox });
-    for (;;) {
-      const message = await mailbox.take(ANSWER_PATIENCE_MS);
-      if (ended.aborted) throw new Error('lost the connection to NATS');
-      if (!message || message.headers?.code === STATUS_NO_RESPONDERS) return;
-      yield message.data;
-    }
-  } finally {
-    mailbox.close();
-    subscription.unsubscribe();
+    for await (const { data } of await nats.requestMany(subject, '', options)) yield data;
+  } catch (error) {
+    if (!(error instanceof NatsError && error.code === ErrorCode.NoResponders)) throw error;
   }
+  if (nats.isClosed()) throw new Error(CONNECTION_LOST);
 }
 
 async function askShards(session: Session): Promise<ShardStatus[]> {
@@ -51,9 +43,9 @@ async function askShards(session: Session): Promise<ShardStatus[]> {
 
 export async function shardOverview(link: Link): Promise<ShardOverview> {
   const session = await link.requireSession();
-  const [shards, names] = await Promise.all([askShards(session), registeredNames(session, {})]);
+  const [shards, entries] = await Promise.all([askShards(session), registered(session, {}, { headersOnly: true })]);
   const owned = new Set(shards.flatMap(({ revisions }) => revisions));
-  const unowned = names.map(revisionId).filter((id) => !owned.has(id));
+  const unowned = entries.map(({ revision }) => revisionId(revision)).filter((id) => !owned.has(id));
   return { shards, unowned: unowned.sort() };
 }
 

@@ -10,16 +10,15 @@ import {
 } from '@tidegate/protocol';
 import { decodeHeartbeat, encodeHeartbeat, encodeShardReport, type Heartbeat } from '@tidegate/protocol/shard';
 import type { Msg, NatsConnection, Subscription as NatsSubscription } from 'nats';
-import { serviceLink } from '../bus.ts';
-import type { Link, LinkOptions } from '../connection/link.ts';
+import { Link, type LinkOptions } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
-import type { RegistryListener, Subscription } from '../types.ts';
+import type { RegistryListener, Subscription } from '../registry/mirror.ts';
 import { FencedStore } from './fenced-store.ts';
 import { ShardRegistry } from './shard-registry.ts';
 import { explainSubject, HEARTBEAT_SUBJECT, STATUS_SUBJECT, tapSubject } from './subjects.ts';
 import { TapOutlet } from './tap.ts';
 
-export { RefusedWrite } from '../connection/jetstream/calls.ts';
+export { RefusedWrite } from '../connection/jetstream/errors.ts';
 export type { FencedStore } from './fenced-store.ts';
 export type { ShardRegistry } from './shard-registry.ts';
 export type { TapOutlet } from './tap.ts';
@@ -55,7 +54,7 @@ export class ShardBus {
   /** @throws InputError where a file that the settings name cannot be read. */
   constructor(settings: NatsSettings, options: LinkOptions, handlers: ShardHandlers) {
     this.#handlers = handlers;
-    this.#link = serviceLink(settings, options);
+    this.#link = new Link(settings, options);
     this.store = new FencedStore(this.#link);
     this.registry = new ShardRegistry(this.#link, handlers);
     this.#link.onSession(({ nats }) => {
@@ -92,12 +91,12 @@ export class ShardBus {
   }
 
   #attach(listener: Listener): void {
-    const nats = this.connected ? this.#link.session?.nats : undefined;
+    const nats = this.#link.session?.nats;
     listener.subscription = nats && this.#subscribe(nats, listener.subject, ({ data }) => listener.hear(data));
   }
 
   #publish(subject: string | undefined, payload: Uint8Array | string): void {
-    if (subject && this.connected) this.#link.session?.nats.publish(subject, payload);
+    if (subject) this.#link.session?.nats.publish(subject, payload);
   }
 
   /** An exception in a callback would stop the client library from reading the connection. */

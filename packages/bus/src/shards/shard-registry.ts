@@ -1,12 +1,11 @@
 import { messageOf } from '@tidegate/base';
 import type { RevisionRecord } from '@tidegate/protocol';
-import { purge, RefusedWrite } from '../connection/jetstream/calls.ts';
-import { CHECKPOINTS, DECISIONS, ensureStores, REGISTRY } from '../connection/jetstream/stores.ts';
-import type { Link, Session } from '../connection/link.ts';
+import { RefusedWrite } from '../connection/jetstream/errors.ts';
+import { CHECKPOINTS, DECISIONS, ensureStores, lastMessages, REGISTRY } from '../connection/jetstream/stores.ts';
+import { purge } from '../connection/jetstream/streams.ts';
+import type { Link } from '../connection/link.ts';
 import { isTombstone, storeEntry } from '../registry/entry.ts';
-import { RegistryMirror } from '../registry/mirror.ts';
-import { lastMessages } from '../registry/registry.ts';
-import type { RegistryListener } from '../types.ts';
+import { type RegistryListener, RegistryMirror } from '../registry/mirror.ts';
 
 /** A record that NATS lost counts for this long. After that the shards must agree with those that never saw it. */
 const REFILL_PATIENCE_MS = 60_000;
@@ -27,7 +26,7 @@ export class ShardRegistry {
     this.#mirror = new RegistryMirror(link, {
       changed: (record) => listener.changed?.(record),
       removed: (revision) => listener.removed?.(revision),
-      prepare: (session) => this.#prepare(session),
+      prepare: (session) => ensureStores(session, [REGISTRY, DECISIONS, CHECKPOINTS], link.settings.natsReplicas),
       synced: () => this.#synced(),
       reordered: () => {
         this.hasChanged = true;
@@ -56,9 +55,9 @@ export class ShardRegistry {
   async sweepTombstones(olderThanMs = TOMBSTONE_AGE_MS): Promise<void> {
     try {
       const session = await this.#link.requireSession();
-      for (const { message } of await lastMessages(session, REGISTRY, {}, { start: 'all', headersOnly: true })) {
+      for (const message of await lastMessages(session, REGISTRY, {}, { start: 'all', headersOnly: true })) {
         const isStale = isTombstone(message) && Date.now() - message.storedAtMs >= olderThanMs;
-        if (isStale) await purge(session, REGISTRY.stream, message.subject, message.sequence);
+        if (isStale) await purge(session, REGISTRY.stream, { filter: message.subject, seq: message.sequence + 1 });
       }
     } catch (error) {
       this.#link.log.debug({ error: messageOf(error) }, 'cannot sweep the registry');
@@ -68,10 +67,6 @@ export class ShardRegistry {
   close(): void {
     clearTimeout(this.#patience);
     this.#mirror.close();
-  }
-
-  #prepare(session: Session): Promise<void> {
-    return ensureStores(session, [REGISTRY, DECISIONS, CHECKPOINTS], this.#link.settings.natsReplicas);
   }
 
   async #synced(): Promise<void> {

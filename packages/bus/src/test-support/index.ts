@@ -8,9 +8,10 @@ import {
   statsSubject,
 } from '@tidegate/protocol';
 import { createLog } from '@tidegate/runtime';
-import { serviceLink } from '../bus.ts';
-import { append, lookUp } from '../connection/jetstream/calls.ts';
+import { append } from '../connection/jetstream/append.ts';
 import { DECISIONS, ensureStores, REGISTRY, stateOf } from '../connection/jetstream/stores.ts';
+import { purge } from '../connection/jetstream/streams.ts';
+import { Link } from '../connection/link.ts';
 
 const BLANK = decodeDecision(Uint8Array.of(0x08, 0x01));
 
@@ -23,7 +24,7 @@ export function testDecision(
 }
 
 export async function connectTestBus(url: string) {
-  const link = serviceLink({ nats: url.split(',') }, { name: 'test', log: createLog('test', 'silent') });
+  const link = new Link({ nats: url.split(',') }, { name: 'test', log: createLog('test', 'silent') });
   const session = async () => (await link.nextSession(link.closed)) ?? link.requireSession();
   let prepared: { nats: unknown; done: Promise<void> } | undefined;
   await link.whenConnected();
@@ -39,7 +40,7 @@ export async function connectTestBus(url: string) {
 
     /** Drops the oldest decisions, as the stream's limits would. */
     async ageOut(throughSequence: number): Promise<void> {
-      await lookUp(await session(), `STREAM.PURGE.${DECISIONS.stream}`, { seq: throughSequence + 1 });
+      await purge(await session(), DECISIONS.stream, { seq: throughSequence + 1 });
     },
 
     /** Resolves once every later report will be heard. */

@@ -1,29 +1,40 @@
 import { randomUUID } from 'node:crypto';
-import { DECISIONS_PREFIX, type RevisionFilter, revisionTokens } from '@tidegate/protocol';
-import { nanos, type StreamInfo } from 'nats';
+import {
+  DECISIONS_PREFIX,
+  type RevisionFilter,
+  type RevisionName,
+  revisionOfSubject,
+  revisionTokens,
+} from '@tidegate/protocol';
+import { DiscardPolicy, nanos, StorageType, type StreamConfig } from 'nats';
 import type { Session } from '../link.ts';
-import { callApi, hasCode, lookUp, STREAM_EXISTS } from './calls.ts';
+import { ignoring, STREAM_EXISTS } from './errors.ts';
+import { type ReadOptions, readStream } from './stream-reader.ts';
+import { lastMessage, onStreams, type StoredMessage } from './streams.ts';
 
 const HISTORY_BYTES = 256 * 2 ** 20;
 const HISTORY_AGE_MS = 24 * 3_600_000;
 
-export interface Store {
+interface Store {
   stream: string;
   subject(filter: RevisionFilter): string;
-  config: object;
+  config: Partial<StreamConfig>;
 }
 
-function store(stream: string, prefix: string, limits: object): Store {
+function store(stream: string, prefix: string, limits: Partial<StreamConfig>): Store {
   return {
     stream,
     subject: (filter) => `${prefix}.${revisionTokens(filter)}`,
-    config: { name: stream, subjects: [`${prefix}.>`], storage: 'file', ...limits },
+    config: { name: stream, subjects: [`${prefix}.>`], storage: StorageType.File, ...limits },
   };
 }
 
-/** A stream laid out as NATS lays out a key-value bucket, so that `nats kv` can read it. */
+/**
+ * A stream laid out as a key-value bucket, so that `nats kv` can read it. The library's own buckets hide
+ * the headers that the registry stores. See "key-value bucket" in library-limits.test.ts.
+ */
 function bucket(name: string): Store {
-  const layout = { max_msgs_per_subject: 1, discard: 'new', allow_rollup_hdrs: true, deny_delete: true };
+  const layout = { max_msgs_per_subject: 1, discard: DiscardPolicy.New, allow_rollup_hdrs: true, deny_delete: true };
   return store(`KV_${name}`, `$KV.${name}`, layout);
 }
 
@@ -44,7 +55,7 @@ export interface StoreState {
   lastSequence: number;
 }
 
-const infoOf = (session: Session, { stream }: Store) => lookUp<StreamInfo>(session, `STREAM.INFO.${stream}`);
+const infoOf = (session: Session, { stream }: Store) => onStreams(session, (streams) => streams.info(stream));
 
 export async function stateOf(session: Session, store: Store): Promise<StoreState | undefined> {
   const info = await infoOf(session, store);
@@ -58,16 +69,42 @@ export async function stateOf(session: Session, store: Store): Promise<StoreStat
   };
 }
 
+export interface Latest extends StoredMessage {
+  revision: RevisionName;
+}
+
+/** The last message of each revision that matches, in the order of the stream. A missing store has none. */
+export async function lastMessages(
+  session: Session,
+  store: Store,
+  filter: RevisionFilter,
+  options: Pick<ReadOptions, 'start' | 'headersOnly'>,
+): Promise<Latest[]> {
+  const [stream, subject] = [store.stream, store.subject(filter)];
+  const latest = new Map<string, Latest>();
+  const keep = (message: StoredMessage | undefined) => {
+    const revision = message && revisionOfSubject(message.subject);
+    if (revision) latest.set(message.subject, { ...message, revision });
+  };
+  if (filter.namespace && filter.name) {
+    keep(await lastMessage(session, stream, subject));
+  } else if (await infoOf(session, store)) {
+    for await (const message of readStream(session, { stream, subject, ...options })) {
+      if (message === 'caught-up') break;
+      keep(message);
+    }
+  }
+  return [...latest.values()].sort((a, b) => a.sequence - b.sequence);
+}
+
 async function ensureStore(session: Session, store: Store, replicas: number): Promise<void> {
   const config = (await infoOf(session, store))?.config;
   if (!config) {
     const fresh = { ...store.config, num_replicas: replicas, description: `Tidegate ${randomUUID()}` };
-    await callApi(session, `STREAM.CREATE.${store.stream}`, fresh).catch((error) => {
-      if (!hasCode(error, STREAM_EXISTS)) throw error;
-      return ensureStore(session, store, replicas);
-    });
+    const made = await onStreams(session, (streams) => streams.add(fresh).catch(ignoring(STREAM_EXISTS)));
+    if (!made) await ensureStore(session, store, replicas);
   } else if (config.num_replicas < replicas) {
-    await callApi(session, `STREAM.UPDATE.${store.stream}`, { ...config, num_replicas: replicas });
+    await onStreams(session, (streams) => streams.update(store.stream, { num_replicas: replicas }));
   }
 }
 

@@ -1,0 +1,32 @@
+import type { MsgHdrs, PurgeOpts, StreamAPI } from 'nats';
+import type { Session } from '../link.ts';
+import { ignoring, inPlainWords, MESSAGE_NOT_FOUND, STREAM_NOT_FOUND } from './errors.ts';
+
+/** Less than the 6 s in which a dead server is noticed, so that an election is told from a lost connection. */
+export const ANSWER_PATIENCE_MS = 4500;
+
+export interface StoredMessage {
+  subject: string;
+  sequence: number;
+  data: Uint8Array;
+  headers: MsgHdrs | undefined;
+  storedAtMs: number;
+}
+
+/** One call on the library's stream manager. A stream or message that does not exist gives `undefined`. */
+export async function onStreams<Reply>({ nats }: Session, call: (streams: StreamAPI) => Promise<Reply>) {
+  const { streams } = await nats.jetstreamManager({ checkAPI: false, timeout: ANSWER_PATIENCE_MS });
+  return call(streams)
+    .catch(ignoring(STREAM_NOT_FOUND, MESSAGE_NOT_FOUND))
+    .catch((error) => Promise.reject(inPlainWords(error, nats)));
+}
+
+/** Answered by the stream's leader, so it is never behind. */
+export async function lastMessage(session: Session, stream: string, subject: string) {
+  const found = await onStreams(session, (streams) => streams.getMessage(stream, { last_by_subj: subject }));
+  return found && { subject, sequence: found.seq, data: found.data, headers: found.header, storedAtMs: +found.time };
+}
+
+export async function purge(session: Session, stream: string, options: PurgeOpts): Promise<void> {
+  await onStreams(session, (streams) => streams.purge(stream, options));
+}

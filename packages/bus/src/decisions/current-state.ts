@@ -1,0 +1,60 @@
+import { messageOf } from '@tidegate/base';
+import {
+  type DecisionRecord,
+  DecodeError,
+  decodeDecision,
+  type RevisionFilter,
+  type RevisionName,
+  revisionId,
+} from '@tidegate/protocol';
+import { DECISIONS, lastMessages, stateOf } from '../connection/jetstream/stores.ts';
+import type { StoredMessage } from '../connection/jetstream/streams.ts';
+import type { Session } from '../connection/link.ts';
+import { readCheckpoint } from '../registry/checkpoint.ts';
+import { registered } from '../registry/entry.ts';
+
+const LOOKUPS_AT_ONCE = 64;
+
+/** `undefined`, with a warning, for what is not a decision on its subject's revision. */
+export function decisionOf(
+  { log }: Session,
+  { subject, data, sequence }: Pick<StoredMessage, 'subject' | 'data' | 'sequence'>,
+): DecisionRecord | undefined {
+  try {
+    const decision = decodeDecision(data, sequence);
+    if (DECISIONS.subject(decision) === subject) return decision;
+    throw new DecodeError('it names another revision than its subject');
+  } catch (error) {
+    log.warn({ subject, error: messageOf(error) }, 'ignored a decision');
+    return undefined;
+  }
+}
+
+/** The copy that outlives the stream's limits. */
+async function checkpointed(session: Session, revision: RevisionName): Promise<DecisionRecord | undefined> {
+  const { checkpoint } = await readCheckpoint(session, revision);
+  if (!checkpoint?.decisionSequence) return undefined;
+  const { decision: data, decisionSequence: sequence } = checkpoint;
+  return decisionOf(session, { subject: DECISIONS.subject(revision), data, sequence });
+}
+
+/** The latest decisions in the order of the stream, and the sequence up to which they account for it. */
+export async function currentState(session: Session, filter: RevisionFilter) {
+  const droppedThrough = (await stateOf(session, DECISIONS))?.droppedThrough ?? 0;
+  const last = await lastMessages(session, DECISIONS, filter, { start: 'last-per-subject' });
+  const entries = await registered(session, filter, { headersOnly: true });
+  const unfound = new Map(entries.map((entry) => [revisionId(entry.revision), entry]));
+  const found = last.flatMap((message) =>
+    unfound.delete(revisionId(message.revision)) ? [decisionOf(session, message)] : [],
+  );
+
+  const dropped = droppedThrough > 0 ? [...unfound.values()] : [];
+  while (dropped.length > 0) {
+    const copies = await Promise.all(
+      dropped.splice(0, LOOKUPS_AT_ONCE).map(({ revision }) => checkpointed(session, revision)),
+    );
+    found.push(...copies.filter((copy) => copy && copy.sequence <= droppedThrough));
+  }
+  const decisions = found.filter((decision) => decision !== undefined).sort((a, b) => a.sequence - b.sequence);
+  return { decisions, sequence: Math.max(droppedThrough, last.at(-1)?.sequence ?? 0) };
+}
