@@ -101,7 +101,7 @@ test('a subscriber sees every decision once and in order, across a gateway resta
   const { length } = seen;
   await eventually('the direct reader has as many', () => storedDecisions().length >= length);
   expect(seen.slice(0, length)).toEqual(storedDecisions().slice(0, length));
-  expect(seen.map(({ sequence }) => sequence)).toEqual(seen.map((_, index) => index + 1));
+  expect(seen.map(({ sequence }) => sequence)).toEqual(seen.map((_, index) => seen[0].sequence + index));
   expect(notices).toContain('interrupted');
   expect(notices).not.toContain('reset');
 });

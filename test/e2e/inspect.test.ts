@@ -53,9 +53,10 @@ test.each(['--nats', '--gateway'])('status, explain, shards and watch work with 
   await system.register(web, { 'max-scale': '4' });
   await watches[0].waitFor(/shop\/web .*4 pods, 1 ready .* max-scale/);
   await watches[1].waitFor(/"desiredReplicas":4/);
-  const { code, stdout } = await watches[1].stop('SIGINT');
+  const { code, stdout, stderr } = await watches[1].stop('SIGINT');
   const sequences = jsonLines(stdout).map(({ sequence }) => sequence);
-  expect([code, sequences]).toEqual([0, sequences.map((_, index) => index + 1)]);
+  expect([code, sequences]).toEqual([0, sequences.map((_, index) => sequences[0] + index)]);
+  expect(stderr).not.toMatch(/aged out/);
 });
 
 test('a command that cannot look says why in one line', async () => {

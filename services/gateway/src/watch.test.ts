@@ -1,4 +1,5 @@
 import { status } from '@grpc/grpc-js';
+import { shardOn } from '@tidegate/bus/testing/fixture';
 import { eventually } from '@tidegate/testing';
 import { describe, expect, test } from 'vitest';
 import {
@@ -111,6 +112,20 @@ describe.each(PROTOCOLS)('a watch over $protocol', ({ protocol, watch, codes }) 
     await eventually('it is published', () => publish(web));
     await eventually('the new stream is followed', () => sequencesOf(watching).length === 5);
     expect(sequencesOf(watching)).toEqual([1, 2, 3, 4, 1]);
+  });
+
+  test('that was away while NATS lost its storage is reset, though the new stream has passed its place', async () => {
+    const { nats, bus, register, publish, addGateway } = await startSystem();
+    const lastSeen = await publish(web);
+    await nats.restart({ emptyStorage: true });
+    await shardOn(nats);
+    await eventually('the revision is registered again', () => bus.connected && register(web).then(() => true));
+    let last = 0;
+    for (const _ of range(1, 3)) last = await publish(web);
+
+    const watching = await watch(await addGateway(), { afterSequence: lastSeen });
+    await untilSeen(watching, last);
+    expect(watching.seen).toEqual(['reset', last]);
   });
 
   test('that stalls is cut off with the reason, slows nobody else, and can resume with no gap', async () => {

@@ -40,7 +40,7 @@ async function checkpointed(session: Session, revision: RevisionName): Promise<D
 
 /** The latest decisions in the order of the stream, and the sequence up to which they account for it. */
 export async function currentState(session: Session, filter: RevisionFilter) {
-  const droppedThrough = (await stateOf(session, DECISIONS))?.droppedThrough ?? 0;
+  const { origin = 0, droppedThrough = 0 } = (await stateOf(session, DECISIONS)) ?? {};
   const last = await lastMessages(session, DECISIONS, filter, { start: 'last-per-subject' });
   const entries = await registered(session, filter, { headersOnly: true });
   const unfound = new Map(entries.map((entry) => [revisionId(entry.revision), entry]));
@@ -48,7 +48,7 @@ export async function currentState(session: Session, filter: RevisionFilter) {
     unfound.delete(revisionId(message.revision)) ? [decisionOf(session, message)] : [],
   );
 
-  const dropped = droppedThrough > 0 ? [...unfound.values()] : [];
+  const dropped = droppedThrough > origin ? [...unfound.values()] : [];
   while (dropped.length > 0) {
     const copies = await Promise.all(
       dropped.splice(0, LOOKUPS_AT_ONCE).map(({ revision }) => checkpointed(session, revision)),

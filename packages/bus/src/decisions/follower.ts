@@ -16,7 +16,7 @@ export type FollowEvent =
   | { kind: 'decision'; decision: DecisionRecord; current: boolean }
   /** Everything up to `sequence` has been given: the state or the history is complete, and the rest is live. */
   | { kind: 'caught-up'; sequence: number }
-  /** What was asked for has aged out, or NATS lost it. The current state follows, and sequences may start again. */
+  /** What was asked for has aged out, or NATS lost it. The current state follows, and its sequences may be lower. */
   | { kind: 'reset'; message: string };
 
 /** One subscriber's place in the decision stream, kept across sessions. */
@@ -65,17 +65,19 @@ export class Follower {
   #whyLost(state: StoreState | undefined): string | undefined {
     const place = this.#place;
     if (place.from === 'current') return undefined;
+    const { origin = 0, droppedThrough = 0, keptSinceMs = 0, lastSequence = 0 } = state ?? {};
     if (place.from === 'time') {
-      const isGone = state && state.droppedThrough > 0 && place.timeMs < state.keptSinceMs;
+      const isGone = droppedThrough > origin && place.timeMs < keptSinceMs;
       return isGone ? `the decisions from ${new Date(place.timeMs).toISOString()} have aged out` : undefined;
     }
     const { afterSequence } = place;
     const isReplaced = this.#incarnation !== undefined && this.#incarnation !== state?.incarnation;
-    if (isReplaced && afterSequence > 0) return 'NATS has lost the decision stream';
-    if (afterSequence > (state?.lastSequence ?? 0)) {
+    if (afterSequence > 0 && (isReplaced || afterSequence < origin)) return 'NATS has lost the decision stream';
+    if (afterSequence > lastSequence) {
       return `the decision stream has not reached sequence ${afterSequence}; NATS may have lost it`;
     }
-    const isGone = afterSequence < (state?.droppedThrough ?? 0);
+    // 0 stands for the beginning, wherever that is.
+    const isGone = (afterSequence || origin) < droppedThrough;
     return isGone ? `the decisions after sequence ${afterSequence} have aged out` : undefined;
   }
 

@@ -1,25 +1,15 @@
 import { revisionRecord } from '@tidegate/protocol';
-import { eventually, quietLog } from '@tidegate/testing';
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { api, setUp, web } from '../test-support/fixture.ts';
-import { RefusedWrite, ShardBus } from './shard-bus.ts';
+import { describe, expect, it } from 'vitest';
+import { api, checkpoint, setUp, shardOn, web } from '../test-support/fixture.ts';
+import { RefusedWrite } from './shard-bus.ts';
 
 const bytes = new Uint8Array();
-const checkpoint = { holder: 'one', uid: '', savedAtMs: 1, snapshot: bytes, decision: bytes, decisionSequence: 0 };
-
-async function shardOn({ url }, handlers = {}) {
-  const ignored = Object.fromEntries(
-    ['reconnected', 'heard', 'status', 'explain', 'tap'].map((name) => [name, () => {}]),
-  );
-  const bus = new ShardBus({ nats: [url] }, { name: 'test', log: quietLog }, { ...ignored, ...handlers });
-  onTestFinished(() => bus.close());
-  await eventually('it is ready', () => bus.registry.live);
-  return bus;
-}
 
 describe("a shard's bus", () => {
   it("refuses a decision or checkpoint that does not follow the revision's last", async () => {
-    const { store } = await shardOn((await setUp()).server);
+    const { server, other } = await setUp();
+    await other.countDecisionsFromOne();
+    const { store } = await shardOn(server);
     for (const write of [
       (name, after) => store.publishDecision(name, bytes, after),
       (name, after) => store.saveCheckpoint(name, checkpoint, after),

@@ -29,13 +29,21 @@ export async function connectTestBus(url: string) {
   let prepared: { nats: unknown; done: Promise<void> } | undefined;
   await link.whenConnected();
 
+  /** Makes the stream, if no aggregator has, as release 0.1 did. A test can then name sequences. */
+  async function countDecisionsFromOne(): Promise<void> {
+    const current = await session();
+    const store = { ...DECISIONS, startsAboveEarlierStreams: false };
+    if (prepared?.nats !== current.nats) prepared = { nats: current.nats, done: ensureStores(current, [store]) };
+    await prepared.done;
+  }
+
   return {
+    countDecisionsFromOne,
+
     /** Appends to the stream with no fence, and gives the sequence. Only a registered revision has a current state. */
     async publishDecision(fields: Parameters<typeof testDecision>[0]): Promise<number> {
-      const current = await session();
-      if (prepared?.nats !== current.nats) prepared = { nats: current.nats, done: ensureStores(current, [DECISIONS]) };
-      await prepared.done;
-      return append(current, DECISIONS.subject(fields), encodeDecision(testDecision(fields)));
+      await countDecisionsFromOne();
+      return append(await session(), DECISIONS.subject(fields), encodeDecision(testDecision(fields)));
     },
 
     /** Drops the oldest decisions, as the stream's limits would. */

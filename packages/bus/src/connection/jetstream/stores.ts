@@ -6,19 +6,23 @@ import {
   revisionOfSubject,
   revisionTokens,
 } from '@tidegate/protocol';
-import { DiscardPolicy, nanos, StorageType, type StreamConfig } from 'nats';
+import { DiscardPolicy, nanos, StorageType, type StreamConfig, type StreamInfo } from 'nats';
 import type { Session } from '../link.ts';
 import { ignoring, STREAM_EXISTS } from './errors.ts';
 import { type ReadOptions, readStream } from './stream-reader.ts';
-import { lastMessage, onStreams, type StoredMessage } from './streams.ts';
+import { lastMessage, onStreams, purge, type StoredMessage } from './streams.ts';
 
 const HISTORY_BYTES = 256 * 2 ** 20;
 const HISTORY_AGE_MS = 24 * 3_600_000;
+/** More than any stream takes in, yet the time in these units is a safe integer until the year 2255. */
+const SEQUENCES_PER_MS = 1000;
 
 interface Store {
   stream: string;
   subject(filter: RevisionFilter): string;
   config: Partial<StreamConfig>;
+  /** Its sequences count up from the time at which it was made, so that one from a lost stream is known as such. */
+  startsAboveEarlierStreams?: boolean;
 }
 
 function store(stream: string, prefix: string, limits: Partial<StreamConfig>): Store {
@@ -40,14 +44,16 @@ function bucket(name: string): Store {
 
 export const REGISTRY = bucket('tidegate-registry');
 export const CHECKPOINTS = bucket('tidegate-checkpoints');
-export const DECISIONS = store('tidegate-decisions', DECISIONS_PREFIX, {
-  max_bytes: HISTORY_BYTES,
-  max_age: nanos(HISTORY_AGE_MS),
-});
+export const DECISIONS: Store = {
+  ...store('tidegate-decisions', DECISIONS_PREFIX, { max_bytes: HISTORY_BYTES, max_age: nanos(HISTORY_AGE_MS) }),
+  startsAboveEarlierStreams: true,
+};
 
 export interface StoreState {
-  /** Differs once the stream has been lost and made again, when its sequences start over. */
+  /** Differs once the stream has been lost and made again. */
   incarnation: string;
+  /** The sequence before its first message ever. */
+  origin: number;
   /** Everything up to here has been dropped. */
   droppedThrough: number;
   /** When the oldest message that is left was stored. */
@@ -57,12 +63,16 @@ export interface StoreState {
 
 const infoOf = (session: Session, { stream }: Store) => onStreams(session, (streams) => streams.info(stream));
 
+/** nats-server 2.9 has no other place for it than the description. */
+const originOf = ({ config }: StreamInfo): number => Number(/ after (\d+)$/.exec(config.description ?? '')?.[1] ?? 0);
+
 export async function stateOf(session: Session, store: Store): Promise<StoreState | undefined> {
   const info = await infoOf(session, store);
   if (!info) return undefined;
   const { first_seq, first_ts, last_seq, messages } = info.state;
   return {
     incarnation: info.config.description ?? info.created,
+    origin: last_seq < originOf(info) ? 0 : originOf(info),
     droppedThrough: messages === 0 ? last_seq : first_seq - 1,
     keptSinceMs: Date.parse(messages === 0 ? info.state.last_ts : first_ts),
     lastSequence: last_seq,
@@ -97,13 +107,29 @@ export async function lastMessages(
   return [...latest.values()].sort((a, b) => a.sequence - b.sequence);
 }
 
+/**
+ * From 2.10 a stream can be given its first sequence. Before that a purge can move it, but only on a lone server:
+ * a 2.9 cluster loses the writes that follow.
+ */
+function wayToSetOrigin({ nats }: Session, store: Store): 'first-sequence' | 'purge' | undefined {
+  if (!store.startsAboveEarlierStreams) return undefined;
+  if (!nats.info?.version.startsWith('2.9.')) return 'first-sequence';
+  return nats.info.cluster ? undefined : 'purge';
+}
+
 async function ensureStore(session: Session, store: Store, replicas: number): Promise<void> {
-  const config = (await infoOf(session, store))?.config;
-  if (!config) {
-    const fresh = { ...store.config, num_replicas: replicas, description: `Tidegate ${randomUUID()}` };
-    const made = await onStreams(session, (streams) => streams.add(fresh).catch(ignoring(STREAM_EXISTS)));
-    if (!made) await ensureStore(session, store, replicas);
-  } else if (config.num_replicas < replicas) {
+  const [info, way] = [await infoOf(session, store), wayToSetOrigin(session, store)];
+  if (!info) {
+    const origin = Date.now() * SEQUENCES_PER_MS;
+    const description = `Tidegate ${randomUUID()}${way ? ` after ${origin}` : ''}`;
+    const first_seq = way === 'first-sequence' ? origin + 1 : undefined;
+    const config = { ...store.config, num_replicas: replicas, description, first_seq };
+    const made = await onStreams(session, (streams) => streams.add(config).catch(ignoring(STREAM_EXISTS)));
+    if (!made || way === 'purge') await ensureStore(session, store, replicas);
+  } else if (way === 'purge' && info.state.last_seq < originOf(info)) {
+    // Every writer comes this way first, so it does not matter if the stream's maker has died.
+    await purge(session, store.stream, { seq: originOf(info) + 1 });
+  } else if (info.config.num_replicas < replicas) {
     await onStreams(session, (streams) => streams.update(store.stream, { num_replicas: replicas }));
   }
 }
