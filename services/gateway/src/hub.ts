@@ -62,11 +62,14 @@ export class Hub {
 
   /** Each revision's latest decision, in order of sequence. */
   state(filter: RevisionFilter): DecisionRecord[] {
-    return [...this.#latest.values()].filter((decision) => matches(filter, decision));
+    return [...this.#latest.values()].filter(
+      (decision) => matches(filter, decision) && !this.#registry.isOfPredecessor?.(decision),
+    );
   }
 
   latestOf(id: string): DecisionRecord | undefined {
-    return this.#latest.get(id);
+    const decision = this.#latest.get(id);
+    return decision && this.#registry.isOfPredecessor?.(decision) ? undefined : decision;
   }
 
   close(): void {

@@ -206,3 +206,25 @@ test('a deleted revision leaves the current state', async () => {
   await untilSeen(watching, 2);
   expect(watching.seen).toEqual([2]);
 });
+
+test.each(['deleted first', 'replaced in place'])(
+  "a successor is not given its predecessor's decision, %s",
+  async (way) => {
+    const { bus, register, publish, gateway, addGateway } = await setUp();
+    for (const revision of [web, cart]) await publish(revision);
+    await untilSeen(await watchOverHttp(gateway), 2);
+    if (way === 'deleted first') await bus.registry.delete(web);
+    await register(web, { uid: 'successor', annotations: { 'tidegate.dev/max-scale': '3' } });
+
+    for (const each of [gateway, await addGateway()]) {
+      const detail = await eventually('the gateway knows the successor', async () => {
+        const found = await each.client.getRevision(web);
+        return found.settings.length > 0 && found;
+      });
+      expect(detail.decision).toBeUndefined();
+      const watching = await watchOverHttp(each);
+      await untilSeen(watching, 2);
+      expect(watching.seen).toEqual([2]);
+    }
+  },
+);

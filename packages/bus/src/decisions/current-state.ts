@@ -1,17 +1,10 @@
 import { messageOf } from '@tidegate/base';
-import {
-  type DecisionRecord,
-  DecodeError,
-  decodeDecision,
-  type RevisionFilter,
-  type RevisionName,
-  revisionId,
-} from '@tidegate/protocol';
-import { DECISIONS, lastMessages, stateOf } from '../connection/jetstream/stores.ts';
+import { type DecisionRecord, DecodeError, decodeDecision, type RevisionFilter, revisionId } from '@tidegate/protocol';
+import { DECISIONS, type Latest, lastMessages, stateOf } from '../connection/jetstream/stores.ts';
 import type { StoredMessage } from '../connection/jetstream/streams.ts';
 import type { Session } from '../connection/link.ts';
 import { readCheckpoint } from '../registry/checkpoint.ts';
-import { registered } from '../registry/entry.ts';
+import { predecessorSequenceOf, registered } from '../registry/entry.ts';
 
 const LOOKUPS_AT_ONCE = 64;
 
@@ -31,11 +24,11 @@ export function decisionOf(
 }
 
 /** The copy that outlives the stream's limits. */
-async function checkpointed(session: Session, revision: RevisionName): Promise<DecisionRecord | undefined> {
-  const { checkpoint } = await readCheckpoint(session, revision);
-  if (!checkpoint?.decisionSequence) return undefined;
+async function checkpointed(session: Session, entry: Latest): Promise<DecisionRecord | undefined> {
+  const { checkpoint } = await readCheckpoint(session, entry.revision);
+  if (!checkpoint || checkpoint.decisionSequence <= predecessorSequenceOf(entry)) return undefined;
   const { decision: data, decisionSequence: sequence } = checkpoint;
-  return decisionOf(session, { subject: DECISIONS.subject(revision), data, sequence });
+  return decisionOf(session, { subject: DECISIONS.subject(entry.revision), data, sequence });
 }
 
 /** The latest decisions in the order of the stream, and the sequence up to which they account for it. */
@@ -44,15 +37,15 @@ export async function currentState(session: Session, filter: RevisionFilter) {
   const last = await lastMessages(session, DECISIONS, filter, { start: 'last-per-subject' });
   const entries = await registered(session, filter, { headersOnly: true });
   const unfound = new Map(entries.map((entry) => [revisionId(entry.revision), entry]));
-  const found = last.flatMap((message) =>
-    unfound.delete(revisionId(message.revision)) ? [decisionOf(session, message)] : [],
-  );
+  const found = last.map((message) => {
+    const entry = unfound.get(revisionId(message.revision));
+    unfound.delete(revisionId(message.revision));
+    return entry && message.sequence !== predecessorSequenceOf(entry) ? decisionOf(session, message) : undefined;
+  });
 
   const dropped = droppedThrough > origin ? [...unfound.values()] : [];
   while (dropped.length > 0) {
-    const copies = await Promise.all(
-      dropped.splice(0, LOOKUPS_AT_ONCE).map(({ revision }) => checkpointed(session, revision)),
-    );
+    const copies = await Promise.all(dropped.splice(0, LOOKUPS_AT_ONCE).map((entry) => checkpointed(session, entry)));
     found.push(...copies.filter((copy) => copy && copy.sequence <= droppedThrough));
   }
   const decisions = found.filter((decision) => decision !== undefined).sort((a, b) => a.sequence - b.sequence);

@@ -10,18 +10,24 @@ import {
 } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 import { append } from '../connection/jetstream/append.ts';
-import { type Latest, lastMessages, REGISTRY } from '../connection/jetstream/stores.ts';
-import type { StoredMessage } from '../connection/jetstream/streams.ts';
+import { DECISIONS, type Latest, lastMessages, REGISTRY } from '../connection/jetstream/stores.ts';
+import { lastMessage, type StoredMessage } from '../connection/jetstream/streams.ts';
 import type { Session } from '../connection/link.ts';
-import { dropCheckpoint } from './checkpoint.ts';
+import { dropCheckpoint, readCheckpoint } from './checkpoint.ts';
 
 const OPERATION = 'KV-Operation';
 const REGISTERED = 'Tidegate-Registered';
+const PREDECESSOR = 'Tidegate-Predecessor';
 
 export interface RegistryEntry {
   record: RevisionRecord;
   /** When the revision was first stored. Where the shards are full, the older revisions keep their places. */
   registeredAtMs: number;
+  /**
+   * The last decision on an earlier revision of this name, or 0. It is passed over and not purged, because
+   * a purge would tear a gap in the history for subscribers who are behind, and take down the fence.
+   */
+  predecessorSequence: number;
 }
 
 export const isTombstone = ({ headers }: StoredMessage): boolean => Boolean(headers?.get(OPERATION));
@@ -29,11 +35,13 @@ export const isTombstone = ({ headers }: StoredMessage): boolean => Boolean(head
 /** Without the header, as from another program, the revision counts as the oldest. */
 export const registeredAtMsOf = ({ headers }: StoredMessage): number => Number(headers?.get(REGISTERED)) || 0;
 
+export const predecessorSequenceOf = ({ headers }: StoredMessage): number => Number(headers?.get(PREDECESSOR)) || 0;
+
 /** @throws DecodeError */
 export function entryOf(message: StoredMessage, key: RevisionName): RegistryEntry {
   const record = decodeRevision(message.data);
   if (revisionId(record) !== revisionId(key)) throw new DecodeError('the record names another revision than its key');
-  return { record, registeredAtMs: registeredAtMsOf(message) };
+  return { record, registeredAtMs: registeredAtMsOf(message), predecessorSequence: predecessorSequenceOf(message) };
 }
 
 export function readableEntryOf(message: StoredMessage, key: RevisionName, log: Log): RegistryEntry | undefined {
@@ -55,8 +63,19 @@ export async function registered(
   return all.filter((message) => !isTombstone(message));
 }
 
-export function storeEntry(session: Session, { record, registeredAtMs }: RegistryEntry, after?: number) {
-  const headers = { [REGISTERED]: String(registeredAtMs) };
+/** The `predecessorSequence` of a record that is about to take the place of `stored`. */
+export async function findPredecessor(session: Session, record: RevisionRecord, stored?: RegistryEntry) {
+  if (stored?.record.uid === record.uid) return stored.predecessorSequence;
+  const last = await lastMessage(session, DECISIONS.stream, DECISIONS.subject(record));
+  const { checkpoint } = await readCheckpoint(session, record);
+  // Deleting a revision drops its checkpoint, so one that still has its own has only lost its record.
+  return checkpoint?.uid === record.uid ? 0 : (last?.sequence ?? checkpoint?.decisionSequence ?? 0);
+}
+
+export function storeEntry(session: Session, entry: RegistryEntry, after?: number): Promise<number> {
+  const { record, registeredAtMs, predecessorSequence } = entry;
+  const headers: Record<string, string> = { [REGISTERED]: String(registeredAtMs) };
+  if (predecessorSequence > 0) headers[PREDECESSOR] = String(predecessorSequence);
   return append(session, REGISTRY.subject(record), encodeRevision(record), { headers, after });
 }
 

@@ -1,6 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '@tidegate/base';
-import { type RevisionName, type RevisionRecord, revisionId, revisionOfSubject } from '@tidegate/protocol';
+import {
+  type DecisionRecord,
+  type RevisionName,
+  type RevisionRecord,
+  revisionId,
+  revisionOfSubject,
+} from '@tidegate/protocol';
 import { pause } from '@tidegate/runtime';
 import { deferred } from 'nats';
 import { REGISTRY, stateOf } from '../connection/jetstream/stores.ts';
@@ -29,6 +35,8 @@ export interface RegistryView extends Subscription {
   readonly records: ReadonlyMap<string, RevisionRecord>;
   /** Resolves once the first full copy has arrived. */
   readonly loaded: Promise<void>;
+  /** Whether this is the last decision on an earlier revision of the same name. */
+  isOfPredecessor?(decision: DecisionRecord): boolean;
 }
 
 interface MirroredEntry extends RegistryEntry {
@@ -65,6 +73,10 @@ export class RegistryMirror implements RegistryView {
 
   close(): void {
     this.#closing.abort();
+  }
+
+  isOfPredecessor(decision: DecisionRecord): boolean {
+    return this.entries.get(revisionId(decision))?.predecessorSequence === decision.sequence;
   }
 
   /** Whether the bucket lacks this entry only because it is not the bucket that the entry came from. */

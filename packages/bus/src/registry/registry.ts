@@ -1,7 +1,15 @@
 import { type RevisionFilter, type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import { ensureStores, REGISTRY } from '../connection/jetstream/stores.ts';
 import type { Link } from '../connection/link.ts';
-import { deleteEntry, entryOf, readableEntryOf, registered, registeredAtMsOf, storeEntry } from './entry.ts';
+import {
+  deleteEntry,
+  entryOf,
+  findPredecessor,
+  readableEntryOf,
+  registered,
+  registeredAtMsOf,
+  storeEntry,
+} from './entry.ts';
 import { type RegistryListener, RegistryMirror, type RegistryView } from './mirror.ts';
 import { RegistryWriter } from './writer.ts';
 
@@ -9,7 +17,7 @@ export interface Registry {
   get(revision: RevisionName): Promise<RevisionRecord | undefined>;
   list(filter?: RevisionFilter): Promise<RevisionRecord[]>;
   put(record: RevisionRecord): Promise<void>;
-  /** Also forgets its latest decision and its snapshot. Gives false where there was no such record. */
+  /** Also forgets its latest decision and its snapshot, but not the history. Gives false where there was no record. */
   delete(revision: RevisionName): Promise<boolean>;
   watch(listener: RegistryListener): RegistryView;
   writer(): RegistryWriter;
@@ -33,7 +41,10 @@ export function registryOn(link: Link): Registry {
       const session = await link.requireSession();
       await ensureStores(session, [REGISTRY], link.settings.natsReplicas);
       const [found] = await registered(session, record);
-      await storeEntry(session, { record, registeredAtMs: found ? registeredAtMsOf(found) : Date.now() });
+      const stored = found && readableEntryOf(found, record, link.log);
+      const registeredAtMs = found ? registeredAtMsOf(found) : Date.now();
+      const predecessorSequence = await findPredecessor(session, record, stored);
+      await storeEntry(session, { record, registeredAtMs, predecessorSequence });
     },
 
     async delete(revision) {

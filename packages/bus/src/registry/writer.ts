@@ -12,7 +12,7 @@ import { TooLarge } from '../connection/jetstream/errors.ts';
 import { ensureStores, REGISTRY } from '../connection/jetstream/stores.ts';
 import type { Link, Session } from '../connection/link.ts';
 import { Retry } from '../connection/retry.ts';
-import { deleteEntry, type RegistryEntry, storeEntry } from './entry.ts';
+import { deleteEntry, findPredecessor, type RegistryEntry, storeEntry } from './entry.ts';
 import { RegistryMirror } from './mirror.ts';
 
 const WRITES_AT_ONCE = 64;
@@ -145,7 +145,8 @@ export class RegistryWriter {
   async #store(session: Session, id: string, record: RevisionRecord): Promise<void> {
     const stored = this.#stored(id);
     if (isDeepStrictEqual(stored?.record, record)) return;
-    const entry = { record, registeredAtMs: (stored ?? this.#mirror.entries.get(id))?.registeredAtMs ?? Date.now() };
+    const registeredAtMs = (stored ?? this.#mirror.entries.get(id))?.registeredAtMs ?? Date.now();
+    const entry = { record, registeredAtMs, predecessorSequence: await findPredecessor(session, record, stored) };
     this.#written.set(id, { ...entry, sequence: await storeEntry(session, entry) });
     this.#deleted.delete(id);
   }

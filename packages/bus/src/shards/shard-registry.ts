@@ -79,7 +79,7 @@ export class ShardRegistry {
     // An unmanaged revision has no actuator to write it again.
     for (const entry of [...this.#mirror.entries.values()]) {
       if (entry.record.manager !== 'NONE' || !this.#mirror.isLost(entry)) continue;
-      await storeEntry(await this.#link.requireSession(), entry, 0).catch((error) => {
+      await storeEntry(await this.#link.requireSession(), { ...entry, predecessorSequence: 0 }, 0).catch((error) => {
         if (!(error instanceof RefusedWrite)) throw error;
       });
     }
