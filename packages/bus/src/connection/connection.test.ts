@@ -33,6 +33,13 @@ function jwt(issuer, subject, nats) {
 
 const connecting = (url, settings = {}) => busFor(url, settings).whenConnected();
 
+const { TIDEGATE_TEST_NATS_VERSION: intendedVersion } = process.env;
+
+it.runIf(intendedVersion)('is tested against the nats-server that was asked for', async () => {
+  const { other } = await setUp();
+  expect((await other.raw()).info.version).toBe(intendedVersion);
+});
+
 describe('a connection', () => {
   it('drops reports while NATS is away, and sends them again when it is back', async () => {
     const { server, other } = await setUp();
