@@ -1,4 +1,5 @@
 export { type Bus, connectBus } from './bus.ts';
+export { storageFlags } from './connection/jetstream/stores.ts';
 export * from './connection/settings.ts';
 export type { Decisions } from './decisions/decisions.ts';
 export type { FollowEvent, FollowStart } from './decisions/follower.ts';

@@ -29,14 +29,4 @@ export const natsFlags = {
   ...natsSecurityFlags,
 };
 
-/** For services that may be the first to need the buckets and streams. */
-export const storageFlags = {
-  natsReplicas: flag.withDefault(
-    'nats-replicas',
-    values.integer(1, 5),
-    '1',
-    'How many servers of a NATS cluster keep a copy of each bucket and stream.',
-  ),
-};
-
-export type NatsSettings = { nats: string[] } & Partial<FlagValues<typeof natsSecurityFlags & typeof storageFlags>>;
+export type NatsSettings = { nats: string[]; natsReplicas?: number } & Partial<FlagValues<typeof natsSecurityFlags>>;

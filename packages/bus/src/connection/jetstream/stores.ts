@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { values } from '@tidegate/base';
 import {
   DECISIONS_PREFIX,
   type RevisionFilter,
@@ -6,6 +7,7 @@ import {
   revisionOfSubject,
   revisionTokens,
 } from '@tidegate/protocol';
+import { flag } from '@tidegate/runtime';
 import { DiscardPolicy, nanos, StorageType, type StreamConfig, type StreamInfo } from 'nats';
 import type { Session } from '../link.ts';
 import { ignoring, STREAM_EXISTS } from './errors.ts';
@@ -16,6 +18,16 @@ const HISTORY_BYTES = 256 * 2 ** 20;
 const HISTORY_AGE_MS = 24 * 3_600_000;
 /** More than any stream takes in, yet the time in these units is a safe integer until the year 2255. */
 const SEQUENCES_PER_MS = 1000;
+
+/** For services that may be the first to need the buckets and streams. */
+export const storageFlags = {
+  natsReplicas: flag.withDefault(
+    'nats-replicas',
+    values.integer(1, 5),
+    '1',
+    'How many servers of a NATS cluster keep a copy of each bucket and stream.',
+  ),
+};
 
 interface Store {
   stream: string;
