@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { connectBus, connectReporter } from '@tidegate/bus';
+import { connectConsumerCounter } from '@tidegate/bus/consumers';
 import { connectTestBus } from '@tidegate/bus/testing';
 import { revisionRecord } from '@tidegate/protocol';
 import { eventually, PROJECT_ROOT, quietLog, startNats } from '@tidegate/testing';
@@ -9,9 +10,12 @@ import { startShard } from './support/shards.ts';
 const web = { namespace: 'shop', name: 'web' };
 const options = { name: 'test', log: quietLog };
 
+const [tidegateBlock, queueBlock] = readFileSync(`${PROJECT_ROOT}docs/nats.md`, 'utf8').match(
+  /^authorization \{.*?^\}/gms,
+);
+
 async function serverWithDocumentedPermissions() {
-  const [block] = /^authorization \{.*?^\}/ms.exec(readFileSync(`${PROJECT_ROOT}docs/nats.md`, 'utf8'));
-  const server = await startNats({ config: `SIDECAR_PASSWORD = "one"\nTIDEGATE_PASSWORD = "two"\n${block}` });
+  const server = await startNats({ config: `SIDECAR_PASSWORD = "one"\nTIDEGATE_PASSWORD = "two"\n${tidegateBlock}` });
   onTestFinished(() => server.close());
   const as = (user) => server.url.replace('//', `//${user}@`);
   return { url: server.url, sidecarUrl: as('sidecar:one'), serviceUrl: as('tidegate:two') };
@@ -41,6 +45,23 @@ it('works in full under the documented permissions', async () => {
   await events.return();
   expect(await bus.registry.delete(web)).toBe(true);
   expect((await shard.stop()).stderr).not.toMatch(/NATS refused/);
+});
+
+it("reads a queue's counters under the queue watcher's documented permissions", async () => {
+  const withOwner = queueBlock.replace('users = [', 'users = [ { user: owner, password: two }');
+  const server = await startNats({ config: `QUEUE_WATCHER_PASSWORD = "one"\n${withOwner}` });
+  onTestFinished(() => server.close());
+  const owner = await closing(await connectTestBus(server.url.replace('//', '//owner:two@'))).raw();
+  const { streams, consumers } = await owner.jetstreamManager();
+  await streams.add({ name: 'JOBS', subjects: ['jobs'] });
+  await consumers.add('JOBS', { durable_name: 'workers', ack_policy: 'explicit' });
+  await owner.jetstream().publish('jobs');
+
+  const counter = closing(
+    connectConsumerCounter({ nats: [server.url.replace('//', '//queue-watcher:one@')] }, options),
+  );
+  expect(await counter.count('JOBS', 'workers', 10_000)).toEqual({ pending: 1, unacknowledged: 0, deliveries: 0 });
+  await expect(counter.count('JOBS', 'nobody', 10_000)).rejects.toThrow('consumer not found');
 });
 
 it('lets a sidecar do nothing but report', async () => {
