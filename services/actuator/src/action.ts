@@ -15,7 +15,7 @@ export interface Situation {
   /** It is at zero for a request to wake, and not because somebody stopped it. */
   isAsleep?: boolean;
   /** For one that is asleep: we removed its pods, and did not just find it at zero. */
-  hasEverRun?: boolean;
+  hasRun?: boolean;
   isClusterPaused?: boolean;
   /** It has opted out, and is being handed back. */
   isLeaving?: boolean;
@@ -64,9 +64,9 @@ export const isPaused = ({ policy }: Situation): boolean => !!policy?.paused || 
 
 /** Why no request could wake it, though nobody has asked for it to be left alone. */
 function whyItCannotSleep(situation: Situation): string | undefined {
-  const { policy, constraints, hasEverRun, isClusterPaused, isLeaving } = situation;
+  const { policy, constraints, hasRun, isClusterPaused, isLeaving } = situation;
   if (isLeaving) return 'Tidegate no longer manages it.';
-  if (!hasEverRun || isClusterPaused || isPaused(situation)) return undefined;
+  if (!hasRun || isClusterPaused || isPaused(situation)) return undefined;
   if (policy?.mode === 'shadow') return 'It is in shadow mode.';
   const obstacle = constraints?.find(({ kind }) => kind !== 'NOTICE');
   return obstacle?.message ?? (policy ? undefined : 'Its policy is invalid.');

@@ -34,7 +34,7 @@ export interface Plan {
   againAtMs: number;
 }
 
-function recordOf(facts: Facts, constraints: Constraint[], mayProxy: boolean): RevisionRecord {
+function recordOf(facts: Facts, constraints: Constraint[], mayProxy: boolean, hasRun = false): RevisionRecord {
   const { workload, assessment, pods, ports, defaults } = facts;
   const { namespace = '', name, uid = '' } = workload.metadata;
   const { annotations, routes, routingControl, isQueueWorker } = assessment;
@@ -51,7 +51,7 @@ function recordOf(facts: Facts, constraints: Constraint[], mayProxy: boolean): R
     routes: Object.entries(ports).map(([name, activatorPort]) => ({ name, activatorPort })),
     routingControl: mayProxy ? routingControl : 'NEVER_PROXY',
     constraints,
-    hasRun: (facts.state?.sleptAtGeneration ?? ADOPTED_AT_ZERO) !== ADOPTED_AT_ZERO,
+    hasRun,
   };
 }
 
@@ -103,7 +103,7 @@ export function planWorkload(facts: Facts): Plan {
     ...handover.notices,
     ...recount.notices,
   ];
-  const record = recordOf(facts, [...situation.constraints, ...notices], path.mayProxy);
+  const record = recordOf(facts, [...situation.constraints, ...notices], path.mayProxy, situation.hasRun);
   const troubles = troublesOf({ ...record, decision: facts.delivery?.decision, whyLastPodStays: path.whyLastPodStays });
   const forgetAtMs = (foreignWrites?.lastAtMs ?? Infinity) + FORGET_AFTER_MS;
   const deadlinesMs = [

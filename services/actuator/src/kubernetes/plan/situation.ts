@@ -22,7 +22,7 @@ export function situationOf(facts: Facts): Required<Situation> {
   const isOurZero = replicas === 0 && (state ? state.sleptAtGeneration !== undefined : adoptsZero);
   // One that was ordered to zero is handed back at zero.
   const isAsleep = isOurZero && !(isLeaving && policy?.pausedReplicas === 0);
-  const hasEverRun = (state?.sleptAtGeneration ?? ADOPTED_AT_ZERO) !== ADOPTED_AT_ZERO;
+  const hasRun = (state?.sleptAtGeneration ?? ADOPTED_AT_ZERO) !== ADOPTED_AT_ZERO;
   if (replicas === 0 && !isAsleep && !isShadowed({ policy, constraints }) && policy?.pausedReplicas === undefined) {
     constraints.push(STOPPED);
   }
@@ -34,7 +34,7 @@ export function situationOf(facts: Facts): Required<Situation> {
     constraints: isLeaving ? [RELEASED] : constraints,
     delivery,
     isAsleep,
-    hasEverRun,
+    hasRun,
     isClusterPaused,
     isLeaving,
   };
