@@ -1,8 +1,11 @@
 import type { Socket } from 'node:net';
-import type { Entrance } from './exchange.ts';
+import type { Gate } from './gate.ts';
 
 /** What a listener and its connections share. */
-export interface Door extends Entrance {
+export interface ListenerState {
+  gate: Gate;
+  /** Where its requests go: one port of a pod, or one route of a revision. */
+  route: string;
   /** Clients are being asked to reconnect, so that they reach somebody else. */
   draining: boolean;
 }
@@ -17,20 +20,20 @@ export abstract class ClientConnection {
 
   constructor(
     readonly socket: Socket,
-    readonly entrance: Door,
+    readonly listener: ListenerState,
   ) {
     this.clientAddress = socket.remoteAddress?.replace(/^::ffff:(?=\d+\.)/, '') ?? 'unknown';
   }
 
   shouldClose(nowMs: number): boolean {
-    const { maxConnectionAgeMs } = this.entrance.gate.settings;
-    if (this.entrance.draining) return true;
+    const { maxConnectionAgeMs } = this.listener.gate.settings;
+    if (this.listener.draining) return true;
     return maxConnectionAgeMs > 0 && nowMs - this.openedMs >= maxConnectionAgeMs * this.#ageFactor;
   }
 
   /** Called now and then. */
   review(nowMs: number): void {
-    if (this.isIdle && nowMs - this.idleSinceMs >= this.entrance.gate.settings.idleTimeoutMs) this.expire();
+    if (this.isIdle && nowMs - this.idleSinceMs >= this.listener.gate.settings.idleTimeoutMs) this.expire();
   }
 
   abstract get isIdle(): boolean;

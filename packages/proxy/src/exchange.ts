@@ -1,4 +1,3 @@
-import type { Gate } from './gate.ts';
 import type { Linked } from './list.ts';
 import type { LocalReply } from './refusal.ts';
 import type { Upstream } from './upstream.ts';
@@ -17,10 +16,14 @@ export type Setback =
   /** The pod's sidecar did not start it in the time that it was given. */
   | 'handed-back';
 
-/** Where a listener's requests go: one port of a pod, or one route of a revision. */
-export interface Entrance {
-  gate: Gate;
-  route: string;
+/** What an exchange asks of the `Gate` that it passes. */
+export interface ExchangeGate {
+  readonly marksRequests: boolean;
+  receive(exchange: Exchange): boolean;
+  admit(exchange: Exchange, nowMs: number): void;
+  patienceFor(exchange: Exchange): number;
+  cameBack(exchange: Exchange, setback: Setback): void;
+  finish(exchange: Exchange, reply?: LocalReply): void;
 }
 
 /** One request and its reply. A subclass speaks a protocol; the gate decides when and where it is sent. */
@@ -44,11 +47,14 @@ export abstract class Exchange implements Linked<Exchange> {
   upstream: Upstream | undefined = undefined;
 
   constructor(
-    readonly gate: Gate,
+    readonly gate: ExchangeGate,
     readonly route: string,
     /** The path and the query, as they were sent. */
     readonly target: string,
   ) {}
+
+  /** Takes it to the gate, unless it can be answered at once. */
+  abstract begin(): void;
 
   /** Forwards it to `this.upstream`. It ends in a call of `gate.finish` or `gate.cameBack`. */
   abstract send(): void;

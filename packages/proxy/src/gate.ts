@@ -1,5 +1,5 @@
 import { formatDuration } from '@tidegate/base';
-import type { Exchange, Setback, Stage } from './exchange.ts';
+import type { Exchange, ExchangeGate, Setback, Stage } from './exchange.ts';
 import { List } from './list.ts';
 import { Meter } from './meter.ts';
 import { type LocalReply, refusal } from './refusal.ts';
@@ -26,7 +26,7 @@ export interface TrafficSettings {
  * Every request of a pod, or of a revision, passes one gate: it is counted, waits its turn, runs and is timed.
  * A subclass says where there is room.
  */
-export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> {
+export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> implements ExchangeGate {
   readonly meter = new Meter(performance.now());
   readonly tally = new Tally();
   readonly reports: Reports;

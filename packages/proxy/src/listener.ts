@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { type Address, type Log, listen, pause } from '@tidegate/runtime';
-import type { ClientConnection, Door } from './client-connection.ts';
-import type { Entrance } from './exchange.ts';
+import type { ClientConnection, ListenerState } from './client-connection.ts';
+import { TCP_KEEP_ALIVE_MS } from './dial.ts';
 import { MAX_HEADER_BYTES } from './headers.ts';
 import { Http1Connection } from './http1/connection.ts';
 import { Http1Exchange } from './http1/exchange.ts';
@@ -12,11 +12,10 @@ import { Http2Connection } from './http2/connection.ts';
 import { sniff } from './sniff.ts';
 
 const REVIEW_MS = 250;
-const TCP_KEEP_ALIVE_MS = 30_000;
 /** How long a closing listener lets slow clients take the end of their replies. */
 const FLUSH_MS = 5000;
 
-export interface ListenerOptions extends Entrance {
+export interface ListenerOptions extends Pick<ListenerState, 'gate' | 'route'> {
   address: Address;
   /** Names the listener in an error. */
   purpose: string;
@@ -39,7 +38,7 @@ export interface Listener {
 /** Serves HTTP/1.1 and h2c on one port. */
 export async function startListener(options: ListenerOptions): Promise<Listener> {
   const { gate, route, log } = options;
-  const door: Door = { gate, route, draining: false };
+  const state: ListenerState = { gate, route, draining: false };
   const connections = new Map<Socket, ClientConnection | undefined>();
 
   const server = createServer({
@@ -77,8 +76,8 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
     connections.set(socket, undefined);
     socket.on('error', () => {}).on('close', () => connections.delete(socket));
     sniff(socket, gate.settings.clientTimeoutMs, (protocol) => {
-      if (protocol === 'http2') return void connections.set(socket, new Http2Connection(socket, door));
-      connections.set(socket, new Http1Connection(socket, door));
+      if (protocol === 'http2') return void connections.set(socket, new Http2Connection(socket, state));
+      connections.set(socket, new Http1Connection(socket, state));
       speakHttp1?.call(server, socket);
       socket.resume();
     });
@@ -100,7 +99,7 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
     address,
     stopAccepting,
     setDraining(draining) {
-      door.draining = draining;
+      state.draining = draining;
     },
     async whenIdle() {
       while ([...connections.values()].some((connection) => connection?.isIdle === false)) await pause(REVIEW_MS);

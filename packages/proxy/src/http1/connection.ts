@@ -1,21 +1,21 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
-import { ClientConnection, type Door } from '../client-connection.ts';
-import type { Http1Exchange } from './exchange.ts';
+import { ClientConnection, type ListenerState } from '../client-connection.ts';
+import type { Exchange } from '../exchange.ts';
 
 const MAX_PIPELINED = 1024;
 
 /** Runs a client's requests one after another, as it would expect of the app itself. */
 export class Http1Connection extends ClientConnection {
-  #current: Http1Exchange | undefined;
-  readonly #pipelined: Http1Exchange[] = [];
+  #current: Exchange | undefined;
+  readonly #pipelined: Exchange[] = [];
   /** A request that was answered before all of it had arrived. */
   #unwanted: IncomingMessage | undefined;
   /** A reply has said that it is the last. A request that follows could get none, so it must not run. */
   #closing = false;
 
-  constructor(socket: Socket, entrance: Door) {
-    super(socket, entrance);
+  constructor(socket: Socket, listener: ListenerState) {
+    super(socket, listener);
     socket.on('close', () => {
       this.#pipelined.length = 0;
       this.#current?.cancel();
@@ -26,7 +26,7 @@ export class Http1Connection extends ClientConnection {
     return this.#current === undefined;
   }
 
-  accept(exchange: Http1Exchange): void {
+  accept(exchange: Exchange): void {
     if (this.#closing) return;
     if (!this.#current) {
       this.#current = exchange;
@@ -36,7 +36,7 @@ export class Http1Connection extends ClientConnection {
     }
   }
 
-  finished(exchange: Http1Exchange, keepsAlive: boolean, nowMs: number): void {
+  finished(exchange: Exchange, keepsAlive: boolean, nowMs: number): void {
     if (exchange !== this.#current) return;
     this.idleSinceMs = nowMs;
     this.#closing = !keepsAlive;
@@ -53,14 +53,14 @@ export class Http1Connection extends ClientConnection {
   override review(nowMs: number): void {
     super.review(nowMs);
     if (this.#unwanted?.complete) this.#unwanted = undefined;
-    if (this.#unwanted && nowMs - this.idleSinceMs >= this.entrance.gate.settings.clientTimeoutMs) this.end();
+    if (this.#unwanted && nowMs - this.idleSinceMs >= this.listener.gate.settings.clientTimeoutMs) this.end();
   }
 
   end(): void {
     this.socket.destroySoon();
   }
 
-  #beginPipelined(exchange: Http1Exchange): void {
+  #beginPipelined(exchange: Exchange): void {
     if (!this.socket.writable) return;
     exchange.arrivedMs = exchange.activeMs = performance.now();
     exchange.begin();

@@ -35,7 +35,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     protected readonly request: IncomingMessage,
     protected readonly response: ServerResponse,
   ) {
-    super(connection.entrance.gate, connection.entrance.route, request.url as string);
+    super(connection.listener.gate, connection.listener.route, request.url as string);
     this.#method = request.method as string;
     this.#head = new RequestHead(request.rawHeaders, connection.clientAddress);
     this.proxied = this.#head.proxied;

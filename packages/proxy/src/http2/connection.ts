@@ -1,6 +1,6 @@
 import { performServerHandshake, type ServerHttp2Session } from 'node:http2';
 import type { Socket } from 'node:net';
-import { ClientConnection, type Door } from '../client-connection.ts';
+import { ClientConnection, type ListenerState } from '../client-connection.ts';
 import { MAX_HEADER_BYTES } from '../headers.ts';
 import { Http2Exchange } from './exchange.ts';
 import { withRepeats } from './head.ts';
@@ -14,8 +14,8 @@ export class Http2Connection extends ClientConnection {
   #exchanges = 0;
   #wasUsed = false;
 
-  constructor(socket: Socket, entrance: Door) {
-    super(socket, entrance);
+  constructor(socket: Socket, listener: ListenerState) {
+    super(socket, listener);
     socket.allowHalfOpen = false;
     const session = performServerHandshake(socket, {
       ...SESSION_OPTIONS,

@@ -1,4 +1,5 @@
 import { type ClientHttp2Stream, constants, type IncomingHttpHeaders, type ServerHttp2Stream } from 'node:http2';
+import type { ClientConnection } from '../client-connection.ts';
 import { Exchange } from '../exchange.ts';
 import {
   ERROR_HEADER,
@@ -9,7 +10,6 @@ import {
   PROXIED_VALUE,
 } from '../headers.ts';
 import { type LocalReply, refusal, upstreamFailure } from '../refusal.ts';
-import type { Http2Connection } from './connection.ts';
 import { isGrpc, respondLocally, withRepeats } from './head.ts';
 import type { PooledSession, SessionFailure } from './sessions.ts';
 
@@ -17,6 +17,9 @@ const { NGHTTP2_CANCEL, NGHTTP2_FLAG_END_STREAM, NGHTTP2_INTERNAL_ERROR, NGHTTP2
 
 /** More than flow control lets through to a peer that has not taken up the stream, so a refused one can be sent again. */
 const KEPT_BYTES = 128 * 1024;
+
+/** The client's connection, which counts its open streams. */
+type StreamOwner = ClientConnection & { finished(): void };
 
 const ignore = () => {};
 const isGone = (stream: ServerHttp2Stream | ClientHttp2Stream) => stream.closed || stream.destroyed;
@@ -34,12 +37,12 @@ export class Http2Exchange extends Exchange {
   #bodyEnded: boolean;
   #requestTrailers: IncomingHttpHeaders | undefined = undefined;
   #resetCode: number = NGHTTP2_INTERNAL_ERROR;
-  readonly #connection: Http2Connection;
+  readonly #connection: StreamOwner;
   readonly #stream: ServerHttp2Stream;
   readonly #headers: IncomingHttpHeaders;
 
-  constructor(connection: Http2Connection, stream: ServerHttp2Stream, headers: IncomingHttpHeaders) {
-    super(connection.entrance.gate, connection.entrance.route, headers[':path'] ?? '');
+  constructor(connection: StreamOwner, stream: ServerHttp2Stream, headers: IncomingHttpHeaders) {
+    super(connection.listener.gate, connection.listener.route, headers[':path'] ?? '');
     this.#connection = connection;
     this.#stream = stream;
     this.#headers = headers;

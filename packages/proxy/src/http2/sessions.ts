@@ -1,7 +1,7 @@
 import { type ClientHttp2Session, connect } from 'node:http2';
 import { Socket } from 'node:net';
+import type { Dial } from '../dial.ts';
 import { MAX_HEADER_BYTES } from '../headers.ts';
-import type { Dial } from '../upstream.ts';
 
 const IDLE_MS = 60_000;
 const CONNECTION_WINDOW_BYTES = 4 * 1024 * 1024;
