@@ -31,8 +31,7 @@ export abstract class ClientConnection {
     return maxConnectionAgeMs > 0 && nowMs - this.openedMs >= maxConnectionAgeMs * this.#ageFactor;
   }
 
-  /** Called now and then. */
-  review(nowMs: number): void {
+  checkDeadlines(nowMs: number): void {
     if (this.isIdle && nowMs - this.idleSinceMs >= this.listener.gate.settings.idleTimeoutMs) this.expire();
   }
 

@@ -6,7 +6,7 @@ import type { Upstream } from './upstream.ts';
 export type Stage = 'new' | 'receiving' | 'queued' | 'running' | 'bypassing' | 'done';
 
 /** Why a request came back. In each case it is whole, and sending it again does no harm. */
-export type Setback =
+export type DeliveryFailure =
   /** No connection could be made. */
   | 'unreachable'
   /** A connection that had been used before was closed as the request went out. */
@@ -22,7 +22,7 @@ export interface ExchangeGate {
   receive(exchange: Exchange): boolean;
   admit(exchange: Exchange, nowMs: number): void;
   patienceFor(exchange: Exchange): number;
-  cameBack(exchange: Exchange, setback: Setback): void;
+  deliveryFailed(exchange: Exchange, failure: DeliveryFailure): void;
   finish(exchange: Exchange, reply?: LocalReply): void;
 }
 
@@ -42,7 +42,7 @@ export abstract class Exchange implements Linked<Exchange> {
   /** How long that activator lets it wait here; 0 means that it does not want it back. */
   patienceMs = 0;
   /** How many times it came back because a connection was closed, and how many times a pod handed it back. */
-  breaks = 0;
+  closedAttempts = 0;
   handBacks = 0;
   upstream: Upstream | undefined = undefined;
 
@@ -56,7 +56,7 @@ export abstract class Exchange implements Linked<Exchange> {
   /** Takes it to the gate, unless it can be answered at once. */
   abstract begin(): void;
 
-  /** Forwards it to `this.upstream`. It ends in a call of `gate.finish` or `gate.cameBack`. */
+  /** Forwards it to `this.upstream`. It ends in a call of `gate.finish` or `gate.deliveryFailed`. */
   abstract send(): void;
 
   /** The client is to blame for the present silence: more of the request is due, and there is room for it. */

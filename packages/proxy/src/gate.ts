@@ -1,5 +1,5 @@
 import { formatDuration } from '@tidegate/base';
-import type { Exchange, ExchangeGate, Setback, Stage } from './exchange.ts';
+import type { DeliveryFailure, Exchange, ExchangeGate, Stage } from './exchange.ts';
 import { List } from './list.ts';
 import { Meter } from './meter.ts';
 import { type LocalReply, refusal } from './refusal.ts';
@@ -37,7 +37,7 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
   readonly #running = new List<Exchange>();
   readonly #bypassing = new List<Exchange>();
   #sweeper: NodeJS.Timeout | undefined;
-  #releaseIsDue = false;
+  #startIsDue = false;
   #closed = false;
 
   constructor(
@@ -54,12 +54,12 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
   abstract patienceFor(exchange: Exchange): number;
 
   /** An exchange could not be delivered. It still has its slot. */
-  abstract cameBack(exchange: Exchange, setback: Setback): void;
+  abstract deliveryFailed(exchange: Exchange, failure: DeliveryFailure): void;
 
   /** Takes a free slot for the exchange, if there is one. */
-  protected abstract claim(exchange: Exchange, nowMs: number): Upstream | undefined;
+  protected abstract takeSlot(exchange: Exchange, nowMs: number): Upstream | undefined;
   protected abstract hasFreeSlot(nowMs: number): boolean;
-  protected abstract vacate(upstream: Upstream): void;
+  protected abstract returnSlot(upstream: Upstream): void;
 
   /** The refusal, if there is no room for this exchange to wait. */
   protected abstract whyNotQueue(exchange: Exchange): LocalReply | undefined;
@@ -96,8 +96,8 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     this.reports.start(nowMs);
     this.meter.arrived(exchange.proxied);
     // A newcomer takes a slot only if nobody ahead of it can.
-    if (this.queued.size > 0) this.release(nowMs);
-    const upstream = this.claim(exchange, nowMs);
+    if (this.queued.size > 0) this.startQueued(nowMs);
+    const upstream = this.takeSlot(exchange, nowMs);
     if (upstream) this.#run(exchange, upstream, nowMs);
     else this.enqueue(exchange, nowMs);
     this.reports.watchForJump(nowMs);
@@ -144,11 +144,11 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
   }
 
   /** Starts waiting requests, oldest first, while there are slots for them. */
-  protected release(nowMs = performance.now()): void {
+  protected startQueued(nowMs = performance.now()): void {
     let exchange = this.queued.first;
     while (exchange?.stage === 'queued' && this.hasFreeSlot(nowMs)) {
       const { next } = exchange;
-      const upstream = this.claim(exchange, nowMs);
+      const upstream = this.takeSlot(exchange, nowMs);
       if (upstream) this.#run(exchange, upstream, nowMs);
       exchange = next;
     }
@@ -189,8 +189,8 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     const running = Number(stage === 'running') - Number(former === 'running');
     this.meter.move(queued, running, exchange.proxied, nowMs);
     if (former === 'running' && exchange.upstream) {
-      this.vacate(exchange.upstream);
-      if (this.queued.size > 0) this.#releaseSoon();
+      this.returnSlot(exchange.upstream);
+      if (this.queued.size > 0) this.#startQueuedSoon();
     }
     this.#sweeper ??= setInterval(() => this.#sweep(), SWEEP_MS).unref();
   }
@@ -202,12 +202,12 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
   }
 
   /** Not at once, because a slot is freed inside undici's parser, which cannot be entered twice. */
-  #releaseSoon(): void {
-    if (this.#releaseIsDue) return;
-    this.#releaseIsDue = true;
+  #startQueuedSoon(): void {
+    if (this.#startIsDue) return;
+    this.#startIsDue = true;
     queueMicrotask(() => {
-      this.#releaseIsDue = false;
-      this.release();
+      this.#startIsDue = false;
+      this.startQueued();
     });
   }
 
@@ -220,7 +220,7 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
       }
     }
     // Room also appears with time alone, as a new pod's share grows.
-    this.release(nowMs);
+    this.startQueued(nowMs);
     if (this.isIdle && this.#bypassing.size === 0) {
       clearInterval(this.#sweeper);
       this.#sweeper = undefined;

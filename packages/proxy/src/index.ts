@@ -1,5 +1,5 @@
 export * from './drain.ts';
-export type { Exchange, Setback } from './exchange.ts';
+export type { DeliveryFailure, Exchange } from './exchange.ts';
 export * from './gate.ts';
 export * from './listener.ts';
 export * from './metrics.ts';

@@ -11,7 +11,7 @@ import { UpgradeExchange } from './http1/upgrade.ts';
 import { Http2Connection } from './http2/connection.ts';
 import { sniff } from './sniff.ts';
 
-const REVIEW_MS = 250;
+const DEADLINE_CHECK_MS = 250;
 /** How long a closing listener lets slow clients take the end of their replies. */
 const FLUSH_MS = 5000;
 
@@ -45,7 +45,7 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
     IncomingMessage: ProxiedRequest,
     maxHeaderSize: MAX_HEADER_BYTES,
     headersTimeout: gate.settings.clientTimeoutMs,
-    connectionsCheckingInterval: REVIEW_MS,
+    connectionsCheckingInterval: DEADLINE_CHECK_MS,
     // A long upload is no fault, and Node's idle timeout would set a timer for each request.
     requestTimeout: 0,
     keepAliveTimeout: 0,
@@ -85,11 +85,11 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
 
   const address = await listenOnEitherFamily(server, options);
   server.on('error', (error) => log.warn({ route, error: error.message }, 'could not accept a connection'));
-  const reviewer = setInterval(() => {
+  const checker = setInterval(() => {
     const nowMs = performance.now();
     server.headersTimeout = gate.settings.clientTimeoutMs;
-    for (const connection of connections.values()) connection?.review(nowMs);
-  }, REVIEW_MS).unref();
+    for (const connection of connections.values()) connection?.checkDeadlines(nowMs);
+  }, DEADLINE_CHECK_MS).unref();
 
   // http.Server's own close would destroy connections whose last reply is still being sent.
   server.closeIdleConnections = () => {};
@@ -102,11 +102,12 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
       state.draining = draining;
     },
     async whenIdle() {
-      while ([...connections.values()].some((connection) => connection?.isIdle === false)) await pause(REVIEW_MS);
+      while ([...connections.values()].some((connection) => connection?.isIdle === false))
+        await pause(DEADLINE_CHECK_MS);
     },
     async close() {
       stopAccepting();
-      clearInterval(reviewer);
+      clearInterval(checker);
       for (const [socket, connection] of connections) connection ? connection.end() : socket.destroy();
       const deadline = setTimeout(() => {
         for (const socket of connections.keys()) socket.destroy();

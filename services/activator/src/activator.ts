@@ -79,8 +79,8 @@ export async function startActivator({ bus, id, host, dedicated, log, metrics }:
       state = 'draining';
       own?.setDraining(true);
       own?.stopAccepting();
-      const hopeful = () => revisions.gates.filter((gate) => gate.hasPods || gate.meter.running > 0);
-      await whenDrained(hopeful, { quietPeriodMs: 0, timeoutMs: graceMs });
+      const ableToFinish = () => revisions.gates.filter((gate) => gate.hasPods || gate.meter.running > 0);
+      await whenDrained(ableToFinish, { quietPeriodMs: 0, timeoutMs: graceMs });
       view.close();
       for (const gate of revisions.gates) gate.close();
       await Promise.all([ports.close(), own?.close()]);

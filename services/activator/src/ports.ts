@@ -13,24 +13,24 @@ export interface RouteStatus extends RevisionName {
   port: number;
 }
 
-interface Claim extends RouteStatus {
+interface GatedRoute extends RouteStatus {
   gate: Gate;
 }
 
 interface Binding {
-  claim: Claim;
+  served: GatedRoute;
   listener?: Listener;
   /** Why it does not listen yet. */
   problem?: string;
   retry?: NodeJS.Timeout;
 }
 
-const isSame = (one: Claim, other: Claim) =>
+const isSame = (one: GatedRoute, other: GatedRoute) =>
   one.gate === other.gate && one.route === other.route && one.port === other.port;
 
 /** Keeps a listener on the port of every route. */
 export class Ports {
-  readonly #claimsByRevision = new Map<string, Claim[]>();
+  readonly #wantedByRevision = new Map<string, GatedRoute[]>();
   readonly #bindings = new Map<number, Binding>();
   /** Listeners of routes that have gone, whose last requests are still running. */
   readonly #leaving = new Set<Listener>();
@@ -44,7 +44,7 @@ export class Ports {
   }
 
   get listening(): RouteStatus[] {
-    return [...this.#bindings.values()].flatMap(({ listener, claim: { gate, ...status } }) =>
+    return [...this.#bindings.values()].flatMap(({ listener, served: { gate, ...status } }) =>
       listener ? [status] : [],
     );
   }
@@ -52,14 +52,14 @@ export class Ports {
   /** Why some route is not served. */
   get problem(): string | undefined {
     const binding = [...this.#bindings.values()].find(({ listener }) => !listener);
-    return binding && (binding.problem ?? `port ${binding.claim.port} is not open yet`);
+    return binding && (binding.problem ?? `port ${binding.served.port} is not open yet`);
   }
 
   set({ namespace, name }: RevisionName, gate: Gate, routes: readonly Route[]): void {
-    const claims = routes
+    const wanted = routes
       .filter(({ activatorPort }) => activatorPort > 0 && activatorPort <= 65_535)
       .map((route) => ({ namespace, name, gate, route: route.name, port: route.activatorPort }));
-    this.#replace(revisionId({ namespace, name }), claims);
+    this.#replace(revisionId({ namespace, name }), wanted);
   }
 
   delete(revision: RevisionName): void {
@@ -74,44 +74,44 @@ export class Ports {
   async close(): Promise<void> {
     const bindings = [...this.#bindings.values()];
     this.#bindings.clear();
-    this.#claimsByRevision.clear();
+    this.#wantedByRevision.clear();
     for (const { retry } of bindings) clearTimeout(retry);
     await Promise.all([...bindings.map(({ listener }) => listener), ...this.#leaving].map((each) => each?.close()));
   }
 
-  #replace(id: string, claims: Claim[]): void {
-    const former = this.#claimsByRevision.get(id) ?? [];
-    if (claims.length > 0) this.#claimsByRevision.set(id, claims);
-    else this.#claimsByRevision.delete(id);
+  #replace(id: string, wanted: GatedRoute[]): void {
+    const former = this.#wantedByRevision.get(id) ?? [];
+    if (wanted.length > 0) this.#wantedByRevision.set(id, wanted);
+    else this.#wantedByRevision.delete(id);
 
-    for (const claim of former) {
-      const binding = this.#bindings.get(claim.port);
-      if (!binding || !isSame(binding.claim, claim) || claims.some((kept) => isSame(kept, claim))) continue;
+    for (const served of former) {
+      const binding = this.#bindings.get(served.port);
+      if (!binding || !isSame(binding.served, served) || wanted.some((kept) => isSame(kept, served))) continue;
       void this.#unbind(binding);
       // Records arrive one at a time, so a port's next owner may have been seen before its last one let go.
-      const heir = [...this.#claimsByRevision.values()].flat().find(({ port }) => port === claim.port);
-      if (heir) this.#bind(heir);
+      const nextOwner = [...this.#wantedByRevision.values()].flat().find(({ port }) => port === served.port);
+      if (nextOwner) this.#bind(nextOwner);
     }
-    for (const claim of claims) {
-      const holder = this.#bindings.get(claim.port)?.claim;
-      if (!holder) this.#bind(claim);
-      else if (!isSame(holder, claim) && !former.some((known) => isSame(known, claim))) {
-        this.#log.warn({ revision: id, port: claim.port, holder: revisionId(holder) }, 'another route has this port');
+    for (const served of wanted) {
+      const holder = this.#bindings.get(served.port)?.served;
+      if (!holder) this.#bind(served);
+      else if (!isSame(holder, served) && !former.some((known) => isSame(known, served))) {
+        this.#log.warn({ revision: id, port: served.port, holder: revisionId(holder) }, 'another route has this port');
       }
     }
   }
 
-  #bind(claim: Claim): void {
-    const binding = { claim };
-    this.#bindings.set(claim.port, binding);
+  #bind(served: GatedRoute): void {
+    const binding = { served };
+    this.#bindings.set(served.port, binding);
     void this.#open(binding);
   }
 
   async #open(binding: Binding): Promise<void> {
     const host = this.#host;
     const log = this.#log;
-    const { gate, route, port } = binding.claim;
-    const revision = revisionId(binding.claim);
+    const { gate, route, port } = binding.served;
+    const revision = revisionId(binding.served);
     const isWanted = () => this.#bindings.get(port) === binding;
     try {
       const purpose = `route ${route} of ${revision}`;
@@ -129,8 +129,8 @@ export class Ports {
     }
   }
 
-  async #unbind({ claim, listener, retry }: Binding): Promise<void> {
-    this.#bindings.delete(claim.port);
+  async #unbind({ served, listener, retry }: Binding): Promise<void> {
+    this.#bindings.delete(served.port);
     clearTimeout(retry);
     if (!listener) return;
     this.#leaving.add(listener);

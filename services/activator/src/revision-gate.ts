@@ -2,12 +2,12 @@ import { formatDuration } from '@tidegate/base';
 import type { Policy } from '@tidegate/core';
 import type { PodRecord } from '@tidegate/protocol';
 import {
+  type DeliveryFailure,
   type Exchange,
   Gate,
   type LocalReply,
   type ReportsOptions,
   refusal,
-  type Setback,
   type Upstream,
 } from '@tidegate/proxy';
 import { isHost, Pod, type PodPort } from './pod.ts';
@@ -18,7 +18,7 @@ import { isHost, Pod, type PodPort } from './pod.ts';
  */
 const FIRST_PATIENCE_MS = 25;
 const MOST_PATIENCE_MS = 1600;
-const MAX_BREAKS = 3;
+const MAX_CLOSED_ATTEMPTS = 3;
 
 const DROPPED = refusal('upstream-failed', 'the pod closed the connection without a reply');
 
@@ -51,7 +51,7 @@ export class RevisionGate extends Gate<Policy> {
     }
     for (const pod of former.values()) pod.remove();
     this.#pods = [...this.#podsByKey.values()];
-    this.release();
+    this.startQueued();
     if (former.size > 0 && !this.hasPods && this.queued.size > 0) this.reports.surge(performance.now());
   }
 
@@ -64,15 +64,15 @@ export class RevisionGate extends Gate<Policy> {
     return stage === 'running' ? Math.min(MOST_PATIENCE_MS, FIRST_PATIENCE_MS * 4 ** handBacks) : 0;
   }
 
-  cameBack(exchange: Exchange, setback: Setback): void {
+  deliveryFailed(exchange: Exchange, failure: DeliveryFailure): void {
     const port = exchange.upstream as PodPort;
     const { pod } = port;
-    if (setback === 'handed-back') {
+    if (failure === 'handed-back') {
       exchange.handBacks++;
       pod.handedBack();
-    } else if (setback === 'unreachable') {
-      if (pod.reachable) void pod.suspend(port).then(() => this.release());
-    } else if (++exchange.breaks > MAX_BREAKS) {
+    } else if (failure === 'unreachable') {
+      if (pod.reachable) void pod.suspend(port).then(() => this.startQueued());
+    } else if (++exchange.closedAttempts > MAX_CLOSED_ATTEMPTS) {
       exchange.answer(DROPPED);
       return;
     }
@@ -82,7 +82,7 @@ export class RevisionGate extends Gate<Policy> {
     else queueMicrotask(() => this.bypass(exchange));
   }
 
-  protected claim({ route }: Exchange, nowMs: number): Upstream | undefined {
+  protected takeSlot({ route }: Exchange, nowMs: number): Upstream | undefined {
     const pods = this.#pods;
     const slots = this.#slots;
     let best: PodPort | undefined;
@@ -104,7 +104,7 @@ export class RevisionGate extends Gate<Policy> {
     return this.#pods.some((pod) => pod.hasRoom(this.#slots, nowMs));
   }
 
-  protected vacate(upstream: Upstream): void {
+  protected returnSlot(upstream: Upstream): void {
     (upstream as PodPort).pod.inFlight--;
   }
 

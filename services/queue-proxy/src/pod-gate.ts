@@ -1,11 +1,11 @@
 import { formatDuration } from '@tidegate/base';
 import {
+  type DeliveryFailure,
   type Exchange,
   Gate,
   type LocalReply,
   type ReportsOptions,
   refusal,
-  type Setback,
   type TrafficSettings,
   type Upstream,
 } from '@tidegate/proxy';
@@ -60,14 +60,14 @@ export class PodGate extends Gate<PodSettings> {
     return 0;
   }
 
-  cameBack(exchange: Exchange, setback: Setback): void {
-    if (setback === 'unreachable' && exchange.stage === 'running') void this.#sendOnceOpen(exchange);
-    else if (setback === 'unreachable') exchange.answer(UNREACHABLE);
-    else if (setback === 'stale' && exchange.breaks++ < 2) queueMicrotask(() => resend(exchange));
+  deliveryFailed(exchange: Exchange, failure: DeliveryFailure): void {
+    if (failure === 'unreachable' && exchange.stage === 'running') void this.#sendOnceOpen(exchange);
+    else if (failure === 'unreachable') exchange.answer(UNREACHABLE);
+    else if (failure === 'stale' && exchange.closedAttempts++ < 2) queueMicrotask(() => resend(exchange));
     else exchange.answer(DROPPED);
   }
 
-  protected claim({ route }: Exchange): Upstream | undefined {
+  protected takeSlot({ route }: Exchange): Upstream | undefined {
     return this.hasFreeSlot() ? this.#upstreams.get(route) : undefined;
   }
 
@@ -75,7 +75,7 @@ export class PodGate extends Gate<PodSettings> {
     return this.meter.running < this.#slots;
   }
 
-  protected vacate(): void {
+  protected returnSlot(): void {
     // The meter's count of running requests is the count of slots in use.
   }
 

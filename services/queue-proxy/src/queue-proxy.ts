@@ -17,7 +17,7 @@ import { Shutdown } from './shutdown.ts';
 
 /** Room for idle connections, beyond one for each request that the pod may hold. */
 const SPARE_CONNECTIONS = 10_000;
-const LAST_CALL_MS = 50;
+const LATE_ARRIVAL_MS = 50;
 
 export interface QueueProxyOptions {
   ports: { listen: Address; upstream: Address }[];
@@ -108,7 +108,7 @@ export async function startQueueProxy(options: QueueProxyOptions): Promise<Queue
       if (await shutdown.terminate()) {
         // A request may be on its way in just now. Later ones are refused, which their senders can safely try elsewhere.
         for (const listener of listeners) listener.stopAccepting();
-        await pause(LAST_CALL_MS);
+        await pause(LATE_ARRIVAL_MS);
         if (await whenDrained(() => [gate], { quietPeriodMs: 0, timeoutMs: settings.drainTimeoutMs })) return;
       }
       log.warn({ inFlight: gate.meter.inFlight }, 'the drain-timeout has passed; ending what is still in flight');

@@ -50,8 +50,8 @@ export class Http1Connection extends ClientConnection {
     this.#unwanted = request.unpipe().resume();
   }
 
-  override review(nowMs: number): void {
-    super.review(nowMs);
+  override checkDeadlines(nowMs: number): void {
+    super.checkDeadlines(nowMs);
     if (this.#unwanted?.complete) this.#unwanted = undefined;
     if (this.#unwanted && nowMs - this.idleSinceMs >= this.listener.gate.settings.clientTimeoutMs) this.end();
   }

@@ -1,7 +1,7 @@
 import { Socket, type SocketConstructorOpts } from 'node:net';
 
 /** Every socket reads into this, and what it read is copied out at once. */
-const landing = Buffer.allocUnsafe(64 * 1024);
+const readBuffer = Buffer.allocUnsafe(64 * 1024);
 
 /**
  * A socket that hands what it reads straight to a `readable` listener, as undici's parser is. An ordinary one allocates
@@ -13,7 +13,7 @@ export class DirectSocket extends Socket {
   #isWaiting = false;
 
   constructor() {
-    const onread = { buffer: landing, callback: (bytes: number) => this.#deliver(bytes) };
+    const onread = { buffer: readBuffer, callback: (bytes: number) => this.#deliver(bytes) };
     super({ onread } as SocketConstructorOpts);
   }
 
@@ -41,7 +41,7 @@ export class DirectSocket extends Socket {
 
   #deliver(bytes: number): boolean {
     const chunk = Buffer.allocUnsafe(bytes);
-    landing.copy(chunk, 0, 0, bytes);
+    readBuffer.copy(chunk, 0, 0, bytes);
     if (this.readableLength === 0 && !this.readableFlowing) {
       this.#fresh = chunk;
       this.emit('readable');

@@ -75,7 +75,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     // undici destroys the stream that it is given, and the client's must outlive a failed attempt.
     if (this.#streamsBody) this.#upload = new PassThrough().on('error', () => {});
     this.#attempt = 'unsent';
-    this.pooled = this.upstream.http1.take(this.#mayRunTwice && this.breaks === 0);
+    this.pooled = this.upstream.http1.take(this.#mayRunTwice && this.closedAttempts === 0);
     const options = {
       method,
       path: this.target,
@@ -154,9 +154,9 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     const { pooled, response } = this;
     if (!pooled) return;
     this.pooled = undefined;
-    this.upstream?.http1.give(pooled, this.activeMs);
+    this.upstream?.http1.putBack(pooled, this.activeMs);
     if (this.#attempt === 'handed-back') {
-      this.gate.cameBack(this, 'handed-back');
+      this.gate.deliveryFailed(this, 'handed-back');
       return;
     }
     if (rawTrailers?.length) response.addTrailers(pairsOf(rawTrailers));
@@ -176,11 +176,11 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     } else if (error.code === 'UND_ERR_INVALID_ARG') {
       this.answer(refusal('bad-request', error.message));
     } else if (attempt === 'unsent') {
-      this.gate.cameBack(this, 'unreachable');
+      this.gate.deliveryFailed(this, 'unreachable');
     } else if (attempt === 'handed-back') {
-      this.gate.cameBack(this, 'handed-back');
+      this.gate.deliveryFailed(this, 'handed-back');
     } else if (attempt === 'sent' && this.#mayRunTwice && isClosedConnection(error)) {
-      this.gate.cameBack(this, pooled.requests > 1 ? 'stale' : 'dropped');
+      this.gate.deliveryFailed(this, pooled.requests > 1 ? 'stale' : 'dropped');
     } else {
       this.answer(upstreamFailure(error));
     }

@@ -68,7 +68,7 @@ export class ConnectionPool {
     return new PooledConnection(this.#origin, this.#dial);
   }
 
-  give(connection: PooledConnection, nowMs: number): void {
+  putBack(connection: PooledConnection, nowMs: number): void {
     connection.idleSinceMs = nowMs;
     if (this.#closed || this.#idle.length >= MAX_IDLE_CONNECTIONS) connection.client.close(() => {});
     else this.#idle.push(connection);

@@ -40,8 +40,8 @@ export class Http2Connection extends ClientConnection {
     if (--this.#exchanges === 0) this.idleSinceMs = performance.now();
   }
 
-  override review(nowMs: number): void {
-    super.review(nowMs);
+  override checkDeadlines(nowMs: number): void {
+    super.checkDeadlines(nowMs);
     // A client that is sent away before its first request could come back for ever and never be served.
     if (this.#wasUsed && this.shouldClose(nowMs)) this.end();
   }

@@ -116,9 +116,9 @@ export class Http2Exchange extends Exchange {
 
   readonly #onSession = (pooled: PooledSession | SessionFailure): void => {
     if (this.stage === 'done') return;
-    if (pooled === 'refused') this.gate.cameBack(this, 'unreachable');
+    if (pooled === 'refused') this.gate.deliveryFailed(this, 'unreachable');
     // The first time, it may only have been a peer on its way out.
-    else if (pooled === 'mismatched' && this.breaks === 0) this.gate.cameBack(this, 'stale');
+    else if (pooled === 'mismatched' && this.closedAttempts === 0) this.gate.deliveryFailed(this, 'stale');
     else if (pooled === 'mismatched') this.answer(refusal('upstream-failed', 'the app does not speak HTTP/2 (h2c)'));
     else this.#open(pooled);
   };
@@ -192,7 +192,7 @@ export class Http2Exchange extends Exchange {
     const stream = this.#stream;
     if (this.#headers[PATIENCE_HEADER] && reply[ERROR_HEADER] === 'handed-back') {
       this.abandonUpstream();
-      this.gate.cameBack(this, 'handed-back');
+      this.gate.deliveryFailed(this, 'handed-back');
       return;
     }
     const endStream = (flags & NGHTTP2_FLAG_END_STREAM) !== 0;
@@ -236,7 +236,7 @@ export class Http2Exchange extends Exchange {
     } else if (this.#kept && (rstCode === NGHTTP2_REFUSED_STREAM || isSafeMethod(this.#headers[':method'] ?? ''))) {
       // A refused stream, such as one that crossed a GOAWAY, is known not to have run.
       this.#stream.pause();
-      this.gate.cameBack(this, 'stale');
+      this.gate.deliveryFailed(this, 'stale');
     } else {
       // A lost connection reads as CANCEL, which would tell the client that it had given up itself.
       if (rstCode && rstCode !== NGHTTP2_CANCEL && rstCode !== NGHTTP2_REFUSED_STREAM) this.#resetCode = rstCode;
