@@ -14,7 +14,7 @@ const KEPT_BODY_BYTES = 16 * 1024;
 /** Up to this size a whole reply is written as text, which Node joins to the headers. */
 const TEXT_REPLY_BYTES = 1024;
 
-/** An HTTP/1.1 request. It is its own undici handler, in the form that leaves headers unparsed. */
+/** An HTTP/1.1 request. It is its own undici handler, and reads the raw headers, since the parsed ones lose their case. */
 export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandler {
   readonly #head: RequestHead;
   readonly #method: string;
@@ -27,8 +27,6 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
   #attempt: 'unsent' | 'sent' | 'answered' | 'handed-back' = 'unsent';
   #offersReturn = false;
   #replyBytes = -1;
-  #resumeReply: (() => void) | undefined = undefined;
-  #replyIsPaused = false;
 
   constructor(
     protected readonly connection: Http1Connection,
@@ -89,7 +87,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     this.pooled.client.dispatch(options, this);
   }
 
-  onConnect(): void {
+  onRequestStart(): void {
     if (!this.pooled) return;
     this.#attempt = 'sent';
     this.pooled.requests++;
@@ -100,57 +98,51 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     });
   }
 
-  onHeaders(status: number, rawHeaders: Buffer[], resume: () => void, statusText: string): boolean {
-    if (!this.pooled) return true;
+  onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, _: unknown, statusText = ''): void {
+    if (!this.pooled) return;
     const { response } = this;
     const speaksHttp11 = this.request.httpVersionMinor > 0;
     const hasBody = status >= 200 && status !== 204 && status !== 304 && this.#method !== 'HEAD';
-    const head = new ReplyHead(rawHeaders, speaksHttp11 && hasBody);
+    const head = new ReplyHead(rawHeaders as Buffer[], speaksHttp11 && hasBody);
     this.activeMs = performance.now();
     if (this.#offersReturn && head.errorCode === 'handed-back') {
       this.#attempt = 'handed-back';
-      return true;
+      return;
     }
     this.#attempt = 'answered';
-    // undici hands what a handler throws to onError.
+    // undici hands what a handler throws to onResponseError.
     if (status < 100) throw new RangeError('not a status');
     if (status < 200) {
       if (speaksHttp11) response.socket?.write(interimReply(status, statusText, head.headers));
-      return true;
+      return;
     }
     this.#writeHead(status, statusText, head.headers);
     this.status = status;
     this.#replyBytes = hasBody ? head.bodyBytes : 0;
-    this.#resumeReply = resume;
     // A stream's first event may be far off. An empty write sends the headers, along with whatever else this turn brings.
     if (this.#replyBytes < 0 || this.#replyBytes > TEXT_REPLY_BYTES) response.write('', 'latin1');
-    return true;
   }
 
-  onData(chunk: Buffer): boolean {
-    if (!this.pooled || this.#attempt === 'handed-back') return true;
+  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    if (!this.pooled || this.#attempt === 'handed-back') return;
     const { response } = this;
     if (chunk.length === this.#replyBytes && chunk.length <= TEXT_REPLY_BYTES) {
       // One plain write. Giving the text to `end` would add an empty chunk, and take the slower way for several.
       response.cork();
       response.write(chunk.toString('latin1'), 'latin1');
       response.uncork();
-      return true;
+      return;
     }
     this.activeMs = performance.now();
-    if (response.write(chunk)) return true;
-    if (!this.#replyIsPaused) {
-      this.#replyIsPaused = true;
-      response.once('drain', () => {
-        this.#replyIsPaused = false;
-        this.activeMs = performance.now();
-        if (this.pooled) this.#resumeReply?.();
-      });
-    }
-    return false;
+    if (response.write(chunk) || controller.paused) return;
+    controller.pause();
+    response.once('drain', () => {
+      this.activeMs = performance.now();
+      if (this.pooled) controller.resume();
+    });
   }
 
-  onComplete(rawTrailers: string[] | null): void {
+  onResponseEnd({ rawTrailers }: Dispatcher.DispatchController): void {
     const { pooled, response } = this;
     if (!pooled) return;
     this.pooled = undefined;
@@ -159,12 +151,12 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
       this.gate.deliveryFailed(this, 'handed-back');
       return;
     }
-    if (rawTrailers?.length) response.addTrailers(pairsOf(rawTrailers));
+    if (Array.isArray(rawTrailers) && rawTrailers.length > 0) response.addTrailers(pairsOf(rawTrailers));
     response.end();
     this.finish();
   }
 
-  onError(error: NodeJS.ErrnoException): void {
+  onResponseError(_: unknown, error: NodeJS.ErrnoException): void {
     const { pooled } = this;
     const attempt = this.#attempt;
     if (!pooled) return;

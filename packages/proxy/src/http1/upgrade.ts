@@ -1,5 +1,6 @@
 import { type IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { Dispatcher } from 'undici';
 import type { Http1Connection } from './connection.ts';
 import { Http1Exchange } from './exchange.ts';
 import { interimReply, ReplyHead } from './head.ts';
@@ -39,7 +40,7 @@ export class UpgradeExchange extends Http1Exchange {
     return this.#tunnel !== undefined;
   }
 
-  onUpgrade(status: number, rawHeaders: Buffer[] | string[] | null, tunnel: Duplex): void {
+  onRequestUpgrade({ rawHeaders }: Dispatcher.DispatchController, status: number, _: unknown, tunnel: Duplex): void {
     const { socket } = this.connection;
     // undici has let go of this socket too.
     super.abandonUpstream();
