@@ -41,12 +41,24 @@ function unitOf(column: Column, first: number): TimeUnit {
   return unit ?? 's';
 }
 
+/** As far as the first cell that is not a date in this order. */
+function readInOrder({ cells }: Column, order: DateOrder): number[] {
+  const hoursMs = new Map<string, number>();
+  const timesMs: number[] = [];
+  for (const { text } of cells) {
+    const timeMs = readDateMs(text, order, hoursMs);
+    if (timeMs === undefined) break;
+    timesMs.push(timeMs);
+  }
+  return timesMs;
+}
+
 function readDates(column: Column, given: DateOrder | undefined): number[] {
   const orders: DateOrder[] = given ? [given] : ['day-first', 'month-first'];
-  const readings = orders.map((order) => column.cells.map(({ text }) => readDateMs(text, order)));
-  const [times, other] = readings.filter((reading): reading is number[] => !reading.includes(undefined));
+  const readings = orders.map((order) => readInOrder(column, order));
+  const [times, other] = readings.filter(({ length }) => length === column.cells.length);
   if (!times) {
-    const furthest = Math.max(...readings.map((reading) => reading.indexOf(undefined)));
+    const furthest = Math.max(...readings.map(({ length }) => length));
     throw cellError(column, column.cells[furthest] as Cell, 'is not a time such as 2026-01-31 18:05:00, or a number');
   }
   // Only the time between rows matters, so the order of day and month matters only where it changes that.
