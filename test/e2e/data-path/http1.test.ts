@@ -101,6 +101,22 @@ describe.each(WAYS)('HTTP/1.1 through the %s', (way) => {
   });
 
   test.each([
+    ['no repeats', ['X-b', 'caf\xe9', 'x-A', '', '__proto__', '1', 'Constructor', '2']],
+    ['numbers for names', ['X-b', '1', '20', '2', '10', '3']],
+    ['repeats that lie apart', ['X-b', '1', 'x-A', '2', 'X-B', '3']],
+  ])("a reply's headers and trailers keep their case and order, with %s", async (_, raw) => {
+    const lines = raw.map((part, index) => part + (index % 2 === 0 ? ': ' : '\r\n')).join('');
+    const { port } = await through(
+      way,
+      rawApp(`HTTP/1.1 200 OK\r\n${lines}Transfer-Encoding: chunked\r\n\r\n0\r\n${lines}\r\n`),
+    );
+    const received = await rawClient(port, 'GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n').closed;
+    expect(received).toBe(
+      `HTTP/1.1 200 OK\r\n${lines}Connection: close\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n${lines}\r\n`,
+    );
+  });
+
+  test.each([
     ['HEAD', 200, '12'],
     ['GET', 204, undefined],
     ['GET', 304, undefined],

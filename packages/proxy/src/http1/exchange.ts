@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { PassThrough } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { Exchange } from '../exchange.ts';
@@ -14,7 +14,9 @@ const KEPT_BODY_BYTES = 16 * 1024;
 /** Up to this size a whole reply is written as text, which Node joins to the headers. */
 const TEXT_REPLY_BYTES = 1024;
 
-/** An HTTP/1.1 request. It is its own undici handler, and reads the raw headers, since the parsed ones lose their case. */
+type Controller = Dispatcher.DispatchController;
+
+/** An HTTP/1.1 request. It is its own undici handler. */
 export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandler {
   readonly #head: RequestHead;
   readonly #method: string;
@@ -98,12 +100,12 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     });
   }
 
-  onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, _: unknown, statusText = ''): void {
+  onResponseStart({ rawHeaders }: Controller, status: number, parsed: IncomingHttpHeaders, statusText = ''): void {
     if (!this.pooled) return;
     const { response } = this;
     const speaksHttp11 = this.request.httpVersionMinor > 0;
     const hasBody = status >= 200 && status !== 204 && status !== 304 && this.#method !== 'HEAD';
-    const head = new ReplyHead(rawHeaders as Buffer[], speaksHttp11 && hasBody);
+    const head = new ReplyHead(rawHeaders as Buffer[], parsed, speaksHttp11 && hasBody);
     this.activeMs = performance.now();
     if (this.#offersReturn && head.errorCode === 'handed-back') {
       this.#attempt = 'handed-back';
@@ -123,7 +125,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     if (this.#replyBytes < 0 || this.#replyBytes > TEXT_REPLY_BYTES) response.write('', 'latin1');
   }
 
-  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+  onResponseData(controller: Controller, chunk: Buffer): void {
     if (!this.pooled || this.#attempt === 'handed-back') return;
     const { response } = this;
     if (chunk.length === this.#replyBytes && chunk.length <= TEXT_REPLY_BYTES) {
@@ -142,7 +144,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     });
   }
 
-  onResponseEnd({ rawTrailers }: Dispatcher.DispatchController): void {
+  onResponseEnd({ rawTrailers }: Controller): void {
     const { pooled, response } = this;
     if (!pooled) return;
     this.pooled = undefined;

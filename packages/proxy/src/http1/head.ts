@@ -1,4 +1,5 @@
 // Headers stay in flat [name, value, …] arrays, which keeps their case, order and repeats and builds no object.
+import type { IncomingHttpHeaders } from 'node:http';
 import { ERROR_HEADER, FORWARDED_FOR, PATIENCE_HEADER, PROXIED_HEADER, PROXIED_VALUE } from '../headers.ts';
 
 /** Removes the headers that a `Connection` header names, but never those that say where a message goes or ends. */
@@ -10,6 +11,7 @@ function withoutNamed(headers: string[], connection: string): string[] {
   return headers.filter((_, index) => !named.has((headers[index - (index % 2)] as string).toLowerCase()));
 }
 
+const textOf = (bytes: Buffer | string = '') => bytes.toString('latin1');
 const joined = (list: string, item: string) => (list === '' ? item : `${list}, ${item}`);
 
 /** A request's headers as they go on, and what the proxy learns from them. */
@@ -78,21 +80,27 @@ export class ReplyHead {
   upgrade = '';
   errorCode = '';
 
-  /** @param takesTrailers The reply to the client can be chunked. Node refuses a `Trailer` header on any other. */
-  constructor(raw: Buffer[], takesTrailers: boolean) {
+  /**
+   * @param parsed The same headers, as undici has already decoded them. Decoding them again would cost as much.
+   * @param takesTrailers The reply to the client can be chunked. Node refuses a `Trailer` header on any other.
+   */
+  constructor(raw: Buffer[], parsed: IncomingHttpHeaders, takesTrailers: boolean) {
+    const keys = Object.keys(parsed);
+    // An object joins repeated names, and moves those that are numbers to the front.
+    const linesUp = 2 * keys.length === raw.length && Number.isNaN(Number(keys[0]));
     let connection = '';
     let trailer = '';
     let lengthName = '';
     let length = '';
     for (let index = 0; index < raw.length; index += 2) {
-      const name = (raw[index] as Buffer).toString('latin1');
-      const value = raw[index + 1]?.toString('latin1') ?? '';
-      switch (name.toLowerCase()) {
+      const key = linesUp ? (keys[index / 2] as string) : textOf(raw[index]).toLowerCase();
+      const value = linesUp ? (parsed[key] as string) : textOf(raw[index + 1]);
+      switch (key) {
         case 'connection':
           connection = joined(connection, value);
           break;
         case 'content-length':
-          lengthName = name;
+          lengthName = textOf(raw[index]);
           length = value;
           break;
         case 'trailer':
@@ -106,12 +114,9 @@ export class ReplyHead {
         case 'proxy-authenticate':
         case 'transfer-encoding':
           break;
-        case ERROR_HEADER:
-          this.errorCode = value;
-          this.headers.push(name, value);
-          break;
         default:
-          this.headers.push(name, value);
+          if (key === ERROR_HEADER) this.errorCode = value;
+          this.headers.push(textOf(raw[index]), value);
       }
     }
     this.headers = withoutNamed(this.headers, connection);
@@ -126,7 +131,7 @@ export class ReplyHead {
 }
 
 export function pairsOf(raw: readonly (Buffer | string)[]): [string, string][] {
-  const texts = raw.map((part) => part.toString('latin1'));
+  const texts = raw.map(textOf);
   return texts.flatMap((name, index) => (index % 2 === 0 ? [[name, texts[index + 1] ?? ''] as [string, string]] : []));
 }
 

@@ -1,4 +1,4 @@
-import { type IncomingMessage, ServerResponse } from 'node:http';
+import { type IncomingHttpHeaders, type IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import type { Http1Connection } from './connection.ts';
@@ -40,13 +40,18 @@ export class UpgradeExchange extends Http1Exchange {
     return this.#tunnel !== undefined;
   }
 
-  onRequestUpgrade({ rawHeaders }: Dispatcher.DispatchController, status: number, _: unknown, tunnel: Duplex): void {
+  onRequestUpgrade(
+    { rawHeaders }: Dispatcher.DispatchController,
+    status: number,
+    parsed: IncomingHttpHeaders,
+    tunnel: Duplex,
+  ): void {
     const { socket } = this.connection;
     // undici has let go of this socket too.
     super.abandonUpstream();
     this.#tunnel = tunnel;
     this.status = status;
-    const { headers, upgrade } = new ReplyHead(rawHeaders as Buffer[], false);
+    const { headers, upgrade } = new ReplyHead(rawHeaders as Buffer[], parsed, false);
     socket.write(
       interimReply(status, 'Switching Protocols', ['Connection', 'Upgrade', 'Upgrade', upgrade, ...headers]),
     );
