@@ -6,9 +6,9 @@ import { TCP_KEEP_ALIVE_MS } from './dial.ts';
 import { MAX_HEADER_BYTES } from './headers.ts';
 import { Http1Connection } from './http1/connection.ts';
 import { Http1Exchange } from './http1/exchange.ts';
-import { ProxiedRequest } from './http1/request.ts';
 import { UpgradeExchange } from './http1/upgrade.ts';
 import { Http2Connection } from './http2/connection.ts';
+import { ProxiedRequest, takeOverConnections } from './internals.ts';
 import { sniff } from './sniff.ts';
 
 const DEADLINE_CHECK_MS = 250;
@@ -70,15 +70,14 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
   };
   server.on('request', onRequest).on('checkContinue', onRequest).on('upgrade', onUpgrade).on('connect', onUpgrade);
 
-  // Sniffing happens in this server's own listener: behind another server, its header timeout would never start.
-  const [speakHttp1] = server.listeners('connection');
-  server.removeAllListeners('connection').on('connection', (socket: Socket) => {
+  const serveHttp1 = takeOverConnections(server);
+  server.on('connection', (socket: Socket) => {
     connections.set(socket, undefined);
     socket.on('error', () => {}).on('close', () => connections.delete(socket));
     sniff(socket, gate.settings.clientTimeoutMs, (protocol) => {
       if (protocol === 'http2') return void connections.set(socket, new Http2Connection(socket, state));
       connections.set(socket, new Http1Connection(socket, state));
-      speakHttp1?.call(server, socket);
+      serveHttp1(socket);
       socket.resume();
     });
   });
@@ -91,8 +90,6 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
     for (const connection of connections.values()) connection?.checkDeadlines(nowMs);
   }, DEADLINE_CHECK_MS).unref();
 
-  // http.Server's own close would destroy connections whose last reply is still being sent.
-  server.closeIdleConnections = () => {};
   const closed = new Promise((resolve) => server.once('close', resolve));
   const stopAccepting = () => void (server.listening && server.close());
   return {

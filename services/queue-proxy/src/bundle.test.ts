@@ -14,11 +14,23 @@ test('the bundle holds nothing of the CLI, the other services, gRPC, Kubernetes 
     files.flatMap((file) => /^\.\.\/(?:\.\.\/packages\/)?([\w-]+)\/src\//.exec(file)?.[1] ?? []),
   );
   expect([...workspaces].sort()).toEqual(['base', 'bus', 'core', 'protocol', 'proxy', 'runtime']);
-  expect(files.filter((file) => /@grpc|@kubernetes|@aws-sdk|\/yaml\/|\/zod\/|undici\/index\.js/.test(file))).toEqual(
-    [],
-  );
+  expect(
+    files.filter((file) => /@grpc|@kubernetes|@aws-sdk|\/yaml\/|\/zod\/|\/luxon\/|undici\/index\.js/.test(file)),
+  ).toEqual([]);
   expect(files.filter((file) => /core\/src\/(ledger|guard|algorithms|scaler)\//.test(file))).toEqual([]);
   expect(bytes).toBeLessThan(1_200_000);
+});
+
+test("the two files that are left out are prom-client's only ways to https, zlib and cluster", async () => {
+  async function slowModules(plugins) {
+    const { metafile } = await build({ ...options, plugins, write: false, metafile: true });
+    const imports = Object.entries(metafile.inputs).flatMap(([file, { imports }]) =>
+      file.includes('/prom-client/') ? imports.map(({ path }) => path) : [],
+    );
+    return ['https', 'zlib', 'cluster'].filter((name) => imports.includes(name) || imports.includes(`node:${name}`));
+  }
+  expect(await slowModules([])).toEqual(['https', 'zlib', 'cluster']);
+  expect(await slowModules(options.plugins)).toEqual([]);
 });
 
 test('every key that belongs on the pod template is a flag of the sidecar', () => {

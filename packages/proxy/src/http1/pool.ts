@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { type Address, formatAddress } from '@tidegate/runtime';
-import Client from 'undici/lib/dispatcher/client.js';
 import type { Dial } from '../dial.ts';
 import { MAX_HEADER_BYTES } from '../headers.ts';
+import { Client } from '../internals.ts';
 import { DirectSocket } from './direct-socket.ts';
 
 const MAX_IDLE_CONNECTIONS = 512;

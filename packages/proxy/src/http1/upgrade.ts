@@ -1,6 +1,7 @@
 import { type IncomingHttpHeaders, type IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Dispatcher } from 'undici';
+import { attachResponse } from '../internals.ts';
 import type { Http1Connection } from './connection.ts';
 import { Http1Exchange } from './exchange.ts';
 import { interimReply, ReplyHead } from './head.ts';
@@ -17,19 +18,12 @@ export class UpgradeExchange extends Http1Exchange {
   }
 
   override begin(): void {
-    const { response } = this;
     const { socket } = this.connection;
-    // Node's server has let go of the socket, so any reply but a 101 is the last on it.
-    response.shouldKeepAlive = false;
-    try {
-      response.assignSocket(socket);
-    } catch {
+    if (!attachResponse(this.response, socket)) {
       // It was pipelined behind a reply that is still being written.
       socket.destroy();
       return;
     }
-    response.on('finish', () => socket.destroySoon());
-    socket.on('drain', () => response.emit('drain'));
     socket.on('end', () =>
       this.#tunnel ? socket.setTimeout(HALF_CLOSED_MS, () => socket.destroy()) : socket.destroy(),
     );
@@ -47,7 +41,7 @@ export class UpgradeExchange extends Http1Exchange {
     tunnel: Duplex,
   ): void {
     const { socket } = this.connection;
-    // undici has let go of this socket too.
+    // undici has let go of its socket, so this closes only the client that it belonged to.
     super.abandonUpstream();
     this.#tunnel = tunnel;
     this.status = status;

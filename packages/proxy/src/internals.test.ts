@@ -1,0 +1,148 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, IncomingMessage, ServerResponse } from 'node:http';
+import { connect as connectHttp2, performServerHandshake } from 'node:http2';
+import { connect, createServer as createTcpServer } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { listen, Metrics } from '@tidegate/runtime';
+import { PROJECT_ROOT } from '@tidegate/testing';
+import { Client as PublicClient } from 'undici';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { DirectSocket } from './http1/direct-socket.ts';
+import { attachResponse, Client, ProxiedRequest, takeOverConnections } from './internals.ts';
+import { sniff } from './sniff.ts';
+
+const HOST = '127.0.0.1';
+const request = (...headers: string[]) => ['GET / HTTP/1.1', 'Host: a', ...headers, '\r\n'].join('\r\n');
+const upgradeTo = (protocol: string) => request('Connection: upgrade, close', `Upgrade: ${protocol}`);
+
+async function portOf(server): Promise<number> {
+  onTestFinished(() => void server.close());
+  return (await listen(server, { host: HOST, port: 0 }, 'the test')).port;
+}
+
+/** Gives all that the server sends before it closes the connection. */
+async function replyOf(server, sent: string): Promise<string> {
+  const socket = connect(await portOf(server), HOST);
+  socket.write(sent);
+  return text(socket);
+}
+
+describe("Node's HTTP/1.1 server", () => {
+  test.each([
+    ['websocket', 'as an upgrade'],
+    ['h2c', 'as a request'],
+  ])("asks the request's `upgrade`, and so takes an offer of %s %s", async (protocol, taken) => {
+    const server = createServer({ IncomingMessage: ProxiedRequest }, (_, response) => response.end('as a request'));
+    server.on('upgrade', (_, socket) => socket.end('as an upgrade'));
+    expect(await replyOf(server, upgradeTo(protocol))).toContain(taken);
+  });
+
+  test.each([
+    [IncomingMessage, true],
+    [ProxiedRequest, null],
+  ])('drains an empty request through `_dump`, which ours skips (%#)', async (Request, flowing) => {
+    const server = createServer({ IncomingMessage: Request }, (_, response) => setImmediate(() => response.end()));
+    const received = once(server, 'request');
+    await replyOf(server, request('Connection: close'));
+    expect((await received)[0].readableFlowing).toBe(flowing);
+  });
+
+  test('serves through its one `connection` listener, and times the headers of what that is given', async () => {
+    const server = createServer({ headersTimeout: 50, connectionsCheckingInterval: 10 });
+    expect(server.listenerCount('connection')).toBe(1);
+    server.on('connection', takeOverConnections(server));
+    expect(await replyOf(server, 'GET / HTTP/1.1\r\n')).toMatch(/^HTTP\/1.1 408 /);
+  });
+
+  test('closes connections only through `closeIdleConnections`', async () => {
+    const server = createServer((_, response) => response.end());
+    server.on('connection', takeOverConnections(server));
+    const accepted = once(server, 'connection');
+    const client = connect(await portOf(server), HOST);
+    onTestFinished(() => void client.destroy());
+    client.write(request());
+    await once(client, 'data');
+    server.close();
+    expect((await accepted)[0].destroyed).toBe(false);
+  });
+
+  test('sets `shouldKeepAlive`, and closes the connection after a reply where it was cleared', async () => {
+    const server = createServer((_, response) => {
+      const before = response.shouldKeepAlive;
+      response.shouldKeepAlive = false;
+      response.end(`was ${before}`);
+    });
+    expect(await replyOf(server, request())).toMatch(/Connection: close\r\n.*was true$/s);
+  });
+
+  test("lets one response at a time be attached to an upgrade's socket", async () => {
+    const server = createServer().on('upgrade', (incoming, socket) => {
+      const responses = [new ServerResponse(incoming), new ServerResponse(incoming)];
+      const attached = responses.map((response) => attachResponse(response, socket));
+      responses[0].writeHead(403, { 'X-Attached': attached.join() }).end();
+    });
+    expect(await replyOf(server, upgradeTo('websocket'))).toMatch(/^HTTP\/1.1 403 .*X-Attached: true,false\r\n/s);
+  });
+});
+
+test("Node's HTTP/2 reads bytes that were put back, gives raw headers and trailers, and can leave out Date", async () => {
+  const repeated = { 'x-a': ['1', '2'] };
+  const raw = ['x-a', '1', 'x-a', '2'];
+  const received = vi.fn();
+  const server = createTcpServer((socket) =>
+    sniff(socket, 10_000, () =>
+      performServerHandshake(socket).on('stream', (stream, _headers, _flags, rawHeaders) => {
+        received(rawHeaders.slice(-raw.length));
+        stream.respond(repeated, { waitForTrailers: true, sendDate: false });
+        stream.on('wantTrailers', () => stream.sendTrailers(repeated)).end();
+      }),
+    ),
+  );
+  const session = connectHttp2(`http://${HOST}:${await portOf(server)}`);
+  onTestFinished(() => session.close());
+  const stream = session.request(repeated).resume();
+  const [response, trailers] = await Promise.all([once(stream, 'response'), once(stream, 'trailers')]);
+  expect(received).toHaveBeenCalledWith(raw);
+  expect([response[2], trailers[2]]).toEqual([[':status', '200', ...raw], raw]);
+});
+
+describe('undici', () => {
+  test('keeps its public Client in the file that is imported', () => {
+    expect(Client).toBe(PublicClient);
+  });
+
+  test('takes what a DirectSocket offers at once, so nothing goes through the stream', async () => {
+    const port = await portOf(createServer((_, response) => response.end('hello')));
+    const socket = new DirectSocket();
+    const push = vi.spyOn(socket, 'push');
+    const client = new Client(`http://${HOST}`, {
+      connect: (_, done) => socket.connect(port, HOST, () => done(null, socket)),
+    });
+    onTestFinished(() => client.destroy());
+    const { body } = await client.request({ method: 'GET', path: '/' });
+    expect(await body.text()).toBe('hello');
+    expect(push).not.toHaveBeenCalled();
+  });
+});
+
+test("prom-client's registry shows any object that has `get`", async () => {
+  const metrics = new Metrics();
+  const values = [{ metricName: 'wait_bucket', labels: { le: 1 }, value: 2 }];
+  metrics.registerMetric({ name: 'wait', get: () => ({ name: 'wait', help: 'Waits.', type: 'histogram', values }) });
+  expect(await metrics.metrics()).toContain('# TYPE wait histogram\nwait_bucket{le="1"} 2\n');
+});
+
+test('V8 knows every flag that is set while Tidegate runs', () => {
+  const files = [
+    'services/queue-proxy/src/main.ts',
+    'services/aggregator/src/command.ts',
+    'packages/cli/bin/tidegate.js',
+  ];
+  const source = files.map((file) => readFileSync(PROJECT_ROOT + file, 'utf8')).join('');
+  const flags = [...source.matchAll(/setFlagsFromString\('--(?:no-)?([\w-]+)/g)].map(([, flag]) => flag);
+  const known = execFileSync(process.execPath, ['--v8-options'], { encoding: 'utf8' });
+  expect(flags).not.toEqual([]);
+  expect(flags.filter((flag) => !known.includes(`  --${flag} (`))).toEqual([]);
+});

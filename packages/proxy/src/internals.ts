@@ -1,0 +1,68 @@
+// All that Tidegate relies on in Node, undici and prom-client beyond their documented interfaces. internals.test.ts has
+// a test for each that fails when it changes. Those that can be held apart are in this file. The rest are:
+//
+// - http1/direct-socket.ts: undici reads a socket by calling `read()` on each `readable` event.
+// - http1/exchange.ts: `shouldKeepAlive` says, and decides, whether a reply is the last on its connection.
+// - http2/: the `response` and `trailers` events give raw headers, `respond` takes `sendDate`, and a session reads the
+//   bytes that were put back into its socket.
+// - metrics.ts: prom-client's registry takes any object that has `get`.
+// - The sidecar's build.js leaves out two files of prom-client (tested in its bundle.test.ts).
+// - The sidecar's main.ts, bin/tidegate.js and the aggregator's command set V8's flags while they run.
+import { IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+
+// undici's main module also loads fetch, caches and mocks, which cost the sidecar 4 MB and a fifth more time to start.
+export { default as Client } from 'undici/lib/dispatcher/client.js';
+
+const { _dump: dump } = IncomingMessage.prototype as unknown as { _dump(this: IncomingMessage): void };
+
+/** Node's request, with two of its habits changed. */
+export class ProxiedRequest extends IncomingMessage {
+  /** Node's constructor sets it, before a private field would exist. */
+  declare offersUpgrade: boolean;
+
+  set upgrade(offered: boolean) {
+    this.offersUpgrade = offered;
+  }
+
+  /**
+   * Node takes any request with an Upgrade header out of HTTP, body and all. But curl and Java offer h2c on ordinary
+   * requests, and a tunnel of HTTP/2 would hide its requests from the count. Such offers are declined, as HTTP allows.
+   */
+  get upgrade(): boolean {
+    if (!this.offersUpgrade) return false;
+    if (this.method === 'CONNECT') return true;
+    const { upgrade = '', 'content-length': length = '0', 'transfer-encoding': encoding } = this.headers;
+    return !/\bh2c?\b/i.test(upgrade) && Number(length) === 0 && encoding === undefined;
+  }
+
+  /** After each reply Node reads the request to its end, over several ticks, even when there is nothing to read. */
+  _dump(): void {
+    if (!this.complete || this.readableLength > 0) dump.call(this);
+  }
+}
+
+/**
+ * Stops a server from reading and closing connections by itself. Gives the function that serves HTTP/1.1 on one.
+ * Accepting on another server would need no internals, but this one's header timeout would then never start.
+ */
+export function takeOverConnections(server: Server): (socket: Socket) => void {
+  const [serveHttp1] = server.listeners('connection');
+  server.removeAllListeners('connection');
+  // `close` calls this, and it would destroy connections whose last reply is still being sent.
+  server.closeIdleConnections = () => {};
+  return (socket) => serveHttp1?.call(server, socket);
+}
+
+/** Lets a response be the last on a socket that Node's server has let go of. Gives false if another is still on it. */
+export function attachResponse(response: ServerResponse, socket: Socket): boolean {
+  response.shouldKeepAlive = false;
+  try {
+    response.assignSocket(socket);
+  } catch {
+    return false;
+  }
+  response.on('finish', () => socket.destroySoon());
+  socket.on('drain', () => response.emit('drain'));
+  return true;
+}
