@@ -9,6 +9,7 @@ import type { Upstream } from './upstream.ts';
 
 /** One timer looks at every deadline this often, so that a request needs no timer of its own. */
 const SWEEP_MS = 25;
+/** Requests outside the count and the limit take memory too, so each kind has a bound of its own. */
 const MAX_RECEIVING = 2048;
 const MAX_BYPASSING = 256;
 const CLOSED = refusal('shutting-down', 'the proxy has stopped serving this revision');

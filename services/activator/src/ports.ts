@@ -108,14 +108,13 @@ export class Ports {
   }
 
   async #open(binding: Binding): Promise<void> {
-    const host = this.#host;
     const log = this.#log;
     const { gate, route, port } = binding.served;
     const revision = revisionId(binding.served);
     const isWanted = () => this.#bindings.get(port) === binding;
     try {
       const purpose = `route ${route} of ${revision}`;
-      const address = { host, port };
+      const address = { host: this.#host, port };
       const listener = await startListener({ gate, route, address, purpose, maxConnections: MAX_CONNECTIONS, log });
       if (!isWanted()) return await listener.close();
       listener.setDraining(this.#draining);

@@ -1,6 +1,6 @@
 import { messageOf } from '@tidegate/base';
 import type { Reporter } from '@tidegate/bus';
-import { type Policy, parsePolicy } from '@tidegate/core';
+import { parsePolicy } from '@tidegate/core';
 import { policyOf, type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import { whenDrained } from '@tidegate/proxy';
 import type { Log } from '@tidegate/runtime';
@@ -41,7 +41,11 @@ export class Revisions {
 
   update(record: RevisionRecord): RevisionGate {
     const gate = this.gateOf(record);
-    gate.settings = this.#policyOf(record) ?? gate.settings;
+    try {
+      gate.settings = policyOf(record);
+    } catch (error) {
+      this.#log.warn({ revision: revisionId(record), error: messageOf(error) }, 'keeping the last valid policy');
+    }
     gate.setPods(record.pods);
     return gate;
   }
@@ -55,14 +59,5 @@ export class Revisions {
     if (gate.hasPods) await whenDrained(() => [gate], { quietPeriodMs: 0, timeoutMs: gate.settings.drainTimeoutMs });
     gate.close();
     this.#leaving.delete(gate);
-  }
-
-  #policyOf(record: RevisionRecord): Policy | undefined {
-    try {
-      return policyOf(record);
-    } catch (error) {
-      this.#log.warn({ revision: revisionId(record), error: messageOf(error) }, 'keeping the last valid policy');
-      return undefined;
-    }
   }
 }

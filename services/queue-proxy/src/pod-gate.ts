@@ -14,6 +14,8 @@ import { pause } from '@tidegate/runtime';
 /** How long a request waits for an app that refuses connections, as one does just before it listens. */
 const CONNECT_PATIENCE_MS = 2000;
 const CONNECT_RETRY_MS = 20;
+/** An app that goes on closing its connections is failing, not just dropping idle ones. */
+const MAX_RESENDS = 2;
 const QUEUE_DEPTH_PER_SLOT = 10;
 
 export interface PodSettings extends TrafficSettings {
@@ -63,7 +65,7 @@ export class PodGate extends Gate<PodSettings> {
   deliveryFailed(exchange: Exchange, failure: DeliveryFailure): void {
     if (failure === 'unreachable' && exchange.stage === 'running') void this.#sendOnceOpen(exchange);
     else if (failure === 'unreachable') exchange.answer(UNREACHABLE);
-    else if (failure === 'stale' && exchange.closedAttempts++ < 2) queueMicrotask(() => resend(exchange));
+    else if (failure === 'stale' && exchange.closedAttempts++ < MAX_RESENDS) queueMicrotask(() => resend(exchange));
     else exchange.answer(DROPPED);
   }
 

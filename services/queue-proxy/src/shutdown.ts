@@ -3,6 +3,7 @@ import { type Log, pause } from '@tidegate/runtime';
 
 /** The kubelet runs all preStop hooks at once, so the app's may come a moment before ours. */
 const HOOK_SKEW_MS = 2000;
+const HOOK_POLL_MS = 20;
 /** A drain that no SIGTERM follows within this time was a stray call. */
 const LAPSE_MS = 30_000;
 
@@ -43,7 +44,7 @@ export class Shutdown {
   /** For the app's hook, which also runs when only the app is restarted. */
   async follow(): Promise<void> {
     const deadlineMs = performance.now() + HOOK_SKEW_MS;
-    while (!this.#drain && performance.now() < deadlineMs) await pause(20);
+    while (!this.#drain && performance.now() < deadlineMs) await pause(HOOK_POLL_MS);
     await this.#drain?.done;
   }
 

@@ -64,7 +64,6 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
   send(): void {
     if (!this.upstream) return;
     const { gate } = this;
-    const method = this.#method;
     let { headers } = this.#head;
     if (gate.marksRequests) {
       const patienceMs = this.#streamsBody ? 0 : gate.patienceFor(this);
@@ -77,7 +76,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     this.#attempt = 'unsent';
     this.pooled = this.upstream.http1.take(this.#mayRunTwice && this.closedAttempts === 0);
     const options = {
-      method,
+      method: this.#method,
       path: this.target,
       headers,
       body: this.#upload ?? this.#keptBody,

@@ -5,8 +5,11 @@ import { MAX_HEADER_BYTES } from '../headers.ts';
 import { Client } from '../internals.ts';
 import { DirectSocket } from './direct-socket.ts';
 
+/** These two bound the sockets that a burst leaves behind. */
 const MAX_IDLE_CONNECTIONS = 512;
 const IDLE_MS = 30_000;
+/** Where the app says how long it keeps a connection, we close it this much sooner. */
+const CLOSE_AHEAD_MS = 500;
 
 /**
  * An app may close an idle connection just as a request goes out, and nobody can then tell whether it ran.
@@ -29,7 +32,7 @@ export class PooledConnection {
       bodyTimeout: 0,
       keepAliveTimeout: IDLE_MS,
       keepAliveMaxTimeout: IDLE_MS,
-      keepAliveTimeoutThreshold: 500,
+      keepAliveTimeoutThreshold: CLOSE_AHEAD_MS,
       maxHeaderSize: MAX_HEADER_BYTES,
       connect: (_, done) => {
         this.requests = 0;
@@ -51,8 +54,8 @@ export class PooledConnection {
 export class ConnectionPool {
   readonly #idle: PooledConnection[] = [];
   readonly #origin: URL;
-  #closed = false;
   readonly #dial: Dial;
+  #closed = false;
 
   constructor(address: Address, dial: Dial) {
     this.#dial = dial;

@@ -4,7 +4,7 @@ import { ClientConnection, type ListenerState } from '../client-connection.ts';
 import { MAX_HEADER_BYTES } from '../headers.ts';
 import { Http2Exchange } from './exchange.ts';
 import { withRepeats } from './head.ts';
-import { SESSION_OPTIONS, widenWindow } from './sessions.ts';
+import { CONNECTION_WINDOW_BYTES, SESSION_OPTIONS } from './sessions.ts';
 
 /** High, because a client queues whatever exceeds it, where nobody can count it. */
 const MAX_STREAMS = 10_000;
@@ -22,7 +22,7 @@ export class Http2Connection extends ClientConnection {
       settings: { maxConcurrentStreams: MAX_STREAMS, maxHeaderListSize: MAX_HEADER_BYTES },
     });
     this.#session = session;
-    widenWindow(session);
+    session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     // Each stream hears of a failure by itself.
     session.on('error', () => {});
     session.on('stream', (stream, headers, _, raw?: string[]) => {

@@ -58,7 +58,6 @@ export class Http2Exchange extends Exchange {
   }
 
   begin(): void {
-    const { gate } = this;
     const stream = this.#stream;
     const headers = this.#headers;
     const cancel = () => this.cancel();
@@ -74,11 +73,11 @@ export class Http2Exchange extends Exchange {
     });
     // A body of known length is on its way. On any other stream the app may be the first to speak.
     const bodyIsDue = Number(headers['content-length']) > 0 && !headers.expect;
-    const admit = () => this.stage === 'receiving' && gate.admit(this, performance.now());
+    const admit = () => this.stage === 'receiving' && this.gate.admit(this, performance.now());
     if (isGone(stream)) this.cancel();
     else if (headers[':method'] === 'CONNECT') this.answer(refusal('not-implemented', 'CONNECT is not supported'));
-    else if (bodyIsDue && gate.receive(this)) stream.once('readable', () => setImmediate(admit));
-    else gate.admit(this, this.arrivedMs);
+    else if (bodyIsDue && this.gate.receive(this)) stream.once('readable', () => setImmediate(admit));
+    else this.gate.admit(this, this.arrivedMs);
   }
 
   get awaitsClient(): boolean {
@@ -124,11 +123,10 @@ export class Http2Exchange extends Exchange {
   };
 
   #open(pooled: PooledSession): void {
-    const { gate } = this;
     const stream = this.#stream;
     const headers = this.#headers;
     const endStream = stream.endAfterHeaders;
-    const patienceMs = gate.marksRequests && this.#isWhollyKept ? gate.patienceFor(this) : 0;
+    const patienceMs = this.gate.marksRequests && this.#isWhollyKept ? this.gate.patienceFor(this) : 0;
     headers[PATIENCE_HEADER] = patienceMs > 0 ? String(patienceMs) : undefined;
     let outgoing: ClientHttp2Stream;
     try {

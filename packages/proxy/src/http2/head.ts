@@ -20,6 +20,7 @@ export const isGrpc = (headers: IncomingHttpHeaders): boolean =>
 
 const GRPC_OK = 0;
 const GRPC_UNAVAILABLE = 14;
+/** By HTTP status: INTERNAL, DEADLINE_EXCEEDED, UNIMPLEMENTED and DEADLINE_EXCEEDED. */
 const GRPC_STATUSES: Record<number, number> = { 400: 13, 408: 4, 501: 12, 504: 4 };
 const GRPC_HEALTH_CHECK = '/grpc.health.v1.Health/Check';
 const SERVING_MESSAGE = Buffer.from([0, 0, 0, 0, 2, 0x08, 1]);

@@ -4,7 +4,8 @@ import type { Dial } from '../dial.ts';
 import { MAX_HEADER_BYTES } from '../headers.ts';
 
 const IDLE_MS = 60_000;
-const CONNECTION_WINDOW_BYTES = 4 * 1024 * 1024;
+/** Lets many streams of one connection move at once. Each still has its own window. */
+export const CONNECTION_WINDOW_BYTES = 4 * 1024 * 1024;
 
 /** The gate bounds the requests. Node's own bounds, 10 MB and 128 headers, would reset streams of honest clients. */
 export const SESSION_OPTIONS = {
@@ -12,11 +13,6 @@ export const SESSION_OPTIONS = {
   maxHeaderListPairs: 2048,
   maxSendHeaderBlockLength: 2 * MAX_HEADER_BYTES,
 };
-
-/** Lets many streams of one connection move at once. Each still has its own window. */
-export function widenWindow(session: Pick<ClientHttp2Session, 'setLocalWindowSize'>): void {
-  session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
-}
 
 /**
  * A server built on nghttp2, as every sidecar is, takes 1,000 resets in a burst for an attack, and ends the connection
@@ -99,7 +95,7 @@ export class SessionPool {
       session.on('remoteSettings', ({ maxConcurrentStreams = Infinity }) => {
         pooled.maxStreams = Math.min(MAX_STREAMS, Math.max(1, maxConcurrentStreams));
         if (this.#open.has(pooled) || session.destroyed) return;
-        widenWindow(session);
+        session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
         this.#open.add(pooled);
         this.#settle();
         if (this.#closed) setImmediate(() => session.close());
