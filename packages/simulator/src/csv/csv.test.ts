@@ -54,6 +54,20 @@ test.each([
   expect(readDateMs(text, 'day-first')).toBe(Date.UTC(2026, 2, 4, 17, 5, 6, 500));
 });
 
+test.each([
+  ['4th Sept. 99 at 12:05 a.m.', Date.UTC(2099, 8, 4, 0, 5)],
+  ['20260304T17:05-00:30', Date.UTC(2026, 2, 4, 17, 35)],
+  ['2026-Mar-04 24:30', Date.UTC(2026, 2, 5, 0, 30)],
+  ['2016-12-31T23:59:60Z', Date.UTC(2017, 0, 1)],
+  ['00:00:00.00025', 0.25],
+])('the rarer spelling %s is read', (text, timeMs) => {
+  expect(readDateMs(text, 'day-first')).toBe(timeMs);
+});
+
+test.each(['03.04.2026', '13/04/2026', '03/04/202', '03/04/2026 13:00 am'])('%j is not a month-first time', (text) => {
+  expect(readDateMs(text, 'month-first')).toBeUndefined();
+});
+
 test.each(['2026-02-31 10:00', '2026-03-04 25:00', 'soon', ''])('%j is not a time', (text) => {
   expect(readDateMs(text, 'day-first')).toBeUndefined();
 });
