@@ -7,6 +7,7 @@
 //   bytes that were put back into its socket.
 // - metrics.ts: prom-client's registry takes any object that has `get`.
 // - The sidecar's build.js leaves out two files of prom-client (tested in its bundle.test.ts).
+// - bus/connection/dial.ts finds sockets through the experimental channel `net.client.socket` (tested in bus).
 // - The sidecar's main.ts, bin/tidegate.js and the aggregator's command set V8's flags while they run.
 import { IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
