@@ -87,7 +87,7 @@ export class ReplyHead {
   constructor(raw: Buffer[], parsed: IncomingHttpHeaders, takesTrailers: boolean) {
     const keys = Object.keys(parsed);
     // An object joins repeated names, and moves those that are numbers to the front.
-    const linesUp = 2 * keys.length === raw.length && Number.isNaN(Number(keys[0]));
+    const linesUp = 2 * keys.length === raw.length && !/^\d/.test(keys[0] ?? '');
     let connection = '';
     let trailer = '';
     let lengthName = '';
