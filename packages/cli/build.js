@@ -13,6 +13,8 @@ const command = await build({
   splitting: true,
   platform: 'node',
   target: 'node20',
+  // The Kubernetes client's node-fetch loads Node's own punycode, for which Node 24 prints a warning at each start.
+  alias: { punycode: 'punycode/punycode.js' },
   // CommonJS dependencies call require for Node's own modules.
   banner: {
     js: "import { createRequire as createNodeRequire } from 'node:module'; const require = createNodeRequire(import.meta.url);",
