@@ -127,7 +127,9 @@ test('a request that no pod comes for gets 504 at the hold-timeout, and 503 if t
   });
 
   await route([], { annotations: annotationsOf({ 'ignore-paths': '/new' }) });
-  await eventually('the new policy applies', async () => (await send(port, { path: '/new' })).status === 200);
+  // A probe that arrives just before the new policy is held, and then under its long hold-timeout.
+  const probe = () => send(port, { path: '/new', signal: AbortSignal.timeout(1000) });
+  await eventually('the new policy applies', async () => (await probe()).status === 200);
   const held = send(port);
   await until(activator, 'requests_queued', 1);
   await bus().registry.delete(revision);
