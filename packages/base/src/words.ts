@@ -13,6 +13,9 @@ export function count(amount: number, noun: string): string {
   return `${text} ${noun}${text === '1' ? '' : 's'}`;
 }
 
+/** `12.5%`, for 0.125. */
+export const percent = (share: number): string => `${figure(Math.round(share * 1000) / 10)}%`;
+
 /** `a, b, c and 4 more`. */
 export function listSome(items: readonly string[], most = 3): string {
   const rest = items.length - most;

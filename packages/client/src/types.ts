@@ -4,7 +4,7 @@ import type { Reasoning, Decision as ScalerDecision } from '@tidegate/core';
 export type { PodLoad, Step } from '@tidegate/core';
 
 /** How many pods a revision should have, and why. */
-export interface Decision extends Omit<ScalerDecision, 'reason' | 'explanation'>, Reasoning {
+export interface Decision extends Omit<ScalerDecision, 'reason' | 'explanation' | 'conditions'>, Reasoning {
   namespace: string;
   name: string;
   /** When it was made, in RFC 3339. */
@@ -17,6 +17,8 @@ export interface Decision extends Omit<ScalerDecision, 'reason' | 'explanation'>
   reason: string;
   /** The same as a sentence, with its numbers. */
   explanation: string;
+  /** Stable codes for what a person should look at; later releases may add more. An older gateway leaves it out. */
+  conditions?: readonly string[];
 }
 
 export interface RevisionSummary {

@@ -8,7 +8,10 @@ export type Reason =
   | 'backlog'
   | 'trend'
   | 'recurring-burst'
+  | 'recent-burst'
   | 'congestion'
+  | 'failing'
+  | 'not-helping'
   | 'wake'
   | 'idle'
   | 'pods-not-starting'
@@ -29,6 +32,18 @@ export type Reason =
   | 'floor'
   | 'blocked'
   | 'invalid-policy';
+
+/** What a person should look at. The codes are stable; later releases may add more. */
+export const CONDITIONS = [
+  'at-max-scale',
+  'pods-not-starting',
+  'failing',
+  'not-helping',
+  'signal-unknown',
+  'invalid-policy',
+] as const;
+
+export type Condition = (typeof CONDITIONS)[number];
 
 /** The recommendation after the guard, with what it was made from. */
 export interface Decision {
@@ -68,6 +83,8 @@ export interface Decision {
   held: boolean;
   /** For information only: an actuator must not apply it. */
   shadow: boolean;
+  /** Empty when all is well. */
+  conditions: readonly Condition[];
 }
 
 /** The name under which `Decision` was first released. */

@@ -14,6 +14,11 @@ export interface LoadSecond {
   /** The time at the app of the completed requests, added up. */
   serviceSeconds: number;
   rejected: number;
+  /** The part of `completed` that ended in a server error, and their part of `serviceSeconds`. */
+  failed: number;
+  failedSeconds: number;
+  /** Their clients left while the app had them. They are no part of `completed`. */
+  abandoned: number;
   /** Pods that reported, draining ones excluded. A pod that covered half of the second is 0.5. */
   pods: number;
   /** The part of `pods` whose sidecars send only Knative's fields, and so no completions. */
@@ -48,6 +53,8 @@ export interface Observation {
   blindness: Blindness | undefined;
   /** The length of a gap in the reports that ended since the last decision. */
   missedMs: number;
+  /** A notable share of the requests fail. */
+  isFailing?: boolean;
   currentConcurrency: number;
   currentRps: number;
   queuedRequests: number;

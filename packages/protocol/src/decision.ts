@@ -1,4 +1,4 @@
-import type { Decision, PodLoad, Reason, Reasoning, Step } from '@tidegate/core';
+import type { Condition, Decision, PodLoad, Reason, Reasoning, Step } from '@tidegate/core';
 import { checkFormatVersion, decodeAs, enumName, toNumber } from './decoding.ts';
 import { tidegate } from './generated/decision.js';
 
@@ -17,7 +17,12 @@ export interface DecisionRecord extends Decision, Reasoning {
 
 export function encodeDecision(decision: DecisionRecord): Uint8Array {
   const routing = ROUTINGS.indexOf(decision.routing);
-  return tidegate.v1.Decision.encode({ ...decision, formatVersion: FORMAT_VERSION, routing }).finish();
+  return tidegate.v1.Decision.encode({
+    ...decision,
+    formatVersion: FORMAT_VERSION,
+    routing,
+    conditions: decision.conditions as Condition[],
+  }).finish();
 }
 
 function reasoningOf({ pods, steps, hints }: tidegate.v1.Decision): Reasoning {
@@ -68,6 +73,7 @@ export function decodeDecision(bytes: Uint8Array, sequence?: number): DecisionRe
     panic: wire.panic,
     held: wire.held,
     shadow: wire.shadow,
+    conditions: [...wire.conditions] as Condition[],
     ...reasoningOf(wire),
   };
 }

@@ -40,6 +40,9 @@ function fromWire(stat: metrics.Stat): Stat {
     queueError: stat.queueError,
     queueArrivalsKnown: stat.queueArrivalsKnown,
     queueCompletionsKnown: stat.queueCompletionsKnown,
+    failedCount: stat.failedCount,
+    meanFailedSeconds: stat.meanFailedSeconds,
+    abandonedCount: stat.abandonedCount,
   };
 }
 

@@ -37,7 +37,8 @@ export const decisionIntervalMs = (decision: Decision): number =>
 export function isWorthPublishing(decision: Decision, published: Decision, publishedAgoMs: number): boolean {
   const isUnapplied = !decision.shadow && decision.desiredReplicas !== decision.replicas;
   const repeatMs = REPEAT_INTERVAL_MS[isUnapplied ? 'unapplied' : isIdle(decision) ? 'idle' : 'busy'];
-  return publishedAgoMs >= repeatMs || NOTABLE.some((field) => decision[field] !== published[field]);
+  if (publishedAgoMs >= repeatMs || NOTABLE.some((field) => decision[field] !== published[field])) return true;
+  return String(decision.conditions) !== String(published.conditions);
 }
 
 /** Cooldowns, budgets and panic date from such a change, so the next owner must know of it. */

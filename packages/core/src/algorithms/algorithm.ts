@@ -10,6 +10,8 @@ export interface Situation {
   nowMs: number;
   /** No second up to this one will be recorded any more. It trails `nowMs` by the senders' phases. */
   settledSecond?: number;
+  /** The share of requests that fail, while that is notable. */
+  failedShare?: number;
 }
 
 export interface Account {
@@ -40,6 +42,8 @@ export interface Recommendation {
   /** The load that one pod is meant to carry, in the unit of the metric. */
   podTarget: number;
   panic: boolean;
+  /** More pods were tried, and did not raise what is completed. */
+  isNotHelping?: boolean;
   /** Words are made only for the few decisions that are published. */
   account(): Account;
 }

@@ -26,6 +26,7 @@ export function invalidPolicyDecision(problem: string, fleet: Fleet, previous: D
     metric: previous?.metric ?? 'concurrency',
     panic: false,
     held: true,
+    conditions: ['invalid-policy'],
     shadow: previous?.shadow ?? constraints?.some(({ kind }) => kind === 'SHADOW') ?? false,
   };
 }

@@ -13,6 +13,9 @@ export interface Figures {
   completed: number;
   serviceSeconds: number;
   rejected: number;
+  failed: number;
+  failedSeconds: number;
+  abandoned: number;
   pods: number;
   basicPods: number;
 }
@@ -26,6 +29,9 @@ export const noFigures = (): Figures => ({
   completed: 0,
   serviceSeconds: 0,
   rejected: 0,
+  failed: 0,
+  failedSeconds: 0,
+  abandoned: 0,
   pods: 0,
   basicPods: 0,
 });
@@ -39,6 +45,9 @@ export function addFigures(total: Figures, part: Figures, weight: number): void 
   total.completed += part.completed * weight;
   total.serviceSeconds += part.serviceSeconds * weight;
   total.rejected += part.rejected * weight;
+  total.failed += part.failed * weight;
+  total.failedSeconds += part.failedSeconds * weight;
+  total.abandoned += part.abandoned * weight;
   total.pods += part.pods * weight;
   total.basicPods += part.basicPods * weight;
 }
@@ -54,6 +63,9 @@ export function blendFigures(old: Figures, fresh: Figures, share: number): void 
   old.completed = old.completed * kept + fresh.completed * share;
   old.serviceSeconds = old.serviceSeconds * kept + fresh.serviceSeconds * share;
   old.rejected = old.rejected * kept + fresh.rejected * share;
+  old.failed = old.failed * kept + fresh.failed * share;
+  old.failedSeconds = old.failedSeconds * kept + fresh.failedSeconds * share;
+  old.abandoned = old.abandoned * kept + fresh.abandoned * share;
   old.pods = old.pods * kept + fresh.pods * share;
   old.basicPods = old.basicPods * kept + fresh.basicPods * share;
 }
@@ -80,6 +92,9 @@ export function figuresOf(stat: Stat): Figures {
   figures.directRps = stat.requestCount - figures.proxiedRps;
   figures.completed = stat.completedCount;
   figures.serviceSeconds = stat.completedCount * stat.meanServiceSeconds;
+  figures.failed = Math.min(stat.failedCount ?? 0, figures.completed);
+  figures.failedSeconds = Math.min(figures.failed * (stat.meanFailedSeconds ?? 0), figures.serviceSeconds);
+  figures.abandoned = stat.abandonedCount ?? 0;
   figures.pods = stat.draining ? 0 : 1;
   figures.basicPods = isBasic(stat) ? figures.pods : 0;
   return figures;
@@ -114,6 +129,9 @@ export function loadSecondOf(
     completed: tidy(figures.completed),
     serviceSeconds: figures.serviceSeconds,
     rejected: tidy(figures.rejected),
+    failed: tidy(figures.failed),
+    failedSeconds: figures.failedSeconds,
+    abandoned: tidy(figures.abandoned),
     pods: tidy(figures.pods),
     basicPods: tidy(figures.basicPods),
     missedSeconds,

@@ -29,6 +29,7 @@ export class Ledger {
   readonly #windowMs: number;
   readonly #onSecond: (load: LoadSecond) => void;
   readonly #state;
+  #readyPods: readonly string[] | undefined;
 
   constructor(windowMs: number, onSecond: (load: LoadSecond) => void, saved: SavedState = {}) {
     this.#windowMs = windowMs;
@@ -75,7 +76,7 @@ export class Ledger {
   }
 
   #admit(stat: Stat, nowMs: number): Sender | undefined {
-    if (this.#senders.size >= MAX_SENDERS) return undefined;
+    if (this.#senders.size >= MAX_SENDERS && !this.#makeRoomFor(stat)) return undefined;
     if (this.#senders.size === 0) {
       this.#state.firstHeardMs = nowMs;
       // Other senders' reports on earlier seconds went by before anyone listened.
@@ -91,8 +92,20 @@ export class Ledger {
     return sender;
   }
 
+  /** An activator or a ready pod is always heard. It takes the place of the least needed sender, the longest silent first. */
+  #makeRoomFor({ source, podName }: Stat): boolean {
+    const ready = new Set(this.#readyPods);
+    if (source !== 'ACTIVATOR' && !ready.has(podName)) return false;
+    const rank = ({ isActivator, replaced, name }: Sender) => (isActivator ? 1 : ready.has(name) && !replaced ? 2 : 0);
+    const least = [...this.#senders.values()].reduce((a, b) =>
+      (rank(a) - rank(b) || a.receivedMs - b.receivedMs) <= 0 ? a : b,
+    );
+    return this.#senders.delete(keyOf(least.name, least.instanceId));
+  }
+
   /** Closes the seconds that are complete, and says who is missing. */
   settle(fleet: Fleet, nowMs: number): RollCall {
+    if (fleet !== NO_FLEET) this.#readyPods = fleet.readyPods;
     this.#forget(nowMs);
     const roll = callRoll(this.#senders.values(), fleet, this.#state.countedAhead, nowMs);
     const awaitingFirstReports = roll.silentPods > 0 && nowMs - this.#state.firstHeardMs < SETTLING_MS;

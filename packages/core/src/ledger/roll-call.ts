@@ -5,6 +5,8 @@ import type { Sender } from './sender.ts';
 
 /** A silent pod's last figures stand in for it this long. After that its load may well be on other pods. */
 const STAND_IN_MS = 15_000;
+/** No second waits for a sender that reports less often than this, or it could delay every scale-up. */
+const AWAITED_PERIOD_MS = 1250;
 
 /** Who has reported, against who should have. */
 export interface RollCall {
@@ -12,7 +14,7 @@ export interface RollCall {
   silentPods: number;
   /** Activators that stopped reporting while they had requests. */
   silentActivators: Sender[];
-  /** Silent pods whose last figures are used in their place. */
+  /** Silent pods and slow senders, whose last figures are used in their place. */
   standIns: Sender[];
   /** Every sender that is on time has covered the timeline up to here. */
   coveredUntilMs: number;
@@ -31,6 +33,7 @@ export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: 
   };
 
   const silentActivators: Sender[] = [];
+  const standIns: Sender[] = [];
   const due: Sender[] = [];
   let coveredUntilMs = nowMs;
   // By name, so that two senders that use one pod's name do not vouch for another pod.
@@ -39,7 +42,8 @@ export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: 
     if (!sender.owesReport) continue;
     const overdue = sender.isOverdue(nowMs);
     const isReady = sender.isPod && (named?.has(sender.name) ?? true);
-    if (!overdue) coveredUntilMs = Math.min(coveredUntilMs, sender.coveredUntilMs);
+    if (!overdue && sender.periodMs > AWAITED_PERIOD_MS) standIns.push(sender);
+    else if (!overdue) coveredUntilMs = Math.min(coveredUntilMs, sender.coveredUntilMs);
     if (sender.isActivator) {
       if (overdue) silentActivators.push(sender);
       else include(sender);
@@ -53,7 +57,6 @@ export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: 
 
   // Without names, a pod whose report is due still exists only if the number of ready pods leaves room for it.
   const readyPods = named?.size ?? fleet.readyReplicas;
-  const standIns: Sender[] = [];
   const covered = due.length > 0 ? new Set(accounted) : accounted;
   for (const sender of due.sort((a, b) => b.receivedMs - a.receivedMs)) {
     if (covered.size >= readyPods || covered.has(sender.podKey)) continue;

@@ -24,13 +24,19 @@ export interface Stat {
   queueError: string;
   queueArrivalsKnown: boolean;
   queueCompletionsKnown: boolean;
+  // Optional, so that a program that builds a whole Stat of an earlier release still compiles.
+  failedCount?: number;
+  meanFailedSeconds?: number;
+  abandonedCount?: number;
 }
+
+export type WholeStat = Required<Stat>;
 
 /** What became of a report. `urgent` is accepted too, and worth a decision at once. */
 export type Receipt = 'accepted' | 'urgent' | 'duplicate' | 'invalid' | 'too-many-senders';
 
 /** Fills in what a caller left out. Spelled out so that every Stat has one shape. */
-export function completeStat(stat: Partial<Stat>): Stat {
+export function completeStat(stat: Partial<Stat>): WholeStat {
   return {
     podName: stat.podName ?? '',
     averageConcurrentRequests: stat.averageConcurrentRequests ?? 0,
@@ -54,6 +60,9 @@ export function completeStat(stat: Partial<Stat>): Stat {
     queueError: stat.queueError ?? '',
     queueArrivalsKnown: stat.queueArrivalsKnown ?? false,
     queueCompletionsKnown: stat.queueCompletionsKnown ?? false,
+    failedCount: stat.failedCount ?? 0,
+    meanFailedSeconds: stat.meanFailedSeconds ?? 0,
+    abandonedCount: stat.abandonedCount ?? 0,
   };
 }
 
@@ -74,7 +83,7 @@ const LONGEST_ERROR = 1024;
 const within = (value: number, most: number): boolean => typeof value === 'number' && value >= 0 && value <= most;
 
 /** The timestamp is not judged, since nothing reads it. */
-export function isPlausible(stat: Stat): boolean {
+export function isPlausible(stat: WholeStat): boolean {
   const mostRequests = stat.source === 'QUEUE' ? MOST_UINT32 : MOST_REQUESTS;
   return (
     (stat.source === 'SIDECAR' || stat.source === 'ACTIVATOR' || stat.source === 'QUEUE') &&
@@ -87,6 +96,9 @@ export function isPlausible(stat: Stat): boolean {
     within(stat.proxiedRequestCount, MOST_PER_SECOND) &&
     within(stat.completedCount, MOST_PER_SECOND) &&
     within(stat.rejectedCount, MOST_PER_SECOND) &&
+    within(stat.failedCount, MOST_PER_SECOND) &&
+    within(stat.abandonedCount, MOST_PER_SECOND) &&
+    within(stat.meanFailedSeconds, MOST_SECONDS) &&
     within(stat.meanServiceSeconds, MOST_SECONDS) &&
     within(stat.processUptime, MOST_SECONDS) &&
     within(stat.periodMs, MOST_UINT32) &&

@@ -1,5 +1,5 @@
 import { count, listSome } from '@tidegate/base';
-import type { Decision, Reason, Reasoning, Step } from '../decision.ts';
+import type { Condition, Decision, Reason, Reasoning, Step } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import type { DraftDecision } from '../guard/draft.ts';
 import { constraintOf } from '../guard/guard.ts';
@@ -58,6 +58,7 @@ const EXPLANATION = {
 export function decisionOf(
   draft: DraftDecision,
   { algorithm, metric }: Pick<Signal, 'algorithm' | 'metric'>,
+  conditions: readonly Condition[],
 ): Decision {
   const { fleet, observation, recommendation, rules, route } = draft;
   const reason = rules.at(-1)?.reason ?? recommendation?.reason ?? 'idle';
@@ -81,6 +82,7 @@ export function decisionOf(
     panic: recommendation?.panic ?? false,
     held: HELD.includes(reason),
     shadow: isShadow(draft),
+    conditions,
   };
   Object.defineProperty(figures, DRAFT, { value: draft });
   return Object.defineProperty(figures, 'explanation', EXPLANATION) as Decision;

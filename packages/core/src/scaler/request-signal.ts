@@ -1,8 +1,9 @@
-import { count, figure, listSome, SECOND_MS } from '@tidegate/base';
+import { count, figure, listSome, percent, SECOND_MS } from '@tidegate/base';
 import type { Algorithm, Recommendation } from '../algorithms/algorithm.ts';
 import { algorithms } from '../algorithms/index.ts';
 import type { PodLoad } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
+import { Failures } from '../ledger/failures.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import type { RollCall } from '../ledger/roll-call.ts';
 import { hasLoad, type Receipt, type Stat } from '../ledger/stat.ts';
@@ -40,6 +41,7 @@ export class RequestSignal implements Signal {
   readonly #policy: Policy;
   readonly #algorithm: Algorithm;
   readonly #ledger: Ledger;
+  readonly #failures: Failures;
   readonly #latest;
   #silentPods = 0;
 
@@ -50,6 +52,7 @@ export class RequestSignal implements Signal {
     this.#policy = policy;
     this.#algorithm = algorithms[policy.algorithm](policy, saved[policy.algorithm]);
     this.#ledger = new Ledger(policy.windowMs, (load) => this.#record(load), saved.ledger);
+    this.#failures = new Failures(saved.requests?.failures);
     // The latest finished second, when a report last showed requests, and the seconds missed since the last decision.
     this.#latest = restore(
       { second: -Infinity, concurrency: 0, rps: 0, loadSeenMs: -Infinity, missedSeconds: 0 },
@@ -59,6 +62,7 @@ export class RequestSignal implements Signal {
 
   #record(load: LoadSecond): void {
     this.#algorithm.record(load);
+    this.#failures.record(load);
     this.#latest.second = load.second;
     this.#latest.concurrency = load.concurrency;
     this.#latest.rps = load.rps;
@@ -77,9 +81,13 @@ export class RequestSignal implements Signal {
     const { present, silentPods } = roll;
     const { settledSecond } = this.#ledger;
     this.#silentPods = silentPods;
+    // Nothing reports at zero pods, so nothing would end the failing there.
+    const failedShare = this.#failures.isFailing && fleet.replicas > 0 ? this.#failures.share : 0;
     // Until a second is complete, the reports that happen to be in are only a part of the running pods' load.
     const unknown = this.#latest.second === -Infinity && silentPods > 0;
-    const answer = unknown ? undefined : this.#algorithm.recommend({ fleet, present, nowMs, settledSecond });
+    const answer = unknown
+      ? undefined
+      : this.#algorithm.recommend({ fleet, present, nowMs, settledSecond, failedShare });
     // With no finished second, an average would read as no load.
     const recommended =
       answer && this.#latest.second === -Infinity
@@ -91,6 +99,7 @@ export class RequestSignal implements Signal {
     const missedMs = this.#latest.missedSeconds * SECOND_MS;
     this.#latest.missedSeconds = 0;
     const observation: Observation = {
+      isFailing: failedShare > 0,
       blindness: blindnessOf(roll, fleet),
       missedMs,
       currentConcurrency: concurrency,
@@ -98,7 +107,7 @@ export class RequestSignal implements Signal {
       queuedRequests: present.queued,
       describe: () =>
         `${figure(concurrency)} in flight and ${figure(rps)} requests a second in the last second, ` +
-        `${figure(present.queued)} waiting now; ` +
+        `${figure(present.queued)} waiting now${failedShare > 0 ? `, and ${percent(failedShare)} failing` : ''}; ` +
         `${Math.max(0, fleet.readyReplicas - silentPods)} of ${count(fleet.readyReplicas, 'ready pod')} reporting`,
     };
     return [observation, waking ? this.#wake(present) : recommended];
@@ -130,7 +139,7 @@ export class RequestSignal implements Signal {
 
   save(): Sections {
     return {
-      requests: { latest: { ...this.#latest } },
+      requests: { latest: { ...this.#latest }, failures: this.#failures.save() },
       ledger: this.#ledger.save(),
       [this.algorithm]: this.#algorithm.save(),
     };

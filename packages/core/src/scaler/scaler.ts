@@ -6,6 +6,7 @@ import { completeStat, hasLoad, isPlausible, type Receipt, type Stat } from '../
 import type { Policy } from '../policy/policy.ts';
 import type { Sections } from '../snapshot/saved.ts';
 import { encodeSnapshot, openSnapshot } from '../snapshot/snapshot.ts';
+import { Conditions } from './conditions.ts';
 import { decisionOf, workingOf } from './explanation.ts';
 import { QueueSignal } from './queue-signal.ts';
 import { RequestSignal } from './request-signal.ts';
@@ -22,6 +23,7 @@ export class GuardedScaler implements Scaler {
   readonly #policy: Policy;
   readonly #signal: Signal;
   readonly #guard: Guard;
+  readonly #conditions: Conditions;
   readonly #clock: SteadyClock;
   #latest: DraftDecision | undefined;
   /** The latest decision wanted no pod. */
@@ -31,6 +33,7 @@ export class GuardedScaler implements Scaler {
     this.#policy = policy;
     this.#signal = signal;
     this.#guard = new Guard(policy, signal.historyMs, saved.guard, saved[signal.algorithm] !== undefined);
+    this.#conditions = new Conditions(saved.conditions);
     this.#clock = new SteadyClock(saved.clock?.steady);
     this.#asleep = Boolean(saved.scaler?.asleep?.asleep);
   }
@@ -55,7 +58,7 @@ export class GuardedScaler implements Scaler {
     this.#guard.apply(draft);
     this.#asleep = draft.replicas === 0;
     this.#latest = draft;
-    return decisionOf(draft, this.#signal);
+    return decisionOf(draft, this.#signal, this.#conditions.of(draft));
   }
 
   explain(): Reasoning {
@@ -70,7 +73,12 @@ export class GuardedScaler implements Scaler {
 
   snapshot(): Uint8Array {
     const own = { clock: { steady: this.#clock.save() }, scaler: { asleep: { asleep: this.#asleep } } };
-    return encodeSnapshot({ ...own, guard: this.#guard.save(), ...this.#signal.save() });
+    return encodeSnapshot({
+      ...own,
+      guard: this.#guard.save(),
+      conditions: this.#conditions.save(),
+      ...this.#signal.save(),
+    });
   }
 }
 

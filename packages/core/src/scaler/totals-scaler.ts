@@ -33,6 +33,9 @@ class TotalsSignal implements Signal {
       completed: 0,
       serviceSeconds: 0,
       rejected: 0,
+      failed: 0,
+      failedSeconds: 0,
+      abandoned: 0,
       pods,
       basicPods: pods,
     });

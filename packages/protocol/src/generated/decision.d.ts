@@ -33,6 +33,7 @@ export namespace tidegate {
             pods?: (tidegate.v1.IPodLoad[]|null);
             steps?: (tidegate.v1.IStep[]|null);
             hints?: (string[]|null);
+            conditions?: (string[]|null);
         }
 
         class Decision implements IDecision {
@@ -66,6 +67,7 @@ export namespace tidegate {
             public pods: tidegate.v1.IPodLoad[];
             public steps: tidegate.v1.IStep[];
             public hints: string[];
+            public conditions: string[];
             public static encode(message: tidegate.v1.IDecision, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.Decision;
         }

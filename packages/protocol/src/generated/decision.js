@@ -60,6 +60,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {Array.<tidegate.v1.IPodLoad>|null} [pods] Decision pods
              * @property {Array.<tidegate.v1.IStep>|null} [steps] Decision steps
              * @property {Array.<string>|null} [hints] Decision hints
+             * @property {Array.<string>|null} [conditions] Decision conditions
              */
 
             /**
@@ -74,6 +75,7 @@ export const tidegate = $root.tidegate = (() => {
                 this.pods = [];
                 this.steps = [];
                 this.hints = [];
+                this.conditions = [];
                 if (properties)
                     for (let keys = Object.keys(properties), i = 0; i < keys.length; ++i)
                         if (properties[keys[i]] != null && keys[i] !== "__proto__")
@@ -313,6 +315,14 @@ export const tidegate = $root.tidegate = (() => {
             Decision.prototype.hints = $util.emptyArray;
 
             /**
+             * Decision conditions.
+             * @member {Array.<string>} conditions
+             * @memberof tidegate.v1.Decision
+             * @instance
+             */
+            Decision.prototype.conditions = $util.emptyArray;
+
+            /**
              * Encodes the specified Decision message. Does not implicitly {@link tidegate.v1.Decision.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.Decision
@@ -389,6 +399,9 @@ export const tidegate = $root.tidegate = (() => {
                 if (message.hints != null && message.hints.length)
                     for (let i = 0; i < message.hints.length; ++i)
                         writer.uint32(/* id 29, wireType 2 =*/234).string(message.hints[i]);
+                if (message.conditions != null && message.conditions.length)
+                    for (let i = 0; i < message.conditions.length; ++i)
+                        writer.uint32(/* id 30, wireType 2 =*/242).string(message.conditions[i]);
                 return writer;
             };
 
@@ -546,6 +559,12 @@ export const tidegate = $root.tidegate = (() => {
                             if (!(message.hints && message.hints.length))
                                 message.hints = [];
                             message.hints.push(reader.string());
+                            break;
+                        }
+                    case 30: {
+                            if (!(message.conditions && message.conditions.length))
+                                message.conditions = [];
+                            message.conditions.push(reader.string());
                             break;
                         }
                     default:

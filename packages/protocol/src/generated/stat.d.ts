@@ -24,6 +24,9 @@ export namespace metrics {
         queueError?: (string|null);
         queueArrivalsKnown?: (boolean|null);
         queueCompletionsKnown?: (boolean|null);
+        failedCount?: (number|null);
+        meanFailedSeconds?: (number|null);
+        abandonedCount?: (number|null);
     }
 
     class Stat implements IStat {
@@ -50,6 +53,9 @@ export namespace metrics {
         public queueError: string;
         public queueArrivalsKnown: boolean;
         public queueCompletionsKnown: boolean;
+        public failedCount: number;
+        public meanFailedSeconds: number;
+        public abandonedCount: number;
         public static encode(message: metrics.IStat, writer?: $protobuf.Writer): $protobuf.Writer;
         public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): metrics.Stat;
     }

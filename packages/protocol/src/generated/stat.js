@@ -44,6 +44,9 @@ export const metrics = $root.metrics = (() => {
          * @property {string|null} [queueError] Stat queueError
          * @property {boolean|null} [queueArrivalsKnown] Stat queueArrivalsKnown
          * @property {boolean|null} [queueCompletionsKnown] Stat queueCompletionsKnown
+         * @property {number|null} [failedCount] Stat failedCount
+         * @property {number|null} [meanFailedSeconds] Stat meanFailedSeconds
+         * @property {number|null} [abandonedCount] Stat abandonedCount
          */
 
         /**
@@ -238,6 +241,30 @@ export const metrics = $root.metrics = (() => {
         Stat.prototype.queueCompletionsKnown = false;
 
         /**
+         * Stat failedCount.
+         * @member {number} failedCount
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.failedCount = 0;
+
+        /**
+         * Stat meanFailedSeconds.
+         * @member {number} meanFailedSeconds
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.meanFailedSeconds = 0;
+
+        /**
+         * Stat abandonedCount.
+         * @member {number} abandonedCount
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.abandonedCount = 0;
+
+        /**
          * Encodes the specified Stat message. Does not implicitly {@link metrics.Stat.verify|verify} messages.
          * @function encode
          * @memberof metrics.Stat
@@ -297,6 +324,12 @@ export const metrics = $root.metrics = (() => {
                 writer.uint32(/* id 113, wireType 0 =*/904).bool(message.queueArrivalsKnown);
             if (message.queueCompletionsKnown != null && Object.hasOwnProperty.call(message, "queueCompletionsKnown"))
                 writer.uint32(/* id 114, wireType 0 =*/912).bool(message.queueCompletionsKnown);
+            if (message.failedCount != null && Object.hasOwnProperty.call(message, "failedCount"))
+                writer.uint32(/* id 115, wireType 1 =*/921).double(message.failedCount);
+            if (message.meanFailedSeconds != null && Object.hasOwnProperty.call(message, "meanFailedSeconds"))
+                writer.uint32(/* id 116, wireType 1 =*/929).double(message.meanFailedSeconds);
+            if (message.abandonedCount != null && Object.hasOwnProperty.call(message, "abandonedCount"))
+                writer.uint32(/* id 117, wireType 1 =*/937).double(message.abandonedCount);
             return writer;
         };
 
@@ -420,6 +453,18 @@ export const metrics = $root.metrics = (() => {
                     }
                 case 114: {
                         message.queueCompletionsKnown = reader.bool();
+                        break;
+                    }
+                case 115: {
+                        message.failedCount = reader.double();
+                        break;
+                    }
+                case 116: {
+                        message.meanFailedSeconds = reader.double();
+                        break;
+                    }
+                case 117: {
+                        message.abandonedCount = reader.double();
                         break;
                     }
                 default:

@@ -1,4 +1,4 @@
-import { count, figure, formatDuration, SECOND_MS } from '@tidegate/base';
+import { count, figure, formatDuration, percent, SECOND_MS } from '@tidegate/base';
 import type { Reason } from '../../decision.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { Account } from '../algorithm.ts';
@@ -24,7 +24,6 @@ const CLAIM_REASONS: Record<keyof Claims, Reason> = {
 
 const time = (seconds: number) =>
   seconds < 0.01 ? `${figure(seconds * SECOND_MS)}ms` : formatDuration(seconds * SECOND_MS);
-const percent = (share: number) => `${figure(Math.round(share * 1000) / 10)}%`;
 const whole = (amount: number) => figure(amount < 10 ? amount : Math.round(amount));
 const rate = (rps: number) => `${count(rps < 10 ? rps : Math.round(rps), 'request')} a second`;
 const stated = (texts: (string | false | undefined)[]) => texts.filter((text) => typeof text === 'string');

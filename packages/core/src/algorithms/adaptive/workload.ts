@@ -3,6 +3,7 @@ import type { LoadSecond } from '../../load.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { podTotal } from '../../policy/targets.ts';
 import { restore, type SavedState } from '../../snapshot/saved.ts';
+import { StartupTime } from '../startup-time.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
 import { StandingQueue } from './backlog.ts';
 import { Hindsight } from './hindsight.ts';
@@ -13,7 +14,6 @@ import { PodCapacity } from './pod-capacity.ts';
 import { PodModel } from './pod-model.ts';
 import { Rhythm } from './rhythm.ts';
 import { MOST_GROWTH, ServiceTime } from './service-time.ts';
-import { StartupTime } from './startup-time.ts';
 import { Trend } from './trend.ts';
 
 /** From a change in load to pods being asked for, and from their being ready to having caught up. */

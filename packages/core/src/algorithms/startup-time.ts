@@ -1,6 +1,6 @@
 import { SECOND_MS } from '@tidegate/base';
-import type { Fleet } from '../../fleet.ts';
-import { type Part, restore } from '../../snapshot/saved.ts';
+import type { Fleet } from '../fleet.ts';
+import { type Part, restore } from '../snapshot/saved.ts';
 
 const ASSUMED_SECONDS = 10;
 const LONGEST_SECONDS = 600;

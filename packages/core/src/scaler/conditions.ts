@@ -1,0 +1,43 @@
+import { SECOND_MS } from '@tidegate/base';
+import { StartupTime } from '../algorithms/startup-time.ts';
+import type { Condition } from '../decision.ts';
+import type { DraftDecision } from '../guard/draft.ts';
+import { restore, type SavedState } from '../snapshot/saved.ts';
+
+/** Pods come and go between two reports all the time, and a surge may touch max-scale in passing. */
+const LASTING_MS = 5 * SECOND_MS;
+
+const NONE: readonly Condition[] = Object.freeze([]);
+
+/** Says what a person should look at, in the same way under every algorithm. */
+export class Conditions {
+  readonly #startup: StartupTime;
+  readonly #state;
+
+  constructor(saved: SavedState = {}) {
+    this.#startup = new StartupTime(saved.startup);
+    // Each is Infinity while it does not hold.
+    this.#state = restore({ cappedSinceMs: Infinity, unknownSinceMs: Infinity }, saved.since);
+  }
+
+  of({ fleet, nowMs, observation, recommendation, rules }: DraftDecision): readonly Condition[] {
+    const state = this.#state;
+    this.#startup.watch(fleet, nowMs);
+    const isCapped = rules.at(-1)?.reason === 'max-scale' && recommendation?.reason !== 'not-helping';
+    const isUnknown = observation.blindness !== undefined;
+    state.cappedSinceMs = isCapped ? Math.min(state.cappedSinceMs, nowMs) : Infinity;
+    state.unknownSinceMs = isUnknown ? Math.min(state.unknownSinceMs, nowMs) : Infinity;
+
+    let conditions = NONE;
+    if (nowMs - state.cappedSinceMs >= LASTING_MS) conditions = [...conditions, 'at-max-scale'];
+    if (this.#startup.isOverdue(nowMs)) conditions = [...conditions, 'pods-not-starting'];
+    if (observation.isFailing) conditions = [...conditions, 'failing'];
+    if (recommendation?.isNotHelping) conditions = [...conditions, 'not-helping'];
+    if (nowMs - state.unknownSinceMs >= LASTING_MS) conditions = [...conditions, 'signal-unknown'];
+    return conditions;
+  }
+
+  save(): SavedState {
+    return { startup: this.#startup.save(), since: { ...this.#state } };
+  }
+}
