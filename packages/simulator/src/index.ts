@@ -8,3 +8,4 @@ export * from './simulate/comparison.ts';
 export * from './simulate/contender.ts';
 export * from './simulate/report.ts';
 export * from './simulate/scenarios.ts';
+export { DEFAULT_APP } from './simulate/sketch.ts';

@@ -24,7 +24,7 @@ export class StartupTime {
 
   get seconds(): number {
     const { samples, latest, second, third } = this.#state;
-    if (samples === 0) return ASSUMED_SECONDS;
+    if (!this.measured) return ASSUMED_SECONDS;
     if (samples === 1) return latest;
     // A wait for nodes makes a start slow, and nothing makes one fast: of two, trust the shorter.
     if (samples === 2) return Math.min(latest, second);

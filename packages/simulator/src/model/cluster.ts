@@ -1,11 +1,14 @@
+import { SECOND_MS } from '@tidegate/base';
 import type { Policy, Routing } from '@tidegate/core';
 import { Agenda } from './agenda.ts';
-import type { Outcome } from './outcome.ts';
 import type { Random } from './random.ts';
+import type { App } from './scenario.ts';
 import { type Pod, type Request, Station } from './station.ts';
 
 /** With no concurrency limit, a sidecar sheds past this many requests. */
 const MOST_UNLIMITED = 10_000;
+/** How long an app that fails fast takes to do so. */
+const FAILURE_MS = 1;
 
 /** The data path: an activator in front of ready pods. It knows nothing of scaling. */
 export class Cluster {
@@ -14,12 +17,17 @@ export class Cluster {
   ready: Pod[] = [];
   routing: Routing = 'SERVE';
   readonly #policy: Policy;
-  readonly #outcome: Outcome;
+  readonly #app: App;
+  /** When each of the app's shared slots is next free. */
+  readonly #sharedSlots = new Agenda<undefined>();
+  readonly #onEnd: (request: Request, nowMs: number) => void;
   readonly #random: Random;
 
-  constructor(policy: Policy, outcome: Outcome, random: Random) {
+  constructor(policy: Policy, app: App, random: Random, onEnd: (request: Request, nowMs: number) => void) {
     this.#policy = policy;
-    this.#outcome = outcome;
+    this.#app = app;
+    this.#onEnd = onEnd;
+    for (let slot = 0; slot < (app.sharedSlots ?? 0); slot++) this.#sharedSlots.add(0, undefined);
     this.#random = random;
   }
 
@@ -28,7 +36,7 @@ export class Cluster {
     if (this.routing === 'PROXY' || this.ready.length === 0) {
       this.activator.countArrival(request);
       if (this.activator.queued < maxHeldRequests) this.activator.enqueue(request, nowMs);
-      else this.#refuse(this.activator, request);
+      else this.#refuse(this.activator, request, nowMs);
       this.release(nowMs);
       return;
     }
@@ -36,7 +44,7 @@ export class Cluster {
     pod.countArrival(request);
     if (this.#hasSlot(pod)) this.#run(pod, request, nowMs);
     else if (pod.queued < queueDepth) pod.enqueue(request, nowMs);
-    else this.#refuse(pod, request);
+    else this.#refuse(pod, request, nowMs);
   }
 
   /** Answers the request that is due. */
@@ -44,7 +52,7 @@ export class Cluster {
     const request = this.answers.take();
     const pod = request.pod as Pod;
     pod.finish(request, nowMs);
-    this.#outcome.answered(request.arrivedMs, nowMs - request.arrivedMs - request.cpuMs - request.waitMs);
+    this.#onEnd(request, nowMs);
     if (pod.oldest) this.#run(pod, pod.dequeue(nowMs), nowMs);
     else this.release(nowMs);
   }
@@ -66,8 +74,8 @@ export class Cluster {
   expire(nowMs: number): void {
     for (const station of [this.activator, ...this.ready]) {
       const patienceMs = station === this.activator ? this.#policy.holdTimeoutMs : this.#policy.timeoutMs;
-      while (station.oldest && nowMs - station.oldest.arrivedMs > patienceMs) {
-        this.#refuse(station, station.dequeue(nowMs));
+      while (station.oldest && nowMs > Math.min(station.oldest.arrivedMs + patienceMs, station.oldest.leavesMs)) {
+        this.#refuse(station, station.dequeue(nowMs), nowMs);
       }
     }
   }
@@ -81,11 +89,30 @@ export class Cluster {
   }
 
   #run(pod: Pod, request: Request, nowMs: number): void {
-    this.answers.add(pod.run(request, nowMs), request);
+    pod.start(nowMs);
+    request.pod = pod;
+    request.startedMs = nowMs;
+    const fails = this.#app.failsAt?.(nowMs / SECOND_MS);
+    const answerMs = fails ? nowMs + FAILURE_MS : this.#work(pod, request, nowMs);
+    request.fate = answerMs > request.leavesMs ? 'abandoned' : fails ? 'failed' : 'answered';
+    this.answers.add(Math.max(nowMs, Math.min(answerMs, request.leavesMs)), request);
   }
 
-  #refuse(station: Station, { arrivedMs }: Request): void {
+  /** Gives the time of the answer. A request whose client has left by its turn takes no shared slot. */
+  #work(pod: Pod, { cpuMs, waitMs, leavesMs }: Request, nowMs: number): number {
+    const { warmUp, sharedSlots } = this.#app;
+    const isCold = warmUp && pod.startedMs > 0 && nowMs < pod.startedMs + warmUp.durationMs;
+    const computedMs = pod.compute(isCold ? cpuMs * warmUp.slowdown : cpuMs, nowMs);
+    if (!sharedSlots) return computedMs + waitMs;
+    const turnMs = Math.max(computedMs, this.#sharedSlots.nextMs);
+    if (turnMs > leavesMs) return Infinity;
+    this.#sharedSlots.add(turnMs + waitMs, this.#sharedSlots.take());
+    return turnMs + waitMs;
+  }
+
+  #refuse(station: Station, request: Request, nowMs: number): void {
     station.countRejection();
-    this.#outcome.refused(arrivedMs);
+    request.fate = 'refused';
+    this.#onEnd(request, nowMs);
   }
 }

@@ -18,7 +18,7 @@ export class Outcome {
   requests = 0;
   /** Failed ones included. */
   late = 0;
-  /** Refused, or timed out while waiting. */
+  /** Refused, answered with an error, or given up by their client. */
   failed = 0;
   /** Starting and draining pods included. */
   podSeconds = 0;
@@ -41,7 +41,7 @@ export class Outcome {
     this.#delays[bucket] = (this.#delays[bucket] ?? 0) + 1;
   }
 
-  refused(arrivedMs: number): void {
+  lost(arrivedMs: number): void {
     this.failed++;
     this.#countLate(arrivedMs);
   }

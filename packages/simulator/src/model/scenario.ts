@@ -5,15 +5,30 @@ import type { Arrivals } from './arrivals.ts';
 export interface App {
   startupMs: number;
   cpuMs: number;
-  /** Spent on something that has no limit of its own, such as a database. */
+  /** Spent on something else, such as a database. */
   waitMs: number;
   cores: number;
   /** The standard deviation of a request's size, as a share of the mean. */
   sizeDeviation: number;
   /** How many times longer the wait is at this second. */
   slowdownAt?(second: number): number;
+  /** The most requests, over all pods, that the thing waited for serves at once. Unset, it has no limit. */
+  sharedSlots?: number;
+  /** Whether every request gets an error at once at this second. */
+  failsAt?(second: number): boolean;
+  /** For this long after its start, a pod takes this many times the CPU. */
+  warmUp?: { durationMs: number; slowdown: number };
   /** How many pods the cluster has room for at this second. */
   roomAt?(second: number): number;
+}
+
+export interface Clients {
+  /** They leave after this long. Unset, they wait for ever. */
+  timeoutMs?: number;
+  /** How often they ask again, at once, after a timeout, a refusal or an error. */
+  retries?: number;
+  /** Beside the arrivals, this many clients each send one request after another. */
+  waitingAt?(second: number): number;
 }
 
 export interface Scenario {
@@ -23,6 +38,7 @@ export interface Scenario {
   annotations: Annotations;
   app: App;
   arrivals: Arrivals;
+  clients?: Clients;
   /** The arrivals bring their own durations, which the app's times only split into CPU and waiting. */
   hasDurations?: boolean;
   durationMs: number;

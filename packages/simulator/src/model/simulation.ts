@@ -7,12 +7,14 @@ import type { Controller } from './controller.ts';
 import { Outcome, type SecondOutcome } from './outcome.ts';
 import { createRandom, createSizes, type Random } from './random.ts';
 import type { Scenario } from './scenario.ts';
-import { Pod } from './station.ts';
+import { Pod, type Request } from './station.ts';
 
 /** Any Unix time would do. */
 const EPOCH_MS = 1_800_000_000_000;
 /** A start-up takes its mean time, give or take this share. */
 const STARTUP_SPREAD = 0.2;
+/** From the end of one request to its client's next. */
+const TURNAROUND_MS = 1;
 /** A policy with no max-scale can ask for more pods than could be modelled. */
 const MOST_PODS = 2000;
 
@@ -30,6 +32,7 @@ export class Simulation {
   #starting: symbol[] = [];
   #draining = 0;
   #desired: number;
+  #waitingClients = 0;
   #podsNamed = 0;
   #cpuUtilization = 0;
   #nowMs = 0;
@@ -41,7 +44,9 @@ export class Simulation {
     this.outcome = new Outcome(scenario.lateAfterMs);
     this.#nextArrival = scenario.arrivals(createRandom(seed, 1));
     this.#nextSize = createSizes(createRandom(seed, 2), scenario.app.sizeDeviation);
-    this.#cluster = new Cluster(policy, this.outcome, createRandom(seed, 3));
+    this.#cluster = new Cluster(policy, scenario.app, createRandom(seed, 3), (request, nowMs) =>
+      this.#ended(request, nowMs),
+    );
     this.#random = createRandom(seed, 4);
     this.#arrival = this.#nextArrival();
     this.#desired = scenario.replicas;
@@ -53,6 +58,10 @@ export class Simulation {
     return this.#nowMs >= this.#scenario.durationMs;
   }
 
+  get #clientsWanted(): number {
+    return this.#scenario.clients?.waitingAt?.(Math.floor(this.#nowMs / SECOND_MS)) ?? 0;
+  }
+
   /** Runs one second, and gives the decision that ends it. */
   step(): ReturnType<Controller['decide']> {
     const { outcome } = this;
@@ -60,6 +69,10 @@ export class Simulation {
     const requestsBefore = outcome.requests;
     const second: SecondOutcome = { arrivals: 0, late: 0, desired: 0, ready: 0, reason: undefined };
     outcome.timeline.push(second);
+    // Clients that join do so over the second, or they would all send in step.
+    for (; this.#waitingClients < this.#clientsWanted; this.#waitingClients++) {
+      this.#chores.add(this.#nowMs + this.#random() * SECOND_MS, () => this.#ask(undefined, true));
+    }
     this.#runUntil(this.#nowMs + SECOND_MS);
     cluster.expire(this.#nowMs);
     this.#measureCpu();
@@ -84,23 +97,51 @@ export class Simulation {
     }
   }
 
-  #admit({ atMs, serviceMs }: Arrival): void {
+  #admit({ serviceMs }: Arrival): void {
+    this.#ask(serviceMs, false);
+    this.#arrival = this.#nextArrival();
+  }
+
+  #ask(serviceMs: number | undefined, repeats: boolean): void {
     const { cpuMs, waitMs, slowdownAt } = this.#scenario.app;
     const size = serviceMs === undefined ? this.#nextSize() : serviceMs / (cpuMs + waitMs);
-    const slowdown = slowdownAt?.(atMs / SECOND_MS) ?? 1;
-    const request = {
-      arrivedMs: atMs,
-      cpuMs: cpuMs * size,
-      waitMs: waitMs * size * slowdown,
-      proxied: false,
-      startedMs: 0,
-      pod: undefined,
-    };
     this.outcome.requests++;
-    this.#cluster.arrive(request, atMs);
-    this.#arrival = this.#nextArrival();
+    this.#attempt(cpuMs * size, waitMs * size * (slowdownAt?.(this.#nowMs / SECOND_MS) ?? 1), 0, repeats);
+  }
+
+  #attempt(cpuMs: number, waitMs: number, attempt: number, repeats: boolean): void {
+    const arrivedMs = this.#nowMs;
+    const leavesMs = arrivedMs + (this.#scenario.clients?.timeoutMs ?? Infinity);
+    this.#cluster.arrive(
+      {
+        arrivedMs,
+        cpuMs,
+        waitMs,
+        leavesMs,
+        attempt,
+        repeats,
+        fate: 'answered',
+        proxied: false,
+        startedMs: 0,
+        pod: undefined,
+      },
+      arrivedMs,
+    );
     const { activator, ready } = this.#cluster;
-    if (ready.length === 0 && activator.queued === 1) this.#send({ ...activator.report(atMs), surge: true });
+    if (ready.length === 0 && activator.queued === 1) this.#send({ ...activator.report(arrivedMs), surge: true });
+  }
+
+  #ended({ arrivedMs, cpuMs, waitMs, attempt, repeats, fate }: Request, nowMs: number): void {
+    if (attempt === 0 && fate === 'answered') this.outcome.answered(arrivedMs, nowMs - arrivedMs - cpuMs - waitMs);
+    else if (attempt === 0) this.outcome.lost(arrivedMs);
+
+    if (fate !== 'answered' && attempt < (this.#scenario.clients?.retries ?? 0)) {
+      this.#chores.add(nowMs + TURNAROUND_MS, () => this.#attempt(cpuMs, waitMs, attempt + 1, repeats));
+    } else if (repeats && this.#waitingClients > this.#clientsWanted) {
+      this.#waitingClients--;
+    } else if (repeats) {
+      this.#chores.add(nowMs + TURNAROUND_MS, () => this.#ask(undefined, true));
+    }
   }
 
   /** Requests still in the system count by the delay that they have had, or will have. */
@@ -108,8 +149,8 @@ export class Simulation {
     const { answers, activator, ready } = this.#cluster;
     for (const station of [activator, ...ready]) {
       while (station.oldest) {
-        const { arrivedMs } = station.dequeue(this.#nowMs);
-        this.outcome.answered(arrivedMs, this.#nowMs - arrivedMs);
+        const { arrivedMs, attempt } = station.dequeue(this.#nowMs);
+        if (attempt === 0) this.outcome.answered(arrivedMs, this.#nowMs - arrivedMs);
       }
     }
     while (answers.nextMs < Infinity) this.#cluster.answer(answers.nextMs);

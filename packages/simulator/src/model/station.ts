@@ -5,6 +5,13 @@ export interface Request {
   arrivedMs: number;
   cpuMs: number;
   waitMs: number;
+  /** When its client gives up. */
+  leavesMs: number;
+  /** 0 for the first. Only that one is judged. */
+  attempt: number;
+  /** Its client sends another when this one ends. */
+  repeats: boolean;
+  fate: 'answered' | 'failed' | 'abandoned' | 'refused';
   proxied: boolean;
   startedMs: number;
   pod: Pod | undefined;
@@ -21,7 +28,8 @@ export class Station {
   #sums = Station.#noSums();
 
   static #noSums() {
-    return { runningMs: 0, queuedMs: 0, arrived: 0, proxied: 0, completed: 0, serviceMs: 0, rejected: 0 };
+    const troubles = { rejected: 0, failed: 0, failedMs: 0, abandoned: 0 };
+    return { runningMs: 0, queuedMs: 0, arrived: 0, proxied: 0, completed: 0, serviceMs: 0, ...troubles };
   }
 
   constructor(
@@ -76,17 +84,26 @@ export class Station {
     this.running++;
   }
 
-  finish({ startedMs }: Request, nowMs: number): void {
+  finish({ startedMs, fate }: Request, nowMs: number): void {
+    const sums = this.#sums;
     this.#advance(nowMs);
     this.running--;
-    this.#sums.completed++;
-    this.#sums.serviceMs += nowMs - startedMs;
+    if (fate === 'abandoned') {
+      sums.abandoned++;
+      return;
+    }
+    sums.completed++;
+    sums.serviceMs += nowMs - startedMs;
+    if (fate !== 'failed') return;
+    sums.failed++;
+    sums.failedMs += nowMs - startedMs;
   }
 
   /** What a real sender would publish now. */
   report(nowMs: number): Partial<Stat> {
     this.#advance(nowMs);
-    const { runningMs, queuedMs, arrived, proxied, completed, serviceMs, rejected } = this.#sums;
+    const { runningMs, queuedMs, arrived, proxied, completed, serviceMs, rejected, failed, failedMs, abandoned } =
+      this.#sums;
     const periodMs = Math.max(1, Math.round(nowMs - this.#reportedMs));
     const perSecond = SECOND_MS / periodMs;
     this.#sums = Station.#noSums();
@@ -106,11 +123,14 @@ export class Station {
       completedCount: completed * perSecond,
       meanServiceSeconds: completed > 0 ? serviceMs / completed / SECOND_MS : 0,
       rejectedCount: rejected * perSecond,
+      failedCount: failed * perSecond,
+      meanFailedSeconds: failed > 0 ? failedMs / failed / SECOND_MS : 0,
+      abandonedCount: abandoned * perSecond,
     };
   }
 }
 
-/** A sidecar with its app. A request takes a core for its CPU time, in order of arrival, and then waits on something else. */
+/** A sidecar with its app. A request takes a core for its CPU time, in order of arrival, even if its client has left. */
 export class Pod extends Station {
   draining = false;
   /** CPU time handed out since this was last reset. */
@@ -122,18 +142,15 @@ export class Pod extends Station {
     this.#coreFreeMs = Array(cores).fill(readyMs);
   }
 
-  /** Gives the time at which the request will be answered. */
-  run(request: Request, nowMs: number): number {
-    this.start(nowMs);
-    request.pod = this;
-    request.startedMs = nowMs;
+  /** Gives the time at which this much work will be done. */
+  compute(cpuMs: number, nowMs: number): number {
     const free = this.#coreFreeMs;
     let core = 0;
     for (let other = 1; other < free.length; other++)
       if ((free[other] as number) < (free[core] as number)) core = other;
-    const doneMs = Math.max(nowMs, free[core] as number) + request.cpuMs;
+    const doneMs = Math.max(nowMs, free[core] as number) + cpuMs;
     free[core] = doneMs;
-    this.cpuUsedMs += request.cpuMs;
-    return doneMs + request.waitMs;
+    this.cpuUsedMs += cpuMs;
+    return doneMs;
   }
 }

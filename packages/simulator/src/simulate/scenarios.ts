@@ -1,24 +1,6 @@
-import { SECOND_MS } from '@tidegate/base';
-import { POLICY_PREFIX } from '@tidegate/core/policy';
-import { eachSecond } from '../model/arrivals.ts';
-import type { App, Scenario } from '../model/scenario.ts';
-
-export const DEFAULT_APP: App = { startupMs: 10_000, cpuMs: 5, waitMs: 95, cores: 1, sizeDeviation: 0.4 };
-
-interface Sketch extends Pick<Scenario, 'name' | 'description' | 'replicas' | 'lateAfterMs'> {
-  policy: Record<string, number>;
-  app: Partial<App>;
-  seconds: number;
-  rpsAt(second: number): number;
-}
-
-function scenario({ policy, app, seconds, rpsAt, ...rest }: Sketch): Scenario {
-  const annotations = Object.fromEntries(
-    Object.entries(policy).map(([key, value]) => [POLICY_PREFIX + key, `${value}`]),
-  );
-  const arrivals = eachSecond(seconds, rpsAt);
-  return { ...rest, annotations, app: { ...DEFAULT_APP, ...app }, arrivals, durationMs: seconds * SECOND_MS };
-}
+import type { Scenario } from '../model/scenario.ts';
+import { incidents } from './incidents.ts';
+import { type Sketch, scenarioOf } from './sketch.ts';
 
 const sketches: Sketch[] = [
   {
@@ -103,6 +85,17 @@ const sketches: Sketch[] = [
     rpsAt: () => 300,
   },
   {
+    name: 'fixed-clients',
+    description: '12 clients each send one request after another, then 60 do, and then 12 again.',
+    policy: { target: 6, 'max-scale': 60 },
+    app: { cpuMs: 0, waitMs: 200, startupMs: 4000 },
+    clients: { waitingAt: (second) => (second >= 120 && second < 420 ? 60 : 12) },
+    replicas: 2,
+    seconds: 600,
+    lateAfterMs: 300,
+    rpsAt: () => 0,
+  },
+  {
     name: 'slow-dependency',
     description: 'A database becomes four times slower for three minutes, and recovers.',
     policy: { 'concurrency-limit': 20, 'max-scale': 60 },
@@ -114,4 +107,4 @@ const sketches: Sketch[] = [
   },
 ];
 
-export const scenarios: readonly Scenario[] = sketches.map(scenario);
+export const scenarios: readonly Scenario[] = [...sketches, ...incidents].map(scenarioOf);
