@@ -32,6 +32,10 @@ export interface PresentLoad {
   /** Means over about the last second of each sender. */
   concurrency: number;
   rps: number;
+  /** Failed, abandoned or refused. */
+  lostRps?: number;
+  /** Good requests a second and their time at the app: on all pods, and on those that began to serve lately. */
+  work?: { completed: number; seconds: number; newCompleted: number; newSeconds: number };
   /** At the app when each sender last reported. */
   running: number;
   /** Waiting when each sender last reported. */

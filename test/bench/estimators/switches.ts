@@ -1,14 +1,17 @@
 // Each estimator of `adaptive`, and how to turn it off. They are patched from outside, so the product has no switch.
-import { StandingQueue } from '../../../packages/core/src/algorithms/adaptive/backlog.ts';
+import { Crowd } from '../../../packages/core/src/algorithms/adaptive/crowd.ts';
 import { DeadBand } from '../../../packages/core/src/algorithms/adaptive/dead-band.ts';
+import { Experiment } from '../../../packages/core/src/algorithms/adaptive/experiment.ts';
 import { Hindsight } from '../../../packages/core/src/algorithms/adaptive/hindsight.ts';
 import { InFlight } from '../../../packages/core/src/algorithms/adaptive/in-flight.ts';
 import { Level } from '../../../packages/core/src/algorithms/adaptive/level.ts';
 import { PodCapacity } from '../../../packages/core/src/algorithms/adaptive/pod-capacity.ts';
 import { PodModel } from '../../../packages/core/src/algorithms/adaptive/pod-model.ts';
+import { Retries } from '../../../packages/core/src/algorithms/adaptive/retries.ts';
 import { Rhythm } from '../../../packages/core/src/algorithms/adaptive/rhythm.ts';
 import { ServiceTime } from '../../../packages/core/src/algorithms/adaptive/service-time.ts';
 import { Trend } from '../../../packages/core/src/algorithms/adaptive/trend.ts';
+import { WarmUp } from '../../../packages/core/src/algorithms/adaptive/warm-up.ts';
 import { Workload } from '../../../packages/core/src/algorithms/adaptive/workload.ts';
 import { StartupTime } from '../../../packages/core/src/algorithms/startup-time.ts';
 
@@ -16,14 +19,16 @@ import { StartupTime } from '../../../packages/core/src/algorithms/startup-time.
 export const SWITCHES = {
   trend: [Trend, 'slope', () => 0],
   rhythm: [Rhythm, 'hasBeat', () => false],
-  margin: [Hindsight, 'margin', () => 0],
   reserve: [Hindsight, 'reservePods', () => 0],
   capacity: [PodCapacity, 'rps', () => undefined],
   descent: [PodCapacity, 'fewestToTry', () => 0],
   'dead band': [DeadBand, 'settle', (needed) => Math.ceil(needed - 1e-6)],
   hold: [Workload, 'heldPods', () => 0],
   surge: [Level, 'wouldJumpTo', () => false],
-  'standing queue': [StandingQueue, 'inFlight', () => 0],
+  crowd: [Crowd, 'clients', () => 0],
+  experiment: [Experiment, 'ceiling', () => Infinity],
+  retries: [Retries, 'rps', () => 0],
+  'warm-up': [WarmUp, 'isUnderWay', () => false],
   'in flight': [InFlight, 'demand', () => 0],
   'queue in the app': [ServiceTime, 'congested', () => false],
   'own queues': [PodModel, 'hasOwnQueues', () => false],

@@ -2,9 +2,12 @@ import { SECOND_MS } from '@tidegate/base';
 import type { Fleet } from '../fleet.ts';
 import { type Part, restore } from '../snapshot/saved.ts';
 
+/** Until a start has been timed: about what a small container takes on a node that has its image. */
 const ASSUMED_SECONDS = 10;
+/** A longer wait was for something else, such as a quota. */
 const LONGEST_SECONDS = 600;
-const LEAST_PATIENCE_SECONDS = 30;
+/** Pods are overdue after this many start-up times, and never before an image could have been pulled. */
+const PATIENCE = { starts: 3, leastSeconds: 30 };
 
 /** How long pods take from being asked for to being ready: the median of the last three scale-ups. */
 export class StartupTime {
@@ -31,6 +34,11 @@ export class StartupTime {
     return Math.max(Math.min(latest, second), Math.min(Math.max(latest, second), third));
   }
 
+  /** Some pod that was asked for is not ready yet. */
+  get isAwaiting(): boolean {
+    return this.#state.replicas > this.#state.ready;
+  }
+
   /** How long the oldest of the starting pods has been awaited. */
   waitedSeconds(nowMs: number): number {
     return this.#state.awaited > 0 ? Math.max(0, nowMs - this.#state.sinceMs) / SECOND_MS : 0;
@@ -38,7 +46,9 @@ export class StartupTime {
 
   /** Pods have been asked for, and none has become ready for far longer than a start takes. */
   isOverdue(nowMs: number): boolean {
-    return (nowMs - this.#state.progressMs) / SECOND_MS > Math.max(LEAST_PATIENCE_SECONDS, 3 * this.seconds);
+    return (
+      (nowMs - this.#state.progressMs) / SECOND_MS > Math.max(PATIENCE.leastSeconds, PATIENCE.starts * this.seconds)
+    );
   }
 
   watch({ replicas, readyReplicas }: Fleet, nowMs: number): void {

@@ -83,6 +83,7 @@ export class Ledger {
       this.#open.closedThrough = Math.max(this.#open.closedThrough, Math.ceil(nowMs / SECOND_MS) - 1);
     }
     const sender = new Sender(stat.podName, stat.instanceId, stat.source === 'ACTIVATOR');
+    if (nowMs - this.#state.firstHeardMs < SETTLING_MS) sender.servingSinceMs = -Infinity;
     for (const other of this.#senders.values()) {
       if (sender.name === '' || other.name !== sender.name || other.isActivator || sender.isActivator) continue;
       other.replaced = true;

@@ -5,6 +5,8 @@ import type { Sender } from './sender.ts';
 
 /** A silent pod's last figures stand in for it this long. After that its load may well be on other pods. */
 const STAND_IN_MS = 15_000;
+/** A pod counts as new for this long after its first reply, which is longer than most take to warm up. */
+const NEW_POD_MS = 150_000;
 /** No second waits for a sender that reports less often than this, or it could delay every scale-up. */
 const AWAITED_PERIOD_MS = 1250;
 
@@ -24,12 +26,16 @@ export interface RollCall {
 export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: number, nowMs: number): RollCall {
   const named = fleet.readyPods && new Set(fleet.readyPods);
   const totals = noFigures();
-  const present = { concurrency: 0, rps: 0, running: 0, queued: 0, held: 0 };
+  const work = { completed: 0, seconds: 0, newCompleted: 0, newSeconds: 0 };
+  const present = { work, concurrency: 0, rps: 0, lostRps: 0, running: 0, queued: 0, held: 0 };
   const include = (sender: Sender) => {
     addFigures(totals, sender.recent, 1);
     present.running += sender.running;
     present.queued += sender.waiting;
     if (sender.isActivator) present.held += sender.waiting;
+    if (nowMs - sender.servingSinceMs > NEW_POD_MS) return;
+    work.newCompleted += sender.recent.completed - sender.recent.failed;
+    work.newSeconds += sender.recent.serviceSeconds - sender.recent.failedSeconds;
   };
 
   const silentActivators: Sender[] = [];
@@ -68,6 +74,9 @@ export function callRoll(senders: Iterable<Sender>, fleet: Fleet, countedAhead: 
 
   present.concurrency = totals.concurrency;
   present.rps = arrivalsOf(totals, countedAhead);
+  present.lostRps = totals.failed + totals.abandoned + totals.rejected;
+  work.completed = totals.completed - totals.failed;
+  work.seconds = totals.serviceSeconds - totals.failedSeconds;
   const silentPods = Math.max(0, Math.max(readyPods, fleet.readyReplicas) - accounted.size);
   return { silentPods, silentActivators, standIns, coveredUntilMs, present };
 }

@@ -22,6 +22,8 @@ export class Sender {
   periodMs = SECOND_MS;
   running = 0;
   waiting = 0;
+  /** When it first completed a request. -Infinity if it was serving before anyone listened. */
+  servingSinceMs = Infinity;
   draining = false;
   /** Its last report showed requests. */
   busy = false;
@@ -91,6 +93,7 @@ export class Sender {
     this.receivedMs = nowMs;
     this.running = !this.isActivator && isBasic(stat) ? stat.averageConcurrentRequests : stat.runningRequests;
     this.waiting = stat.queuedRequests;
+    if (stat.completedCount > 0) this.servingSinceMs = Math.min(this.servingSinceMs, nowMs);
     this.draining = stat.draining;
     this.busy = hasLoad(stat);
     this.replaced = false;

@@ -1,5 +1,4 @@
 import { count, figure, formatDuration, percent, SECOND_MS } from '@tidegate/base';
-import type { Reason } from '../../decision.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { Account } from '../algorithm.ts';
 import { drainSeconds } from './backlog.ts';
@@ -7,20 +6,14 @@ import type { Findings } from './findings.ts';
 import { wholePods } from './numbers.ts';
 import type { Claims } from './planner.ts';
 import { CAPACITY_UTILIZATION, CAUTIOUS_UTILIZATION } from './pod-model.ts';
+import { CLAIMS, countedPodsOf, isCounted, winnerOf } from './reason.ts';
 
 /** A target is far from a pod's capacity when it is this many times too high. */
 const FAR = 2;
-
-/** Of equal claims, the first is named. */
-const CLAIMS = ['steady', 'surge', 'backlog', 'reserve', 'descent'] as const;
-
-const CLAIM_REASONS: Record<keyof Claims, Reason> = {
-  steady: 'load',
-  surge: 'surge',
-  backlog: 'backlog',
-  reserve: 'recurring-burst',
-  descent: 'load',
-};
+/** Past this many times the present load, a hint at what would add a pod is of no use. */
+const FARTHEST_HINT = 3;
+/** A rate under this is what a fading mean has left of a request long ago. */
+const FAINT_RPS = 0.001;
 
 const time = (seconds: number) =>
   seconds < 0.01 ? `${figure(seconds * SECOND_MS)}ms` : formatDuration(seconds * SECOND_MS);
@@ -29,29 +22,10 @@ const rate = (rps: number) => `${count(rps < 10 ? rps : Math.round(rps), 'reques
 const stated = (texts: (string | false | undefined)[]) => texts.filter((text) => typeof text === 'string');
 const unitOf = ({ metric }: Policy) => (metric === 'rps' ? 'requests a second' : 'in flight');
 
-const winnerOf = ({ plan }: Findings) => CLAIMS.find((claim) => plan.claims[claim] === plan.pods) ?? 'steady';
-
-export function reasonFor(findings: Findings): Reason {
-  const { plan, paced } = findings;
-  if (paced.rule) return paced.rule;
-  if (plan.pods === 0) return 'idle';
-  if (findings.overdue && plan.pods > findings.readyPods) return 'pods-not-starting';
-  if (plan.forecast.source === 'rhythm' && plan.claims.steady === plan.pods) return 'recurring-burst';
-  const winner = winnerOf(findings);
-  if (findings.replicas === 0 && winner !== 'reserve') return 'wake';
-  if (winner !== 'steady') return CLAIM_REASONS[winner];
-  if (isCounted(findings)) return 'load';
-  if (plan.forecast.source === 'trend') return 'trend';
-  return findings.boundByCapacity && plan.pods > 1 ? 'congestion' : 'load';
-}
-
-/** The count of requests asks for more pods than the forecast does. */
-const isCounted = ({ plan }: Findings) => wholePods(plan.countedPods) > wholePods(plan.forecastPods);
-
 function describeArrivals({ plan, rps, slope, beat }: Findings): string {
   const forecast = rate(plan.forecast.rps);
   if (plan.forecast.source === 'trend') {
-    return `arrivals are rising from ${whole(rps)} by ${figure(slope)} each second, and the ${forecast} due by the time a new pod is ready`;
+    return `arrivals are ${whole(rps)} a second and rising by ${figure(slope)} each second, so by the time that a new pod is ready, ${forecast}`;
   }
   if (plan.forecast.source === 'rhythm' && beat) {
     return `a burst comes every ${time(Math.round(beat.periodSeconds))} and is due, and ${forecast}`;
@@ -69,37 +43,42 @@ function describeNeed(findings: Findings, policy: Policy): string {
     return `needs ${count(wholePods(pods), 'pod')} at ${perPod}${room}`;
   };
   if (isCounted(findings)) {
-    return `${figure(countedLoad)} ${unitOf(policy)} ${sum(countedLoad, target, plan.countedPods)}`;
+    const stalled = `, but requests are piling up in the app, so ${wholePods(plan.mostCountedPods)} are tried first`;
+    const isStalled = wholePods(plan.mostCountedPods) < wholePods(plan.countedPods);
+    return `${figure(countedLoad)} ${unitOf(policy)} ${sum(countedLoad, target, plan.countedPods)}${isStalled ? stalled : ''}`;
+  }
+  if (plan.forecast.source === 'crowd' && serviceSeconds) {
+    const clients = rps * serviceSeconds;
+    return `${whole(clients)} in flight, from clients that each wait for their reply, ${sum(clients, target, plan.forecast.pods)}`;
   }
   const arrivals = describeArrivals(findings);
   if (findings.boundByCapacity && capacityRps) {
-    return `${arrivals} ${sum(rps, capacityRps, plan.forecastPods, `a capacity of about ${whole(capacityRps)} each`)}`;
+    return `${arrivals} ${sum(rps, capacityRps, plan.forecast.pods, `a capacity of about ${whole(capacityRps)} each`)}`;
   }
-  if (policy.metric === 'rps' || !serviceSeconds) return `${arrivals} ${sum(rps, target, plan.forecastPods)}`;
+  if (policy.metric === 'rps' || !serviceSeconds) return `${arrivals} ${sum(rps, target, plan.forecast.pods)}`;
   const offered = rps * serviceSeconds;
-  return `${arrivals} × ${time(serviceSeconds)} = ${figure(offered)} in flight ${sum(offered, target, plan.forecastPods)}`;
+  return `${arrivals} × ${time(serviceSeconds)} = ${figure(offered)} in flight ${sum(offered, target, plan.forecast.pods)}`;
 }
 
 function describeSteady(findings: Findings, policy: Policy): string {
   const { plan, holdSeconds } = findings;
-  const needed = wholePods(Math.max(plan.forecastPods, plan.countedPods));
-  const isFaint = needed === 0 || (plan.forecast.rps < 0.001 && !isCounted(findings));
+  const needed = wholePods(Math.max(plan.forecast.pods, countedPodsOf(findings)));
+  const isFaint = needed === 0 || (plan.forecast.rps < FAINT_RPS && !isCounted(findings));
   const need = isFaint
     ? `there was a request within the last ${formatDuration(policy.windowMs)}`
     : describeNeed(findings, policy);
   if (plan.claims.steady <= Math.max(needed, 1)) return need;
-  return wholePods(plan.heldPods) > needed
-    ? `${need}; ${plan.claims.steady} were needed within the last ${time(holdSeconds)}`
-    : `${need}; that is too near ${plan.claims.steady} for a pod to go`;
+  const kept = `${need}; the fleet is sized for ${plan.claims.steady}`;
+  return wholePods(plan.heldPods) >= plan.claims.steady
+    ? `${kept}, since that many were needed within the last ${time(holdSeconds)}`
+    : `${kept}, so that none has to start again after a small rise`;
 }
 
 function describeBacklog(findings: Findings): string {
   const { plan, rps, targetRps } = findings;
   const pods = count(plan.claims.backlog, 'pod');
-  if (plan.waiting === 0) return `a backlog that has only just cleared asked for ${pods}`;
+  if (plan.waiting < 1) return `requests were waiting a moment ago, which called for ${pods}`;
   const waiting = `${count(Math.round(plan.waiting), 'request')} waiting`;
-  if (plan.queueStands)
-    return `${waiting} in a queue that neither grows nor drains, as when clients wait for each reply: ${pods}, and more if needed`;
   if (!targetRps)
     return `${waiting}, and none has completed to show how long they take: ${pods} first, and more if needed`;
   return `${waiting} on top of ${rate(rps)}: ${pods}, aiming to clear them within ${time(drainSeconds(findings.startupSeconds))} of being ready`;
@@ -107,20 +86,51 @@ function describeBacklog(findings: Findings): string {
 
 function describeClaim(claim: keyof Claims, findings: Findings, policy: Policy): string {
   const pods = count(findings.plan.claims[claim], 'pod');
+  const { surge } = findings.plan;
   switch (claim) {
     case 'steady':
       return describeSteady(findings, policy);
     case 'surge':
-      return `load has just jumped, to ${rate(findings.presentRps)} and ${figure(findings.inFlight)} in flight, which needs ${pods}`;
+      return surge.rps > 0
+        ? `arrivals have just jumped to ${rate(surge.rps)}, which needs ${pods}`
+        : `the pods have just had ${count(Math.ceil(surge.running), 'request')} running, which needs ${pods}`;
     case 'backlog':
       return describeBacklog(findings);
     case 'reserve':
-      return `bursts have come faster than pods start, so the reserve is ${pods}; without it ${percent(findings.waitedWithoutReserve)} of recent requests would have waited`;
+      return `${findings.burstsRecur || findings.plan.idle ? 'bursts keep coming' : 'load has lately risen'} faster than pods start, so the reserve is ${pods}; without it ${percent(findings.waitedWithoutReserve)} of recent requests would have waited`;
+    case 'trouble':
+      return findings.isLosing
+        ? `requests are failing or being given up, so the fleet keeps its ${pods}`
+        : `new pods are still warming up, so the fleet keeps its ${pods}`;
     case 'descent':
       return findings.carriedRps > 0
-        ? `no pod has yet been seen to carry more than ${rate(findings.carriedRps)}, so the next step down is to ${pods}`
-        : `the fleet stays at ${pods} until it is known what a pod can carry`;
+        ? `no pod has yet been seen to carry more than ${rate(findings.carriedRps)}, so no fewer than ${pods} can be tried now`
+        : `it is not yet known what a pod can carry, so no fewer than ${pods} can be tried now`;
   }
+}
+
+function describeResult({ usefulPods, usefulRps, triedPods, triedRps }: NonNullable<Findings['experiment']>): string {
+  return `more pods do not help: ${triedPods} completed ${rate(triedRps)}, where ${usefulPods} had completed ${whole(usefulRps)}`;
+}
+
+/** The largest claim, and what holds the recommendation under it. */
+function describeLimited(claim: string, { plan, experiment, mostInFlight }: Findings): string {
+  const pods = count(plan.pods, 'pod');
+  if (plan.limit === 'in-flight') {
+    return `${claim}, but with no more than about ${figure(Math.max(1, Math.round(mostInFlight)))} in flight lately, only ${pods} can be of use`;
+  }
+  if (!experiment) return `${claim}, but the app has slowed, so ${pods} must first show that more pods help`;
+  const { retryInSeconds } = experiment;
+  const next =
+    retryInSeconds > 0
+      ? `the most is ${pods}, and more are tried in ${time(retryInSeconds)}`
+      : `a fleet of ${pods} is being tried`;
+  return `${describeResult(experiment)}; ${next}`;
+}
+
+function describeFailures({ failedShare, retriesRps }: Findings): string {
+  const retries = retriesRps >= 1 ? `, except ${whole(retriesRps)} a second that are taken for retries` : '';
+  return `${percent(failedShare)} of requests fail, and count at the time that a good one takes${retries}`;
 }
 
 function describePace({ paced }: Findings, policy: Policy): string | undefined {
@@ -140,7 +150,7 @@ function describePace({ paced }: Findings, policy: Policy): string | undefined {
 }
 
 function describeHeadroom(findings: Findings, policy: Policy): string {
-  const { margin, isNew, hasOwnQueues, lingering } = findings;
+  const { isNew, hasOwnQueues, lingering } = findings;
   const { targetUtilizationPercentage: utilization } = policy;
   if (utilization) return `pods are kept ${figure(utilization)}% full, by target-utilization-percentage`;
   const cautious = `pods are kept ${percent(CAUTIOUS_UTILIZATION)} full`;
@@ -152,7 +162,6 @@ function describeHeadroom(findings: Findings, policy: Policy): string {
   }
   return stated([
     'headroom for chance grows with the square root of the load',
-    margin > 0 && `${percent(margin)} is added for errors in the forecast`,
     hasOwnQueues && 'each pod keeps slots free, since it has a queue of its own',
   ]).join('; ');
 }
@@ -166,6 +175,12 @@ function describeLearned(findings: Findings): (string | false | undefined)[] {
     serviceSeconds
       ? `a request takes ${time(serviceSeconds)} at the app`
       : 'no request has completed, so their length is unknown',
+    findings.healthySeconds !== undefined &&
+      `the app has slowed: a request took ${time(findings.healthySeconds)} when it was healthy`,
+    findings.coldRatio !== undefined && `new pods take ${whole(findings.coldRatio)} times as long as the others`,
+    findings.failedShare === 0 &&
+      findings.retriesRps >= 1 &&
+      `the arrivals leave out ${rate(findings.retriesRps)}, taken for retries`,
     findings.congested && 'requests are queueing inside the app, and that waiting is not counted as work',
     capacityRps !== undefined &&
       `a pod can complete about ${rate(capacityRps)}, ${evidence}, and is given at most ${percent(CAPACITY_UTILIZATION)} of that`,
@@ -194,14 +209,16 @@ function hintsFor(findings: Findings, policy: Policy): (string | false | undefin
   if (paced.replicas === 0) return ['the first request starts a pod'];
   const winner = winnerOf(findings);
   // Headroom grows more slowly than load, so this is a little low for small fleets.
-  const growth = plan.pods / Math.max(plan.forecastPods, plan.countedPods);
+  const growth = plan.pods / Math.max(plan.forecast.pods, countedPodsOf(findings));
   const more = isCounted(findings)
     ? `${whole(findings.countedLoad * growth)} ${unitOf(policy)}`
     : rate(plan.forecast.rps * growth);
   return [
     findings.overdue && 'see why the pods that were asked for are not becoming ready',
+    findings.experiment && 'look for what all pods share and is now full, such as a database',
+    findings.failedShare > 0 && "see the app's errors; more pods will not end them",
     suggestTarget(findings, policy),
-    winner === 'steady' && growth < 3 && `more than about ${more} adds a pod`,
+    winner === 'steady' && growth < FARTHEST_HINT && !plan.limit && `more than about ${more} adds a pod`,
     winner === 'reserve' && 'pods that start sooner, or a shorter window, would make the reserve smaller or briefer',
     winner === 'backlog' && findings.readyPods === 0 && 'a min-scale of 1 or more would keep a pod ready',
     paced.replicas === 1 && `${window} with no request removes the last pod`,
@@ -213,24 +230,28 @@ export function accountFor(findings: Findings, policy: Policy): Account {
   const idle = `no request for ${formatDuration(policy.windowMs)}`;
   const winner = winnerOf(findings);
   const pace = describePace(findings, policy);
-  const stuck = findings.overdue && `${replicas - readyPods} of ${count(replicas, 'pod')} are not starting`;
-  let why = plan.pods === 0 ? idle : describeClaim(winner, findings, policy);
-  if (plan.idle && plan.pods > 0) why = `${idle}, but ${why}`;
+  const stuck =
+    findings.overdue &&
+    `${replicas - readyPods} of ${count(replicas, 'pod')} ${replicas - readyPods === 1 ? 'is' : 'are'} not starting`;
+  const claim = plan.pods === 0 ? idle : describeClaim(winner, findings, policy);
+  const limited = plan.limit && describeLimited(claim, findings);
+  const why = plan.idle && plan.pods > 0 ? `${idle}, but ${claim}` : (limited ?? claim);
+  const failures = findings.failedShare > 0 && !plan.idle && describeFailures(findings);
 
   const others = CLAIMS.filter(
-    (claim) =>
-      claim !== 'steady' && (claim === winner || (claim !== 'descent' && plan.claims[claim] > plan.claims.steady)),
+    (each) => each !== 'steady' && (each === winner || (each !== 'descent' && plan.claims[each] > plan.claims.steady)),
   );
   const working = plan.idle
     ? [why]
     : [
         describeHeadroom(findings, policy),
         describeSteady(findings, policy),
-        ...others.map((claim) => describeClaim(claim, findings, policy)),
+        ...others.map((each) => describeClaim(each, findings, policy)),
+        limited,
       ];
   return {
-    summary: stated([pace ? `${why}, but ${pace}` : why, stuck]).join('; '),
-    steps: stated([...describeLearned(findings), ...working, stuck, pace]),
+    summary: stated([failures, pace ? `${why}, but ${pace}` : why, stuck]).join('; '),
+    steps: stated([...describeLearned(findings), failures, ...working, stuck, pace]),
     hints: stated(hintsFor(findings, policy)),
   };
 }

@@ -235,7 +235,7 @@ test('the account gives the working in numbers', () => {
   const { account } = runPlant({ settings: { target: 5 }, pods: 1, seconds: 300, load: () => ({ rps: 340 }) }).at(-1);
   expect(account()).toEqual({
     summary:
-      '340 requests a second × 100ms = 34 in flight needs 8 pods at a target of 5 with 13% headroom; that is too near 9 for a pod to go',
+      '340 requests a second × 100ms = 34 in flight needs 8 pods at a target of 5 with 13% headroom; the fleet is sized for 9, so that none has to start again after a small rise',
     steps: expect.arrayContaining([
       'a request takes 100ms at the app',
       'headroom for chance grows with the square root of the load',

@@ -1,5 +1,3 @@
-import type { LoadSecond } from '../../load.ts';
-import { type Part, restore } from '../../snapshot/saved.ts';
 import { clamp, wholePods } from './numbers.ts';
 
 /** Pods started for a backlog of unknown work. */
@@ -7,10 +5,13 @@ export const FIRST_PODS = 4;
 /** A backlog is drained in this share of the time that a pod takes to start, within these bounds. */
 const DRAIN_SHARE = 0.4;
 const DRAIN_SECONDS = { least: 2, most: 30 };
-/** Draining may add this many pods for each that the arrivals need, and two more. */
-const MOST_EXTRA = 2;
-/** A queue stands when the requests in flight stay within a twentieth for this long. */
-const STANDING_SECONDS = 3;
+/**
+ * Draining may add so many pods for each that the arrivals need, and for one more: one where a start takes this long.
+ * Pods that start slowly cost more, and were asked for on an older guess, so fewer are added.
+ */
+const EXTRA = { startupSeconds: 40, least: 0.5, most: 2 };
+/** While its work is unknown, a backlog gets this many times the pods that have turned out ready and full. */
+const PROBE_RATIO = 3;
 
 export interface Queue {
   waiting: number;
@@ -40,47 +41,12 @@ export function podsToDrain(queue: Queue): number {
   // However long requests are, no more than a slot for each is of any use.
   const extraPods = left / Math.max(podRps * drainSeconds(startupSeconds), podSlots);
   const steadyPods = rps / queue.podRps;
-  return wholePods(Math.min(rps / podRps + extraPods, steadyPods + MOST_EXTRA * Math.max(steadyPods, 1) + 2));
+  const extraShare = clamp(EXTRA.startupSeconds / startupSeconds, EXTRA.least, EXTRA.most);
+  const mostPods = steadyPods + extraShare * (Math.max(steadyPods, 1) + 1);
+  return wholePods(Math.min(rps / podRps + extraPods, mostPods));
 }
 
 /** A few pods, and more as those turn out ready and full. */
 export function podsToProbe(wantedPods: number, readyPods: number): number {
-  return Math.min(wholePods(wantedPods), Math.max(FIRST_PODS, 3 * readyPods));
-}
-
-/**
- * Notices a queue that neither grows nor drains. Its clients wait for each reply before they send
- * again, so arrivals only echo what the pods complete, and the queue is the one sign of demand.
- */
-export class StandingQueue {
-  readonly #state;
-
-  constructor(saved?: Part) {
-    this.#state = restore({ inFlight: 0, seconds: 0 }, saved);
-  }
-
-  /** The requests in flight, if they include a standing queue; else 0. */
-  get inFlight(): number {
-    return this.#state.seconds >= STANDING_SECONDS ? this.#state.inFlight : 0;
-  }
-
-  record({ concurrency, queued, rps, rejected }: LoadSecond): void {
-    const state = this.#state;
-    // A queue that is full stands still too, but it refuses requests.
-    if (rejected > 0 || queued < Math.max(0.9, concurrency / 10)) {
-      state.seconds = 0;
-    } else if (
-      state.seconds > 0 &&
-      Math.abs(concurrency - state.inFlight) <= Math.min(state.inFlight / 20, 1 + rps / 50)
-    ) {
-      state.seconds++;
-    } else {
-      state.inFlight = concurrency;
-      state.seconds = 1;
-    }
-  }
-
-  save(): Part {
-    return { ...this.#state };
-  }
+  return Math.min(wholePods(wantedPods), Math.max(FIRST_PODS, PROBE_RATIO * readyPods));
 }

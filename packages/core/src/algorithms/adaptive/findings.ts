@@ -1,18 +1,24 @@
+import { SECOND_MS } from '@tidegate/base';
 import type { Situation } from '../algorithm.ts';
 import type { Paced } from './pace.ts';
 import type { Plan } from './planner.ts';
 import type { Workload } from './workload.ts';
 
 /** The numbers behind one recommendation. They are copied because the words are made later, if at all. */
-export function findingsOf(workload: Workload, plan: Plan, paced: Paced, { fleet, present, nowMs }: Situation) {
-  const { arrivals, serviceTime, capacity, startup, hindsight, pod } = workload;
+export function findingsOf(workload: Workload, plan: Plan, paced: Paced, { fleet, nowMs, failedShare = 0 }: Situation) {
+  const { arrivals, serviceTime, capacity, startup, hindsight, pod, memories } = workload;
   return {
     plan,
     paced,
     replicas: fleet.replicas,
     readyPods: fleet.readyReplicas,
-    presentRps: present.rps,
-    inFlight: present.running + present.queued,
+    failedShare,
+    retriesRps: workload.retries.rps,
+    isLosing: workload.slowdown.isLosing,
+    healthySeconds: workload.slowdown.isActive ? workload.slowdown.seconds : undefined,
+    coldRatio: workload.warmUp.isUnderWay ? workload.warmUp.ratio : undefined,
+    experiment: workload.experiment.result,
+    mostInFlight: workload.mostInFlight,
     rps: arrivals.mean,
     slope: workload.trend.slope,
     countedLoad: workload.countedLoad,
@@ -26,15 +32,16 @@ export function findingsOf(workload: Workload, plan: Plan, paced: Paced, { fleet
     capacityMeasured: capacity.measured,
     carriedRps: capacity.carriedRps,
     baselineSeconds: capacity.baselineSeconds,
-    boundByCapacity: pod.podsByCapacity(plan.forecast.rps) > pod.podsByTarget(plan.forecast.rps),
+    boundByCapacity:
+      plan.forecast.source !== 'crowd' && pod.podsByCapacity(plan.forecast.rps) > pod.podsByTarget(plan.forecast.rps),
     startupSeconds: startup.seconds,
     startupMeasured: startup.measured,
     overdue: startup.isOverdue(nowMs),
     beat: workload.rhythm.beat,
-    margin: hindsight.margin,
     waitedWithoutReserve: hindsight.waitedWithoutReserve,
+    burstsRecur: workload.rhythm.hasRecurredSince(nowMs / SECOND_MS - memories.recurrenceSeconds),
     isNew: workload.isNew,
-    holdSeconds: workload.holdSeconds,
+    holdSeconds: memories.holdSeconds,
   };
 }
 

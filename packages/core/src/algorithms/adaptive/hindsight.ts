@@ -4,12 +4,15 @@ import { NEVER, wholePods } from './numbers.ts';
 /** The one trade that the algorithm makes: 1% of requests waiting is as bad as this many percent more pods. */
 const PRICE_OF_WAITING = 20;
 
-/** Headroom over the forecast, as a share of it. */
-const MARGINS = [0, 0.04, 0.08, 0.12, 0.17, 0.23, 0.3, 0.4, 0.5];
-/** Fleet sizes to keep whatever the forecast says: every one up to 10, then in steps of about a tenth. */
+/** Each choice costs work every second, so they are this far apart, and end at a size that few fleets reach. */
+const CHOICES = { ratio: 1.1, mostPods: 2000 };
+/** Fleet sizes to keep whatever the forecast says. */
 const RESERVES = [0];
-for (let pods = 1; pods < 2000; pods = Math.max(pods + 1, Math.round(pods * 1.1))) RESERVES.push(pods);
+for (let pods = 1; pods < CHOICES.mostPods; pods = Math.max(pods + 1, Math.round(pods * CHOICES.ratio)))
+  RESERVES.push(pods);
 
+/** A reserve is in use while the load needs this share of it. */
+const USED_SHARE = 0.5;
 /** The present choice stands unless another is cheaper by this share, so that near ties start no pods. */
 const LEAST_SAVING = 0.02;
 /** One mishap in a short history says little, so this share of the memory is added to it as uneventful time. */
@@ -55,20 +58,18 @@ export interface Outcome {
   requests: number;
   /** The pods that this second's requests needed in order not to wait. */
   neededPods: number;
-  /** The pods that the forecast asks for now, before any margin. */
+  /** The pods that the forecast asks for now. */
   forecastPods: number;
   /** How long it takes for a forecast to become ready pods. */
   leadSeconds: number;
 }
 
 /**
- * Chooses how much to keep beyond the forecast, by scoring each choice against the load that really
- * came: the pod time it would have used, and the requests that would have waited for pods to start.
- * A margin pays where forecasts are often a little off, and a reserve where bursts keep coming.
+ * Chooses a reserve for bursts that come faster than pods start, by scoring each size against the load that
+ * really came: the pod time that it would have used, and the requests that would have waited for pods.
  */
 export class Hindsight {
   readonly #state;
-  readonly #margins: Scores;
   readonly #reserves: Scores;
   /** Oldest first. */
   readonly #forecasts: number[];
@@ -77,23 +78,18 @@ export class Hindsight {
   constructor(memorySeconds: number, saved: SavedState = {}) {
     this.#memorySeconds = memorySeconds;
     this.#state = restore(
-      { margin: 2, reserve: 0, requests: 0, seconds: 0, forecastAt: NEVER, reserveUsedAt: NEVER },
+      { reserve: 0, requests: 0, seconds: 0, forecastAt: NEVER, reserveUsedAt: NEVER },
       saved.hindsight,
     );
-    this.#margins = new Scores(saved.margins);
     this.#reserves = new Scores(saved.reserves);
     this.#forecasts = restore({ values: [] }, saved.forecasts).values;
-  }
-
-  get margin(): number {
-    return MARGINS[this.#state.margin] ?? 0;
   }
 
   get reservePods(): number {
     return RESERVES[this.#state.reserve] ?? 0;
   }
 
-  /** The last second that needed half of the reserve, or more than had been forecast. */
+  /** The last second that used the reserve, or needed more than had been forecast. */
   get reserveUsedAt(): number {
     return this.#state.reserveUsedAt;
   }
@@ -105,7 +101,6 @@ export class Hindsight {
 
   record({ second, requests, neededPods, forecastPods, leadSeconds }: Outcome): void {
     const state = this.#state;
-    const margins = this.#margins;
     const reserves = this.#reserves;
     const providedPods = this.#delay(second, forecastPods, leadSeconds);
     this.#offerReserves(neededPods);
@@ -113,50 +108,42 @@ export class Hindsight {
     state.requests = state.requests * kept + requests;
     state.seconds = state.seconds * kept + 1;
 
-    const { reservePods } = this;
-    for (let choice = 0; choice < MARGINS.length; choice++) {
-      const scale = 1 + (MARGINS[choice] ?? 0);
-      const isShort = neededPods > Math.max(reservePods, wholePods(providedPods * scale));
-      margins.add(choice, kept, Math.max(reservePods, wholePods(forecastPods * scale)), isShort ? requests : 0);
-    }
-    const asked = wholePods(forecastPods * (1 + this.margin));
-    const provided = wholePods(providedPods * (1 + this.margin));
+    const asked = wholePods(forecastPods);
+    const provided = wholePods(providedPods);
     for (let choice = 0; choice < reserves.podSeconds.length; choice++) {
       const pods = RESERVES[choice] ?? 0;
       reserves.add(choice, kept, Math.max(pods, asked), neededPods > Math.max(pods, provided) ? requests : 0);
     }
     if (state.requests > 0) {
       const padded = state.requests * (1 + (this.#memorySeconds * PADDING) / state.seconds);
-      state.margin = margins.cheapest(state.margin, padded);
       state.reserve = reserves.cheapest(state.reserve, padded);
     }
-    if (neededPods > Math.max(provided, 1) || neededPods >= this.reservePods / 2) state.reserveUsedAt = second;
+    if (neededPods > Math.max(provided, 1) || neededPods >= USED_SHARE * this.reservePods) state.reserveUsedAt = second;
   }
 
   /** For a stretch with no requests that was not recorded second by second. */
   recordIdleness(seconds: number): void {
     const state = this.#state;
-    const margins = this.#margins;
     const reserves = this.#reserves;
-    const { reservePods } = this;
     const kept = (1 - 1 / this.#memorySeconds) ** seconds;
     const counted = (1 - kept) * this.#memorySeconds;
     state.requests *= kept;
     state.seconds = state.seconds * kept + counted;
-    for (const choice of margins.podSeconds.keys()) margins.add(choice, kept, reservePods * counted, 0);
     for (const choice of reserves.podSeconds.keys()) reserves.add(choice, kept, (RESERVES[choice] ?? 0) * counted, 0);
     this.#forecasts.fill(0);
   }
 
   /** For when the forecast has learned to foresee what used to surprise it. */
   forgetSurprises(): void {
-    this.#margins.waited.fill(0);
     this.#reserves.waited.fill(0);
   }
 
   save(): SavedState {
-    const scores = { margins: this.#margins.save(), reserves: this.#reserves.save() };
-    return { hindsight: { ...this.#state }, ...scores, forecasts: { values: [...this.#forecasts] } };
+    return {
+      hindsight: { ...this.#state },
+      reserves: this.#reserves.save(),
+      forecasts: { values: [...this.#forecasts] },
+    };
   }
 
   /** Keeps this forecast, and gives the one whose pods would be ready by now. */

@@ -4,11 +4,12 @@ import type { Policy } from '../../policy/policy.ts';
 import type { SavedState } from '../../snapshot/saved.ts';
 import type { Algorithm, AlgorithmFactory, Recommendation, Situation } from '../algorithm.ts';
 import { SecondWindow } from '../windows/second-window.ts';
-import { accountFor, reasonFor } from './account.ts';
+import { accountFor } from './account.ts';
 import { findingsOf } from './findings.ts';
 import { NEVER } from './numbers.ts';
 import { Pace } from './pace.ts';
 import { Planner } from './planner.ts';
+import { reasonFor } from './reason.ts';
 import { savedInPods, Workload } from './workload.ts';
 
 /** The workload learns, the planner decides, and the pace limits how fast. See docs/adaptive.md. */
@@ -26,8 +27,8 @@ class Adaptive implements Algorithm {
     this.#workload = new Workload(policy, saved);
     this.#planner = new Planner(this.#workload, savedInPods(policy, saved));
     this.#pace = new Pace(policy, saved);
-    this.#concurrency = new SecondWindow(this.#workload.windowSeconds, saved.concurrency);
-    this.#rps = new SecondWindow(this.#workload.windowSeconds, saved.rps);
+    this.#concurrency = new SecondWindow(this.#workload.memories.windowSeconds, saved.concurrency);
+    this.#rps = new SecondWindow(this.#workload.memories.windowSeconds, saved.rps);
   }
 
   record(load: LoadSecond): void {
@@ -43,6 +44,7 @@ class Adaptive implements Algorithm {
     const second = Math.floor(nowMs / SECOND_MS);
     workload.startup.watch(fleet, nowMs);
     workload.pod.watchQueues(present, fleet.readyReplicas, second);
+    workload.warmUp.watch(present, workload.serviceTime.variability, second);
     const plan = this.#planner.plan(situation);
     if (workload.second === NEVER && plan.pods === 0) return undefined;
 
@@ -57,6 +59,7 @@ class Adaptive implements Algorithm {
       burstLoad: policy.metric === 'rps' ? present.rps : present.concurrency,
       podTarget: workload.pod.podLoad,
       panic: false,
+      isNotHelping: workload.experiment.isNotHelping,
       account: () => accountFor(findings, policy),
     };
   }

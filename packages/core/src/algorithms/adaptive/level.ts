@@ -6,7 +6,10 @@ const FORGIVEN = 0.75;
 const JUMP = 4.5;
 /** Measurements of a large load are precise, but a few percent of drift is still no jump. */
 const FORGIVEN_SHARE = 0.08;
+/** Noise is a trait of the load, so it is learned over many more samples than the mean is. */
 const NOISE_MEMORY = 60;
+/** A step counts toward the noise up to three standard deviations, so that a jump does not pass for noise. */
+const MOST_NOISE_STEP = 3 ** 2;
 
 export interface LevelOptions {
   /** Samples fade over this many seconds. */
@@ -58,8 +61,7 @@ export class Level {
     const options = this.#options;
     if (this.known) {
       this.#weighSurprise(value, weight, grain);
-      // Clipped, so that a jump does not pass for noise.
-      const step = Math.min(distance(value, state.previous, grain) ** 2 / 2, 9 * state.noise);
+      const step = Math.min(distance(value, state.previous, grain) ** 2 / 2, MOST_NOISE_STEP * state.noise);
       state.noise = Math.max(options.leastNoise, state.noise + (step - state.noise) / NOISE_MEMORY);
     }
     state.previous = value;

@@ -4,6 +4,7 @@ import type { Policy } from '../../policy/policy.ts';
 import type { SavedState } from '../../snapshot/saved.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
 
+/** Knative's rates are for each of its steps, which take this long. */
 const RATE_PERIOD_MS = 2 * SECOND_MS;
 
 export interface Paced {

@@ -14,6 +14,8 @@ const URGENT_SECONDS = 3;
 const BACKLOG_SHARE = 0.5;
 /** A reserve lapses after this many windows with no use. */
 const RESERVE_WINDOWS = { once: 3, recurring: 6 };
+/** After this many spells of bursts a reserve lasts longer, and after this many it is kept through idleness. */
+const SPELLS = { recurring: 2, throughIdleness: 3 };
 /** With less than this running on each pod on average, none can be near its capacity. */
 const SAFE_RUNNING = 0.7;
 
@@ -27,6 +29,8 @@ export interface Claims {
   reserve: number;
   /** The next careful step down. */
   descent: number;
+  /** The pods there are, while requests are being lost or new pods are cold. */
+  trouble: number;
 }
 
 export interface Plan {
@@ -34,16 +38,17 @@ export interface Plan {
   /** A whole window has passed with no request. Only bursts that recur keep pods then. */
   idle: boolean;
   claims: Claims;
+  /** What holds `pods` under the largest claim. */
+  limit: 'experiment' | 'in-flight' | undefined;
   forecast: Forecast;
-  /** What the forecast alone asks for, headroom included. */
-  forecastPods: number;
-  /** What the count of requests alone asks for. */
+  /** What the count of requests alone asks for, and what it may have while the app is stalled. */
   countedPods: number;
-  /** The most that either asked for lately. */
+  mostCountedPods: number;
+  /** The most that the forecast or the count asked for lately. */
   heldPods: number;
   waiting: number;
-  /** The backlog claim is for a standing queue. */
-  queueStands: boolean;
+  /** What the surge claim was made for. */
+  surge: { rps: number; running: number };
 }
 
 /** Weighs what has been learned against the present moment. */
@@ -57,56 +62,49 @@ export class Planner {
   /** @param saved Only what still holds under the present policy. */
   constructor(workload: Workload, saved: SavedState) {
     this.#workload = workload;
-    this.#recentCounts = new SlidingMaximum(workload.holdSeconds, saved.recentCounts);
-    this.#deadBand = new DeadBand(workload.windowSeconds, saved.deadBand);
+    this.#recentCounts = new SlidingMaximum(workload.memories.holdSeconds, saved.recentCounts);
+    this.#deadBand = new DeadBand(workload.memories.windowSeconds, saved.deadBand);
     this.#surges = new SlidingMaximum(URGENT_SECONDS, saved.surges);
-    this.#state = restore(
-      { backlogPods: 0, backlogSecond: NEVER, backlogStands: 0, reserveEndedAt: NEVER },
-      saved.planner,
-    );
+    const surge = { surgeRps: 0, surgeRunning: 0 };
+    this.#state = restore({ backlogPods: 0, backlogSecond: NEVER, reserveEndedAt: NEVER, ...surge }, saved.planner);
   }
 
   plan(situation: Situation): Plan {
     const { fleet, present, nowMs } = situation;
     const workload = this.#workload;
-    const { pod } = workload;
+    const { pod, countedPods, mostCountedPods } = workload;
+    const { ceiling, isNotHelping } = workload.experiment;
     const second = Math.floor(nowMs / SECOND_MS);
     const forecast = workload.forecast(second);
-    const scale = pod.utilization ? 1 : 1 + workload.hindsight.margin;
-    const forecastPods = forecast.pods * scale;
-    const { countedPods } = workload;
-    const heldPods = Math.max(workload.heldPods * scale, this.#recentCounts.record(second, countedPods));
-    const steadyPods = Math.max(forecastPods, heldPods);
+    const heldCount = this.#recentCounts.record(second, Math.min(countedPods, mostCountedPods, ceiling));
+    const heldPods = Math.max(workload.heldPods, heldCount);
+    const steadyPods = Math.max(forecast.pods, Math.min(countedPods, mostCountedPods), heldPods);
     const inApp = workload.serviceTime.congested ? present.running - fleet.readyReplicas * pod.podSlots : 0;
     const waiting = present.queued + Math.max(0, inApp);
     const claims: Claims = {
       steady: pod.utilization ? wholePods(steadyPods) : this.#deadBand.settle(steadyPods, second),
-      surge: this.#surges.record(second, this.#surgePods(situation)),
+      surge: this.#surgePods(situation, second),
       backlog: this.#backlogPods(situation, waiting, second),
       reserve: this.#reservePods(second),
       descent: this.#descentPods(fleet.replicas),
+      trouble: workload.slowdown.isLosing || workload.warmUp.isUnderWay ? fleet.replicas : 0,
     };
 
     const isQuiet = present.concurrency + present.rps + present.running + present.queued === 0;
-    let pods = Math.max(1, claims.steady, claims.surge, claims.backlog, claims.reserve, claims.descent);
-    const idle = isQuiet && second - workload.busySecond >= workload.windowSeconds;
+    const idle = isQuiet && second - workload.busySecond >= workload.memories.windowSeconds;
     if (idle) {
-      claims.steady = forecast.source === 'rhythm' ? wholePods(forecastPods) : 0;
-      if (!workload.burstsRecur(second, 3)) [claims.reserve, this.#state.reserveEndedAt] = [0, second];
-      claims.surge = claims.backlog = claims.descent = 0;
-      pods = Math.max(claims.steady, claims.reserve);
+      claims.steady = forecast.source === 'rhythm' ? wholePods(forecast.pods) : 0;
+      if (this.#spells(second) < SPELLS.throughIdleness) [claims.reserve, this.#state.reserveEndedAt] = [0, second];
+      claims.surge = claims.backlog = claims.descent = claims.trouble = 0;
     }
-    return {
-      pods,
-      idle,
-      claims,
-      forecast,
-      forecastPods,
-      countedPods,
-      heldPods,
-      waiting,
-      queueStands: this.#state.backlogStands > 0,
-    };
+    const { steady, surge, backlog, reserve, descent, trouble } = claims;
+    const largest = Math.max(idle ? 0 : 1, steady, surge, backlog, reserve, descent, trouble);
+    const allowed = idle ? Infinity : isNotHelping ? ceiling : Math.max(ceiling, reserve, trouble);
+    const useful = Math.max(this.#usefulPods(situation, forecast), reserve, descent, trouble);
+    const pods = Math.min(largest, allowed, useful);
+    const limit = pods === largest ? undefined : pods === allowed ? 'experiment' : 'in-flight';
+    const seen = { rps: this.#state.surgeRps, running: this.#state.surgeRunning };
+    return { pods, idle, claims, limit, forecast, countedPods, mostCountedPods, heldPods, waiting, surge: seen };
   }
 
   save(): SavedState {
@@ -118,44 +116,65 @@ export class Planner {
     };
   }
 
-  #surgePods({ fleet, present }: Situation): number {
-    const { pod, arrivals, buildUpSeconds } = this.#workload;
-    if (!pod.podRps) return podsToProbe(pod.podsForCount(present.running, present.running), fleet.readyReplicas);
-    if (!arrivals.wouldJumpTo(present.rps)) return 0;
-    return wholePods(pod.podsForRate(arrivals.mean + (present.rps - arrivals.mean) / buildUpSeconds));
+  /** Load that is yet to come is not bound by what has been in flight. */
+  #usefulPods({ fleet, present }: Situation, { source }: Forecast): number {
+    if (source === 'trend' || source === 'rhythm') return Infinity;
+    // Pods report in turn, so each may have seen the same client.
+    return this.#workload.mostUsefulPods(Math.max(present.queued, present.running - fleet.readyReplicas));
+  }
+
+  #surgePods({ fleet, present }: Situation, second: number): number {
+    const { pod, arrivals, buildUpSeconds, crowd } = this.#workload;
+    // What is being lost may be coming back as retries. The finished seconds will tell.
+    const rps = present.rps - (present.lostRps ?? 0);
+    let pods = 0;
+    if (!pod.podRps) pods = podsToProbe(pod.podsForCount(present.running, present.running), fleet.readyReplicas);
+    else if (
+      arrivals.wouldJumpTo(rps) &&
+      !(crowd.clients > 0 && fleet.readyReplicas * pod.podSlots >= present.running)
+    ) {
+      pods = wholePods(pod.podsForRate(arrivals.mean + (rps - arrivals.mean) / buildUpSeconds));
+    }
+    const most = this.#surges.record(second, pods);
+    if (pods === most) [this.#state.surgeRps, this.#state.surgeRunning] = [pod.podRps ? rps : 0, present.running];
+    return most;
   }
 
   /** Pods asked for to drain a backlog stay until it is gone: to cancel them as it shrinks would waste their start. */
   #backlogPods({ fleet, present, nowMs }: Situation, waiting: number, second: number): number {
     const state = this.#state;
-    const { pod, startup, arrivals, standingQueue, holdSeconds } = this.#workload;
+    const { pod, startup, arrivals, memories, experiment, isNew } = this.#workload;
     const { podRps, podSlots } = pod;
     const readyPods = fleet.readyReplicas;
-    const keptSeconds = fleet.replicas > readyPods ? holdSeconds : URGENT_SECONDS;
-    if (second - state.backlogSecond >= keptSeconds) state.backlogPods = 0;
+    const keptSeconds = fleet.replicas > readyPods ? memories.holdSeconds : URGENT_SECONDS;
+    // What an experiment did not allow must not be granted later, when its cause has gone.
+    state.backlogPods =
+      second - state.backlogSecond >= keptSeconds ? 0 : Math.min(state.backlogPods, experiment.ceiling);
     if (waiting === 0 || waiting <= BACKLOG_SHARE * readyPods * podSlots) return state.backlogPods;
 
-    const trust = this.#workload.isNew ? CAUTIOUS_UTILIZATION : 1;
-    const startupSeconds = startup.seconds;
-    const reliefSeconds = Math.max(0, startupSeconds - startup.waitedSeconds(nowMs));
+    const waitedSeconds = startup.waitedSeconds(nowMs);
+    const startupSeconds = startup.measured ? startup.seconds : Math.max(startup.seconds, waitedSeconds);
+    const reliefSeconds = Math.max(0, startupSeconds - waitedSeconds);
+    const trust = isNew ? CAUTIOUS_UTILIZATION : 1;
     const pods = podRps
       ? podsToDrain({ waiting, rps: arrivals.mean, podRps, podSlots, readyPods, startupSeconds, reliefSeconds, trust })
       : podsToProbe((waiting + present.running) / podSlots, readyPods);
-    const standing = fleet.replicas > readyPods ? 0 : standingQueue.inFlight;
-    const standingPods = podsToProbe(standing / podSlots, readyPods);
-    if (Math.max(pods, standingPods) > state.backlogPods) state.backlogStands = Number(standingPods > pods);
-    state.backlogPods = Math.max(state.backlogPods, pods, standingPods);
+    state.backlogPods = Math.max(state.backlogPods, pods);
     state.backlogSecond = second;
     return state.backlogPods;
   }
 
   #reservePods(second: number): number {
-    const workload = this.#workload;
-    const { hindsight } = workload;
+    const { hindsight, memories } = this.#workload;
     // A reserve that idleness has ended does not come back for the next lone request.
     if (hindsight.reserveUsedAt <= this.#state.reserveEndedAt) return 0;
-    const windows = workload.burstsRecur(second, 2) ? RESERVE_WINDOWS.recurring : RESERVE_WINDOWS.once;
-    return second - hindsight.reserveUsedAt < windows * workload.windowSeconds ? hindsight.reservePods : 0;
+    const windows = this.#spells(second) >= SPELLS.recurring ? RESERVE_WINDOWS.recurring : RESERVE_WINDOWS.once;
+    return second - hindsight.reserveUsedAt < windows * memories.windowSeconds ? hindsight.reservePods : 0;
+  }
+
+  /** The spells of bursts, a window or more apart, that have come lately. */
+  #spells(second: number): number {
+    return this.#workload.rhythm.spellsSince(second - this.#workload.memories.recurrenceSeconds);
   }
 
   #descentPods(replicas: number): number {

@@ -15,7 +15,26 @@ const CONTENDED_SHARE = 0.08;
 const STRIDE = 1.3;
 /** A rate has been carried once pods have kept it up for this long. */
 const CARRIED_SECONDS = 3;
+/** Releases and nodes change what a pod can do, so a capacity is tried again a few times a day. */
 const MEMORY_SECONDS = 6 * 3600;
+/** A step of one pod is allowed unless the pods are already this much of a pod past what they have carried. */
+const STEP_SLACK_PODS = 0.25;
+/** A trial goes on while the fleet stays within this of its size. Pods count in part in the second that they come. */
+const SAME_FLEET = { share: 0.05, pods: 0.25 };
+/** A queue inside the app that grows for this long means that the pods are overrun. */
+const PILING_SECONDS = 2;
+/** So does latency that leaps after a step down by this much more than the step, beyond so many standard errors. */
+const LEAP = { ratio: 1.6, errors: 5 };
+/** In standard errors, how much of a rise in latency is put down to chance. */
+const CHANCE = 3;
+/** As shares of an earlier rate: clearly less, a little less, about the same, and more. Each allows for noise in a trial. */
+const RATE = { farLess: 0.8, less: 0.9, same: 0.97, more: 1.05 };
+/** An overrun second may lower a measured capacity to this share, so that one poor second does not halve it. */
+const KEPT_CAPACITY = 0.9;
+/** Each trial leaves this share of the baseline's weight, so that it follows slow drift. */
+const KEPT_BASELINE = 0.7;
+/** Latency under this share of the baseline is a faster app. */
+const FASTER = 0.5;
 
 /** In a simple queue, waiting is utilization / (1 − utilization) of the contended time. This is 1 / utilization. */
 const roomAt = (rise: number) => 1 + CONTENDED_SHARE / rise;
@@ -81,16 +100,24 @@ export class PodCapacity {
   fewestToTry(rps: number): number {
     const { carriedRps } = this.#state;
     if (carriedRps === 0) return Infinity;
-    return Math.min(Math.ceil(rps / (carriedRps * STRIDE)), Math.ceil(rps / carriedRps - 0.25) - 1);
+    return Math.min(Math.ceil(rps / (carriedRps * STRIDE)), Math.ceil(rps / carriedRps - STEP_SLACK_PODS) - 1);
   }
 
   record(load: LoadSecond, serviceTime: ServiceTime): void {
     const state = this.#state;
     const pods = load.pods - load.basicPods;
-    if (++state.ageSeconds > MEMORY_SECONDS) this.#forget();
-    const isOverrun = serviceTime.pilingSeconds >= 2 || this.#isShrunkTooFar(load, pods, serviceTime.variability);
+    if (++state.ageSeconds > MEMORY_SECONDS) {
+      this.#forget();
+      state.carriedRps = state.comfortableRps;
+    }
+    const isOverrun =
+      serviceTime.pilingSeconds >= PILING_SECONDS || this.#isShrunkTooFar(load, pods, serviceTime.variability);
     if (isOverrun && pods > 0) this.#noteOverrun(load.completed / pods, load.rps / load.pods);
-    if (serviceTime.congested || pods <= 0 || Math.abs(pods - state.trialPods) > 0.05 * pods + 0.25) {
+    if (
+      serviceTime.congested ||
+      pods <= 0 ||
+      Math.abs(pods - state.trialPods) > SAME_FLEET.share * pods + SAME_FLEET.pods
+    ) {
       this.#startTrial(pods);
       return;
     }
@@ -113,16 +140,16 @@ export class PodCapacity {
   /** The fleet is smaller than in the last trial, and latency has leapt by more than the same clients could cause. */
   #isShrunkTooFar({ completed, serviceSeconds }: LoadSecond, pods: number, variability: number): boolean {
     const { priorPods, priorSeconds } = this.#state;
-    if (pods <= 0 || pods > priorPods - 0.5 || completed === 0) return false;
-    const leap = (1.6 * priorPods) / pods + 5 * Math.sqrt(variability / completed);
+    if (pods <= 0 || Math.round(priorPods - pods) < 1 || completed === 0) return false;
+    const leap = (LEAP.ratio * priorPods) / pods + LEAP.errors * Math.sqrt(variability / completed);
     return serviceSeconds / completed > leap * priorSeconds;
   }
 
   #noteOverrun(completedRps: number, offeredRps: number): void {
     const state = this.#state;
     // Pods that fall behind at a rate they used to carry are waiting for something else.
-    if (offeredRps <= state.comfortableRps || completedRps < 0.8 * state.comfortableRps) return;
-    state.rps = this.measured ? Math.max(completedRps, 0.9 * state.rps) : completedRps;
+    if (offeredRps <= state.comfortableRps || completedRps < RATE.farLess * state.comfortableRps) return;
+    state.rps = this.measured ? Math.max(completedRps, KEPT_CAPACITY * state.rps) : completedRps;
     state.overrun = 1;
     state.ageSeconds = 0;
   }
@@ -142,17 +169,20 @@ export class PodCapacity {
       return;
     }
     const rise = latency / state.baselineSeconds - 1;
-    const doubt = 3 * Math.sqrt(variability * (1 / state.trialRequests + 1 / state.baselineRequests));
+    const doubt = CHANCE * Math.sqrt(variability * (1 / state.trialRequests + 1 / state.baselineRequests));
     if (rise < KNEE + doubt) {
-      if (rise < doubt / 3 || rps < 0.9 * state.comfortableRps) this.#extendBaseline(latency, rps);
+      if (rise < doubt / CHANCE || rps < RATE.less * state.comfortableRps) this.#extendBaseline(latency, rps);
       state.comfortableRps = Math.max(state.comfortableRps, rps);
       if (state.rps > 0 && !this.measured) state.rps = Math.max(state.rps, rps * roomAt(Math.max(rise, KNEE)));
-    } else if (rps < 0.9 * state.comfortableRps || (rps < 0.92 * state.kneeRps && rise > 0.9 * state.kneeRise)) {
+    } else if (
+      rps < RATE.less * state.comfortableRps ||
+      (rps < RATE.less * state.kneeRps && rise > RATE.less * state.kneeRise)
+    ) {
       // As slow with less to do: the app or a dependency has changed, and more pods do not help.
       if (!this.measured) state.rps = 0;
       this.#startBaseline(latency, rps);
     } else if (
-      rps > Math.max(1.05 * state.comfortableRps, 0.97 * state.kneeRps) &&
+      rps > Math.max(RATE.more * state.comfortableRps, RATE.same * state.kneeRps) &&
       rise < PAST_KNEE &&
       !this.measured
     ) {
@@ -173,8 +203,8 @@ export class PodCapacity {
   #extendBaseline(latency: number, rps: number): void {
     const state = this.#state;
     // Faster with no less to do: what was learned of the slower app no longer holds.
-    if (latency < state.baselineSeconds / 2 && rps > 0.8 * state.comfortableRps) this.#forget();
-    state.baselineRequests = state.baselineRequests * 0.7 + state.trialRequests;
+    if (latency < FASTER * state.baselineSeconds && rps > RATE.farLess * state.comfortableRps) this.#forget();
+    state.baselineRequests = state.baselineRequests * KEPT_BASELINE + state.trialRequests;
     state.baselineSeconds += ((latency - state.baselineSeconds) * state.trialRequests) / state.baselineRequests;
   }
 
@@ -188,6 +218,5 @@ export class PodCapacity {
   #forget(): void {
     const state = this.#state;
     state.rps = state.overrun = state.ageSeconds = state.kneeRps = 0;
-    state.carriedRps = state.comfortableRps;
   }
 }

@@ -16,6 +16,8 @@ const CHANCE_DEVIATIONS = 0.75;
 const MOST_VARIABILITY = 9;
 /** Slots that a pod with a queue of its own must leave free, since no other pod can help it out. */
 const OWN_QUEUE_SLOTS = 1.5;
+/** Where requests wait is judged over this many seconds of waiting, so that one does not decide it. */
+const QUEUE_MEMORY_SECONDS = 4;
 
 /** Turns load into pods, by the policy's target and what has been learned of a pod. Results are fractional. */
 export class PodModel {
@@ -51,7 +53,10 @@ export class PodModel {
 
   /** The arrivals that fill a pod to its target. Unknown for a target in concurrency until requests complete. */
   get targetRps(): number | undefined {
-    const { seconds } = this.#serviceTime;
+    return this.#targetRpsAt(this.#serviceTime.seconds);
+  }
+
+  #targetRpsAt(seconds: number | undefined): number | undefined {
     const { metric, concurrencyLimit: limit } = this.#policy;
     const pooled = this.hasOwnQueues && !this.utilization ? limit / (limit + OWN_QUEUE_SLOTS) : 1;
     const limitRps = limit > 0 && seconds ? (limit * pooled) / seconds : Infinity;
@@ -61,7 +66,11 @@ export class PodModel {
 
   /** The arrivals that fill a pod, to its target or to its capacity. */
   get podRps(): number | undefined {
-    const { targetRps } = this;
+    return this.podRpsAt(this.#serviceTime.seconds);
+  }
+
+  podRpsAt(seconds: number | undefined): number | undefined {
+    const targetRps = this.#targetRpsAt(seconds);
     return targetRps && Math.min(targetRps, this.#capacity.rps ?? Infinity);
   }
 
@@ -72,8 +81,8 @@ export class PodModel {
   }
 
   /** An arrival rate in the unit of the metric. */
-  loadOf(rps: number): number {
-    return this.#policy.metric === 'rps' ? rps : rps * (this.#serviceTime.seconds ?? 0);
+  loadOf(rps: number, seconds = this.#serviceTime.seconds): number {
+    return this.#policy.metric === 'rps' ? rps : rps * (seconds ?? 0);
   }
 
   /** Load varies by chance by about its square root, so a small fleet needs relatively more room. */
@@ -83,9 +92,9 @@ export class PodModel {
       : CHANCE_DEVIATIONS * Math.sqrt(load * clamp(this.#serviceTime.variability, 1, MOST_VARIABILITY));
   }
 
-  podsByTarget(rps: number): number {
-    const { targetRps } = this;
-    const load = this.loadOf(rps);
+  podsByTarget(rps: number, seconds = this.#serviceTime.seconds): number {
+    const targetRps = this.#targetRpsAt(seconds);
+    const load = this.loadOf(rps, seconds);
     if (!targetRps || load === 0) return 0;
     return ((rps / targetRps) * (1 + this.roomForChance(load) / load)) / (this.utilization ?? 1);
   }
@@ -94,8 +103,8 @@ export class PodModel {
     return rps / (CAPACITY_UTILIZATION * (this.#capacity.rps ?? Infinity));
   }
 
-  podsForRate(rps: number): number {
-    return Math.max(this.podsByTarget(rps), this.podsByCapacity(rps));
+  podsForRate(rps: number, seconds?: number): number {
+    return Math.max(this.podsByTarget(rps, seconds), this.podsByCapacity(rps));
   }
 
   /** For a load that is taken as it is counted. The `unsure` part of it gets the cautious utilization. */
@@ -108,7 +117,7 @@ export class PodModel {
     const state = this.#state;
     if (queued === 0 || readyPods < 2 || second === state.watchedSecond) return;
     state.watchedSecond = second;
-    state.inSidecars += (Number(queued > 2 * held) - state.inSidecars) / 4;
+    state.inSidecars += (Number(queued > 2 * held) - state.inSidecars) / QUEUE_MEMORY_SECONDS;
   }
 
   save(): Part {

@@ -3,15 +3,21 @@ import { NEVER } from './numbers.ts';
 
 /** A burst is at least this many times the load before it, and at least a pod more. */
 const BURST_RATIO = 2;
+/** The load before a burst is a mean over this long. */
 const CALM_MEMORY_SECONDS = 10;
 /** A burst that lasts longer is the new normal. */
 const LONGEST_BURST_SECONDS = 600;
 /** A rhythm survives one missed burst. */
 const MOST_PERIODS_AHEAD = 2;
-
+/** Pods would hardly go between bursts that come closer together. */
 const SHORTEST_PERIOD_SECONDS = 25;
+/** How far off time a burst may be: the seconds that reports blur, and a timer's drift, up to a limit. */
+const TOLERANCE = { seconds: 1.5, share: 0.02, mostSeconds: 30 };
+/** Each beat keeps this share of the largest jitter and burst so far, so that one small burst does not leave the next short. */
+const KEPT_SHARE = { jitter: 0.8, size: 0.9 };
 
-const toleranceSeconds = (period: number) => Math.min(1.5 + 0.02 * period, 30);
+const toleranceSeconds = (period: number) =>
+  Math.min(TOLERANCE.seconds + TOLERANCE.share * period, TOLERANCE.mostSeconds);
 
 export interface Beat {
   periodSeconds: number;
@@ -64,6 +70,11 @@ export class Rhythm {
   hasBeat(second: number): boolean {
     const { period, anchor, length, jitter } = this.#state;
     return period > 0 && second <= anchor + MOST_PERIODS_AHEAD * period + jitter + length;
+  }
+
+  /** The last two bursts both began after this second. */
+  hasRecurredSince(second: number): boolean {
+    return this.#state.gap > 0 && this.#state.onset - this.#state.gap > second;
   }
 
   /** How many of the last three spells of bursts began after this second. */
@@ -141,7 +152,7 @@ export class Rhythm {
     state.anchor = second;
     state.beats++;
     state.period = period;
-    state.jitter = Math.max(1, Math.abs(error), 0.8 * state.jitter);
+    state.jitter = Math.max(1, Math.abs(error), KEPT_SHARE.jitter * state.jitter);
   }
 
   #extendBurst(rps: number): void {
@@ -152,7 +163,7 @@ export class Rhythm {
   #endBurst(): void {
     const state = this.#state;
     if (state.period === 0 || state.anchor === state.onset) {
-      const kept = state.period > 0 ? 0.9 : 0;
+      const kept = state.period > 0 ? KEPT_SHARE.size : 0;
       state.rps = Math.max(state.total / state.seconds, kept * state.rps);
       state.length = Math.max(state.seconds, kept * state.length);
     }

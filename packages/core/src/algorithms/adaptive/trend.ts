@@ -1,7 +1,9 @@
 import { type Part, restore } from '../../snapshot/saved.ts';
 import { distance } from './level.ts';
 
+/** Short, so that the line follows the turn of a wave that lasts a few minutes. */
 const MEMORY_SECONDS = 10;
+/** Through fewer, chance draws steep lines. */
 const LEAST_SAMPLES = 6;
 /** In standard errors, how steep a slope must be to be believed. */
 const SIGNIFICANT = 3;
@@ -47,6 +49,11 @@ export class Trend {
     state.rate = kept * state.rate + rate;
     state.rateSquared = kept * state.rateSquared + rate * rate;
     state.noise = noise;
+  }
+
+  forget(): void {
+    const state = this.#state;
+    state.weight = state.age = state.ageSquared = state.rate = state.ageRate = state.rateSquared = 0;
   }
 
   save(): Part {

@@ -5,89 +5,98 @@ import { podTotal } from '../../policy/targets.ts';
 import { restore, type SavedState } from '../../snapshot/saved.ts';
 import { StartupTime } from '../startup-time.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
-import { StandingQueue } from './backlog.ts';
+import { Crowd } from './crowd.ts';
+import { Experiment } from './experiment.ts';
 import { Hindsight } from './hindsight.ts';
 import { InFlight } from './in-flight.ts';
 import { Level } from './level.ts';
-import { NEVER } from './numbers.ts';
+import { type Memories, memoriesFor } from './memories.ts';
+import { NEVER, wholePods } from './numbers.ts';
 import { PodCapacity } from './pod-capacity.ts';
 import { PodModel } from './pod-model.ts';
+import { Retries } from './retries.ts';
 import { Rhythm } from './rhythm.ts';
 import { MOST_GROWTH, ServiceTime } from './service-time.ts';
+import { Slowdown } from './slowdown.ts';
 import { Trend } from './trend.ts';
+import { WarmUp } from './warm-up.ts';
 
 /** From a change in load to pods being asked for, and from their being ready to having caught up. */
 const REACTION_SECONDS = 4;
 /** A straight line says little about what comes later than this, or about more than a doubling. */
 const TREND_REACH = { seconds: 60, ratio: 2 };
-/** Requests count as waiting where a rate lasts for about this long, or a growing queue is this share of them. */
-const PRESSING = { serviceTimes: 0.75, leastSeconds: 2.5, queuedShare: 0.25 };
 /** A slope is known only as it was a few seconds ago, and a load that has begun to rise tends to steepen. */
 const TREND_LAG_SECONDS = 10;
+/** Requests count as waiting where a rate lasts for about this long, or a growing queue is this share of them. */
+const PRESSING = { serviceTimes: 0.75, leastSeconds: 2.5, queuedShare: 0.25 };
+/** A rate counts in full once it has lasted for this share of a request's time, or to within this much of it. */
+const BUILD_UP = { share: 0.5, shortOfSeconds: 5 };
 /** After this long with no request, the load that comes is treated as new. */
 const ESTRANGED_SECONDS = 60;
-/** Bursts recur if they come within this many windows. */
-const RECURRENCE_WINDOWS = 20;
-
-/** Every memory follows the policy's window, but a short window does not make them too short to be of use. */
-function memoriesFor(windowSeconds: number) {
-  const least = Math.min(windowSeconds, 10);
-  return {
-    levelSeconds: Math.max(least, windowSeconds / 3),
-    holdSeconds: Math.max(least, Math.round(windowSeconds / 6)),
-    hindsightSeconds: Math.max(600, RECURRENCE_WINDOWS * windowSeconds),
-  };
-}
+/** Load of this many times the fleet teaches nothing until it has outlasted what one wrong report can cover. */
+const FREAK = { ratio: 10, seconds: 2 };
+/** One client can read as a little over one request, since it is counted in an activator and a sidecar in turn. */
+const OVERLAP_REQUESTS = 0.25;
+/** Pods that fail more than this share of their requests say nothing about what a pod can carry. */
+const MOST_FAILED_SHARE = 0.1;
 
 export interface Forecast {
-  source: 'arrivals' | 'trend' | 'rhythm';
+  source: 'arrivals' | 'trend' | 'rhythm' | 'crowd';
   rps: number;
-  /** The pods for that rate: fractional, with room for chance but no margin. */
+  /** The pods for that rate: fractional, with room for chance. */
   pods: number;
 }
 
 /** Everything that has been learned about a revision: feeds each second to the estimators, and joins their answers. */
 export class Workload {
   readonly arrivals: Level;
-  readonly inFlight: InFlight;
-  readonly standingQueue: StandingQueue;
+  readonly retries: Retries;
   readonly trend: Trend;
+  readonly rhythm: Rhythm;
+  readonly inFlight: InFlight;
+  readonly crowd: Crowd;
   readonly serviceTime: ServiceTime;
   readonly capacity: PodCapacity;
   readonly startup: StartupTime;
-  readonly rhythm: Rhythm;
+  readonly warmUp: WarmUp;
+  readonly slowdown: Slowdown;
+  readonly experiment: Experiment;
   readonly hindsight: Hindsight;
   readonly pod: PodModel;
-  readonly windowSeconds: number;
-  readonly holdSeconds: number;
+  readonly memories: Memories;
   readonly #policy: Policy;
   readonly #recentForecasts: SlidingMaximum;
+  readonly #recentInFlight: SlidingMaximum;
   readonly #state;
   #heldPods: number;
 
   constructor(policy: Policy, saved: SavedState) {
     this.#policy = policy;
-    this.windowSeconds = policy.windowMs / SECOND_MS;
-    const { levelSeconds, holdSeconds, hindsightSeconds } = memoriesFor(this.windowSeconds);
-    this.holdSeconds = holdSeconds;
+    this.memories = memoriesFor(policy.windowMs / SECOND_MS);
+    const { windowSeconds, levelSeconds, holdSeconds, hindsightSeconds } = this.memories;
     const counts = { memorySeconds: levelSeconds, leastNoise: 1, mostSurprise: Infinity };
     this.arrivals = new Level(counts, saved.arrivals);
-    this.inFlight = new InFlight(counts, saved);
-    this.standingQueue = new StandingQueue(saved.standingQueue);
+    this.retries = new Retries(saved.retries);
     this.trend = new Trend(saved.trend);
-    this.serviceTime = new ServiceTime(this.windowSeconds, saved);
+    this.rhythm = new Rhythm(windowSeconds, saved.rhythm);
+    this.inFlight = new InFlight(counts, saved);
+    this.crowd = new Crowd(saved.crowd);
+    this.serviceTime = new ServiceTime(windowSeconds, saved);
     this.capacity = new PodCapacity(levelSeconds, saved.capacity);
     this.startup = new StartupTime(saved.startup);
-    this.rhythm = new Rhythm(this.windowSeconds, saved.rhythm);
+    this.warmUp = new WarmUp(saved.warmUp);
+    this.slowdown = new Slowdown(saved.slowdown);
+    this.experiment = new Experiment(saved);
     this.pod = new PodModel(policy, this.serviceTime, this.capacity, saved.pod);
+    this.#recentInFlight = new SlidingMaximum(windowSeconds, saved.recentInFlight);
     const inPods = savedInPods(policy, saved);
     this.hindsight = new Hindsight(hindsightSeconds, inPods);
     this.#recentForecasts = new SlidingMaximum(holdSeconds, inPods.recentForecasts);
     this.#heldPods = restore({ pods: 0 }, inPods.heldPods).pods;
-    this.#state = restore(
-      { second: NEVER, busySecond: NEVER, busySeconds: 0, pressingRps: 0, pods: 0, queued: 0 },
-      saved.workload,
-    );
+    const times = { second: NEVER, busySecond: NEVER, busySeconds: 0, freakSeconds: 0, isFreak: false };
+    // History from before `mostInFlight` was kept must not read as an idle one.
+    const mostInFlight = saved.workload ? Infinity : 0;
+    this.#state = restore({ ...times, pressingRps: 0, pods: 0, queued: 0, mostInFlight }, saved.workload);
   }
 
   /** The latest second recorded, or `NEVER`. */
@@ -102,7 +111,7 @@ export class Workload {
 
   /** Less than a window of this load has been seen. */
   get isNew(): boolean {
-    return this.#state.busySeconds < this.windowSeconds;
+    return this.#state.busySeconds < this.memories.windowSeconds;
   }
 
   /** The highest forecast of the last `holdSeconds`: a fall must last before pods go. */
@@ -110,66 +119,98 @@ export class Workload {
     return this.#heldPods;
   }
 
+  /** The most requests in flight, over a second, within the window. */
+  get mostInFlight(): number {
+    return this.#state.mostInFlight;
+  }
+
+  /** A pod for each of those, or of `inFlight` if that is more. Headroom for chance is of no use beyond it. */
+  mostUsefulPods(inFlight = 0): number {
+    const { pod, slowdown } = this;
+    if (slowdown.isLosing || pod.utilization || this.#policy.metric === 'rps') return Infinity;
+    return wholePods(Math.max(1, this.mostInFlight - OVERLAP_REQUESTS, inFlight) / Math.min(1, pod.target));
+  }
+
   /** How long a rate must last to count in full. Long requests add up slowly: ten at once are not ten every second. */
   get buildUpSeconds(): number {
     const seconds = this.serviceTime.seconds ?? 0;
-    return Math.max(1, seconds / 2, seconds - 5);
+    return Math.max(1, seconds * BUILD_UP.share, seconds - BUILD_UP.shortOfSeconds);
   }
 
   /** The load as it is, with no forecast in it, in the unit of the metric. */
   get countedLoad(): number {
     const offered = this.pod.loadOf(this.arrivals.mean);
-    return this.#policy.metric === 'rps' ? offered : this.inFlight.demand(offered);
+    // In a freak second, whether requests are piling up in the app has not been judged.
+    if (this.#policy.metric === 'rps' || this.#state.isFreak) return offered;
+    return Math.max(this.inFlight.demand(offered), this.#waitingClients);
   }
 
   /** The pods for `countedLoad`, so that the target holds whatever the forecast says. */
   get countedPods(): number {
-    const lingering = this.#policy.metric === 'rps' ? 0 : this.inFlight.lingering;
-    const pods = this.pod.podsForCount(this.countedLoad, this.isNew ? this.countedLoad : lingering);
-    // An app that has stalled piles up requests without end.
-    return this.serviceTime.strained ? Math.min(pods, MOST_GROWTH * Math.max(1, this.#state.pods)) : pods;
+    const { countedLoad } = this;
+    const lingering = this.#policy.metric === 'rps' || this.crowd.clients > 0 ? 0 : this.inFlight.lingering;
+    return this.pod.podsForCount(countedLoad, this.isNew ? countedLoad : Math.min(countedLoad, lingering));
+  }
+
+  /** An app that has stalled piles up requests without end, so it gets no more than this until they have been tried. */
+  get mostCountedPods(): number {
+    return this.serviceTime.strained ? MOST_GROWTH * Math.max(1, this.#state.pods) : Infinity;
+  }
+
+  get #waitingClients(): number {
+    // In case they only look like a crowd, the fleet grows toward their number by steps.
+    return Math.min(this.crowd.clients, MOST_GROWTH * Math.max(1, this.#state.pods) * this.pod.podSlots);
   }
 
   get #leadSeconds(): number {
     return this.startup.seconds + REACTION_SECONDS;
   }
 
-  record(load: LoadSecond): void {
-    const { serviceTime, arrivals, rhythm, pod } = this;
-    this.#keepTime(load);
-    serviceTime.record(load, pod.podSlots);
-    this.capacity.record(load, serviceTime);
-    this.standingQueue.record(load);
-    this.inFlight.record(load, serviceTime, this.standingQueue.inFlight);
+  record(reported: LoadSecond): void {
+    const { arrivals, rhythm, pod, experiment } = this;
+    this.#keepTime(reported);
+    this.retries.record(reported, arrivals.mean);
+    const load = demandOf(reported, this.retries.rps);
+    const isFreak = this.#noteFreak(load);
+    if (!isFreak) this.#learnOfApp(load);
+    this.#state.mostInFlight = this.#recentInFlight.record(load.second, load.concurrency);
+    this.inFlight.record(load, this.serviceTime);
     arrivals.add(load.rps, 1, 1, this.buildUpSeconds, this.buildUpSeconds);
+    if (this.crowd.clients > 0) this.trend.forget();
     this.trend.add(load.rps, arrivals.noise);
+    this.crowd.record(load, this.serviceTime.seconds, this.trend.slope);
 
     const wasProven = rhythm.isProven;
     rhythm.record(load.second, arrivals.mean, pod.podRps ?? Infinity);
-    if (rhythm.isProven && !wasProven) this.hindsight.forgetSurprises();
+    this.#runExperiment(load);
+    // The forecast will foresee those bursts now; and behind a shared bottleneck, requests wait whatever the reserve.
+    if ((rhythm.isProven && !wasProven) || experiment.isNotHelping) this.hindsight.forgetSurprises();
 
     const { source, pods } = this.forecast(load.second);
     // The end of a burst on a timer is known, so there is nothing to wait and see.
     this.#heldPods = this.#recentForecasts.record(load.second, source === 'rhythm' ? 0 : pods);
     // Before a pod has run there is no forecast, and so nothing to judge.
-    if (load.pods > 0 || pod.podRps) this.#review(load, Math.max(pods, this.#heldPods, this.countedPods));
-  }
-
-  /** At least this many spells of bursts (three at most), a window or more apart, have come lately. */
-  burstsRecur(second: number, spells: number): boolean {
-    return this.rhythm.spellsSince(second - RECURRENCE_WINDOWS * this.windowSeconds) >= spells;
+    if ((load.pods === 0 && !pod.podRps) || isFreak || experiment.isWary) return;
+    this.#review(load, Math.max(pods, this.#heldPods, Math.min(this.countedPods, this.mostCountedPods)));
   }
 
   /** The arrivals to be ready for, by the time that a pod asked for at `second` has started. */
   forecast(second: number): Forecast {
     const { arrivals, trend } = this;
-    const { slope } = trend;
+    const serviceSeconds = this.serviceTime.seconds ?? 0;
+    if (this.crowd.clients > 0 && serviceSeconds > 0 && this.#policy.metric === 'concurrency') {
+      const rps = this.#waitingClients / serviceSeconds;
+      return { source: 'crowd', rps, pods: this.pod.podsByTarget(rps) };
+    }
+    const slope = this.crowd.hidesTrend ? Math.min(0, trend.slope) : trend.slope;
     let source: Forecast['source'] = 'arrivals';
     let rps = slope < 0 ? Math.min(arrivals.mean, trend.rateIn(0)) : arrivals.mean;
     if (slope > 0) {
       const reach = Math.min(this.#leadSeconds + TREND_LAG_SECONDS, TREND_REACH.seconds);
       const ahead = Math.min(trend.rateIn(reach), TREND_REACH.ratio * trend.rateIn(0));
-      if (ahead > rps) [source, rps] = ['trend', ahead];
+      // Long requests add up slowly: by then, only this share of those in flight will have come at the new rate.
+      const share = Math.min(1, reach / serviceSeconds);
+      if (ahead > rps) [source, rps] = ['trend', rps + (ahead - rps) * share];
     }
     const burstRps = this.rhythm.expectedRps(second, this.#leadSeconds);
     if (burstRps > rps) [source, rps] = ['rhythm', burstRps];
@@ -181,16 +222,21 @@ export class Workload {
       workload: { ...this.#state },
       podMeaning: { values: podMeaningOf(this.#policy) },
       recentForecasts: this.#recentForecasts.save(),
+      recentInFlight: this.#recentInFlight.save(),
       heldPods: { pods: this.#heldPods },
       arrivals: this.arrivals.save(),
-      standingQueue: this.standingQueue.save(),
+      retries: this.retries.save(),
       trend: this.trend.save(),
+      rhythm: this.rhythm.save(),
+      crowd: this.crowd.save(),
       capacity: this.capacity.save(),
       startup: this.startup.save(),
-      rhythm: this.rhythm.save(),
+      warmUp: this.warmUp.save(),
+      slowdown: this.slowdown.save(),
       pod: this.pod.save(),
       ...this.inFlight.save(),
       ...this.serviceTime.save(),
+      ...this.experiment.save(),
       ...this.hindsight.save(),
     };
   }
@@ -199,10 +245,11 @@ export class Workload {
     const state = this.#state;
     // Nobody reports at zero pods. A gap in the middle of load is unknown, and teaches nothing.
     const gap = load.second - state.second - 1 - (load.missedSeconds ?? 0);
-    if (state.second > NEVER && gap > 0 && (state.busySecond < state.second || gap >= this.windowSeconds)) {
+    if (state.second > NEVER && gap > 0 && (state.busySecond < state.second || gap >= this.memories.windowSeconds)) {
       this.arrivals.restartAt(0);
       this.inFlight.recordIdleness();
       this.rhythm.recordIdleness();
+      this.slowdown.recordIdleness();
       this.hindsight.recordIdleness(gap);
       state.pressingRps = 0;
     }
@@ -215,19 +262,56 @@ export class Workload {
     }
   }
 
+  #noteFreak({ rps, pods }: LoadSecond): boolean {
+    const { podRps = Infinity } = this.pod;
+    const isHuge = pods > 0 && rps / podRps > FREAK.ratio * Math.max(1, pods);
+    this.#state.freakSeconds = isHuge ? this.#state.freakSeconds + 1 : 0;
+    this.#state.isFreak = isHuge && this.#state.freakSeconds <= FREAK.seconds;
+    return this.#state.isFreak;
+  }
+
+  #learnOfApp(load: LoadSecond): void {
+    const { serviceTime, experiment, warmUp } = this;
+    this.slowdown.record(load, serviceTime, { isWary: experiment.isWary, isWarmingUp: warmUp.isUnderWay });
+    serviceTime.record(load, this.pod.podSlots);
+    // Pods that are cold, failing or waiting for something that they share would teach too low a capacity.
+    const isFailing = load.failed > MOST_FAILED_SHARE * load.rps;
+    if (!experiment.isWary && !warmUp.isUnderWay && !isFailing) this.capacity.record(load, serviceTime);
+  }
+
+  #runExperiment(load: LoadSecond): void {
+    const { arrivals, trend, slowdown } = this;
+    const { isActive: isSlow, isThrottled } = slowdown;
+    // On a ramp the mean lags behind.
+    const rps = isSlow ? Math.max(arrivals.mean, trend.slope > 0 ? trend.rateIn(0) : 0) : 0;
+    const neededPods = wholePods(this.pod.podsForRate(rps, slowdown.seconds));
+    this.experiment.record(load, { isSlow, isThrottled, awaitsPods: this.startup.isAwaiting, neededPods });
+  }
+
   /** Tells hindsight what this second needed. */
   #review({ second, rps, pods, concurrency, queued }: LoadSecond, forecastPods: number): void {
     const state = this.#state;
-    const { podRps, podSlots } = this.pod;
-    const pressingSeconds = Math.max(PRESSING.leastSeconds, PRESSING.serviceTimes * (this.serviceTime.seconds ?? 0));
+    const { slowdown, serviceTime } = this;
+    // A reserve is for bursts of load, and not for what a slow app needs.
+    const podRps = this.pod.podRpsAt(slowdown.isActive ? slowdown.seconds : serviceTime.seconds);
+    const pressingSeconds = Math.max(PRESSING.leastSeconds, PRESSING.serviceTimes * (serviceTime.seconds ?? 0));
     state.pressingRps += (rps - state.pressingRps) / pressingSeconds;
-    const needed = podRps ? state.pressingRps / podRps : this.inFlight.latest / podSlots;
+    const inFlight = this.#waitingClients || (podRps ? 0 : this.inFlight.latest);
+    const needed = podRps && inFlight === 0 ? state.pressingRps / podRps : inFlight / this.pod.podSlots;
     // Arrivals are not all: a run of large requests makes a queue too.
-    const fellBehind = queued > state.queued && queued > PRESSING.queuedShare * concurrency;
+    const fellBehind = !slowdown.isActive && queued > state.queued && queued > PRESSING.queuedShare * concurrency;
     state.queued = queued;
-    const neededPods = Math.min(Math.max(needed, fellBehind ? pods + 0.5 : 0), this.#policy.maxScale || Infinity);
+    const mostPods = Math.min(this.mostUsefulPods(), this.#policy.maxScale || Infinity);
+    const neededPods = Math.min(Math.max(needed, fellBehind ? pods + 0.5 : 0), mostPods);
     this.hindsight.record({ second, requests: rps, neededPods, forecastPods, leadSeconds: this.#leadSeconds });
   }
+}
+
+/** A failed request is load at the time that a good one takes, so only good ones count as completed, and teach that time. */
+function demandOf(load: LoadSecond, retriesRps: number): LoadSecond {
+  if (load.failed + retriesRps === 0) return load;
+  const [completed, serviceSeconds] = [load.completed - load.failed, load.serviceSeconds - load.failedSeconds];
+  return { ...load, rps: load.rps - retriesRps, completed, serviceSeconds };
 }
 
 function podMeaningOf(policy: Policy): number[] {
