@@ -1,17 +1,17 @@
 import { formatClock } from '@tidegate/client/wording';
 import { revisionId } from '@tidegate/protocol';
 import { useEffect, useLayoutEffect } from 'preact/hooks';
-import type { Condition } from './condition.ts';
 import { Badge } from './parts/basics.tsx';
 import { useStored } from './preferences.ts';
 import { type Route, revisionLink, revisionsLink, SHARDS_LINK, useRoute } from './route.ts';
+import type { State } from './state.ts';
 import { type Connection, type System, useSystem } from './system.ts';
 import { RevisionView } from './views/revision.tsx';
 import { RevisionsView } from './views/revisions.tsx';
 import { ShardsView } from './views/shards.tsx';
 import { SignIn } from './views/sign-in.tsx';
 
-const CONNECTIONS: Record<Connection['state'], Condition> = {
+const CONNECTIONS: Record<Connection['state'], State> = {
   connecting: { label: 'Connecting', tone: 'quiet' },
   live: { label: 'Live', tone: 'good' },
   lost: { label: 'Reconnecting', tone: 'danger' },

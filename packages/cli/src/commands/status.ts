@@ -6,7 +6,8 @@ import { describeUnowned, formatStatus } from '../terminal/format.ts';
 
 export const command = defineCommand({
   name: 'status',
-  description: `Shows each revision's latest decision, and names the revisions that no shard owns.
+  description: `Shows each revision's latest decision, says what to do about each condition that needs a person, and
+    names the revisions that no shard owns.
 
     READY is the ready pods out of those asked for. A decision is published when it changes and on a slow heartbeat,
     so LOAD is as old as AGE says; 'tidegate explain' gives figures from this moment.`,

@@ -1,8 +1,9 @@
 import { styleText } from 'node:util';
 import { SECOND_MS } from '@tidegate/base';
+import { conditionsOf } from '@tidegate/client/conditions';
 import { type DecisionRecord, type RevisionName, revisionId } from '@tidegate/protocol';
-import { formatAddress, type Log, logListening, print, wrap } from '@tidegate/runtime';
-import { formatDecisionLine } from '../terminal/format.ts';
+import { formatAddress, type Log, logListening, print, printable, wrap } from '@tidegate/runtime';
+import { formatCondition, formatDecisionLine } from '../terminal/format.ts';
 import { USUAL_API_ADDRESS } from './flags.ts';
 import type { LocalSystem } from './system.ts';
 
@@ -50,6 +51,18 @@ function formatDecision(decision: DecisionRecord): string {
   return `${colored}\n${style('dim', wrap(explanation, ' '.repeat('00:00:00  '.length), widthOfScreen()))}`;
 }
 
+/** What to do about each condition that has begun, and a word on each that has cleared. */
+function conditionNews(decision: DecisionRecord, earlier: DecisionRecord | undefined): string[] {
+  const onlyIn = (one: DecisionRecord | undefined, other: DecisionRecord | undefined) =>
+    conditionsOf(one).filter(({ code }) => !other?.conditions.some((each) => each === code));
+  return [
+    ...onlyIn(earlier, decision).map(({ code }) => style('green', printable(`${code} has cleared.`))),
+    ...onlyIn(decision, earlier).map((text) =>
+      style('yellow', wrap(printable(formatCondition(text)), '', widthOfScreen())),
+    ),
+  ];
+}
+
 const reasonOf = ({ reason, held, panic }: DecisionRecord) => `${reason} ${held} ${panic}`;
 
 export function textScreen(): Screen {
@@ -63,8 +76,8 @@ export function textScreen(): Screen {
 
   function show(decision: DecisionRecord): void {
     forgetWaiting();
+    print([formatDecision(decision), ...conditionNews(decision, shown)].join('\n'));
     shown = decision;
-    print(formatDecision(decision));
   }
 
   return {
@@ -84,6 +97,7 @@ export function textScreen(): Screen {
 
     decision(decision) {
       if (decision.desiredReplicas !== shown?.desiredReplicas) return show(decision);
+      if (String(decision.conditions) !== String(shown.conditions)) return show(decision);
       if (waiting && reasonOf(waiting.decision) === reasonOf(decision)) return;
       forgetWaiting();
       if (reasonOf(decision) === reasonOf(shown)) return;

@@ -1,9 +1,10 @@
 import { count, figure } from '@tidegate/base';
 import type { Decision, RevisionDetail } from '@tidegate/client';
+import { conditionsOf } from '@tidegate/client/conditions';
 import { describeRouting, formatAge, formatClock, roughly } from '@tidegate/client/wording';
 import { revisionId } from '@tidegate/protocol';
 import { printable, wrap } from '@tidegate/runtime';
-import { formatReason } from './format.ts';
+import { formatCondition, formatReason } from './format.ts';
 import { formatTable } from './table.ts';
 
 const INDENT = '  ';
@@ -75,6 +76,7 @@ export function formatExplanation(revision: RevisionDetail, nowMs: number): stri
     : [`${revisionId(revision)} has no decision yet, and no shard answered for it. See 'tidegate shards'.`];
   return [
     opening.map((sentence) => wrap(printable(sentence))).join('\n'),
+    ...section('Conditions', bullets(conditionsOf(decision).map(formatCondition))),
     ...section('Problems', bullets(problems)),
     ...(decision ? reasoning(decision) : []),
     ...section('Policy', policy(revision)),

@@ -114,6 +114,7 @@ test('text from elsewhere cannot move the cursor or forge a line', () => {
   const text = 'a\u001b[2J\nb';
   const odd = { ...decision, shard: text, reason: text, explanation: text, algorithm: text, hints: [text] };
   odd.pods = [{ ...decision.pods[0], name: text }];
+  odd.conditions = [`${text}c`];
   odd.steps = [{ stage: text, text }];
   const outputs = [
     formatDecisionLine(odd),
@@ -124,5 +125,33 @@ test('text from elsewhere cannot move the cursor or forge a line', () => {
   for (const output of outputs) {
     expect(output).toContain('a\\x1b[2J\\x0ab');
     expect(output).not.toContain('\u001b');
+  }
+});
+
+test('a condition marks its decision, and status and explain say what to do about it', () => {
+  const troubled = { ...decision, reason: 'failing', conditions: ['failing', 'not-helping'] };
+  expect(formatDecisionLine(troubled)).toContain('SERVE  failing (panic, not-helping): ');
+  const status = formatStatus(
+    ['cart', 'web'].map((name) => ({ ...web, name, shard: 'a', decision: troubled })),
+    nowMs,
+  );
+  expect(status).toMatch(/\n\nfailing: shop\/cart, shop\/web\n {2}Many recent requests.* Look at the app's log/);
+  expect(status.match(/bottleneck/g)).toHaveLength(1);
+  const explanation = formatExplanation(describeRevision(revisionRecord(web), { fresh: troubled }), nowMs);
+  expect(explanation).toMatch(/\nConditions\n {2}- failing: Many.*\n {2}- not-helping: .*bottleneck/s);
+});
+
+test.each([
+  ['an older release', undefined, 'max-scale (panic)'],
+  ['a later release', ['too-warm', 'constructor'], 'max-scale (panic, too-warm, constructor)'],
+])('a decision from %s is shown as it is', (_, conditions, shown) => {
+  const other = { ...decision, conditions };
+  for (const output of [
+    formatDecisionLine(other),
+    formatStatus([{ ...web, shard: 'a', decision: other }], nowMs),
+    formatExplanation(describeRevision(revisionRecord(web), { fresh: other }), nowMs),
+  ]) {
+    expect(output).toContain(shown);
+    expect(output).not.toContain('undefined');
   }
 });

@@ -1,5 +1,6 @@
 import { count, figure, listSome, SECOND_MS } from '@tidegate/base';
 import type { Decision, RevisionSummary, ShardOverview } from '@tidegate/client';
+import { type ConditionText, conditionsOf, describeCondition } from '@tidegate/client/conditions';
 import { describeLoad, formatAge, formatClock, marksOf } from '@tidegate/client/wording';
 import { revisionId } from '@tidegate/protocol';
 import { printable, wrap } from '@tidegate/runtime';
@@ -19,6 +20,18 @@ export function formatDecisionLine(decision: Decision): string {
   const pods = `${change}${count(desiredReplicas, 'pod')}, ${figure(readyReplicas)} ready`;
   const columns = [formatClock(time), revisionId(decision), pods.padEnd(21), routing, formatReason(decision)];
   return printable(`${columns.join('  ')}: ${explanation}`);
+}
+
+export const formatCondition = ({ code, meaning, advice }: ConditionText): string => `${code}: ${meaning} ${advice}`;
+
+/** A paragraph for each condition, however many revisions have it. */
+function conditionNotes(revisions: RevisionSummary[]): string[] {
+  const codes = new Set(revisions.flatMap(({ decision }) => conditionsOf(decision).map(({ code }) => code)));
+  return [...codes].flatMap((code) => {
+    const names = revisions.filter(({ decision }) => decision?.conditions?.includes(code)).map(revisionId);
+    const { meaning, advice } = describeCondition(code);
+    return ['', wrap(printable(`${code}: ${listSome(names, MOST_NAMED)}`)), wrap(`${meaning} ${advice}`, '  ')];
+  });
 }
 
 /** A sentence that names the revisions that nobody decides for, and the way out. */
@@ -48,6 +61,7 @@ export function formatStatus(revisions: RevisionSummary[], nowMs: number): strin
   return [
     ...formatTable([['REVISION', 'READY', 'DESIRED', 'LOAD', 'ROUTING', 'REASON', 'SHARD', 'AGE'], ...rows]),
     ...unownedNote(revisions.filter(({ shard }) => !shard).map(revisionId)),
+    ...conditionNotes(revisions),
   ].join('\n');
 }
 

@@ -30,9 +30,11 @@ export function describeLoad(decision: Decision): string {
 export const describeRouting = ({ routing }: Decision): string =>
   routing === 'PROXY' ? 'through the activator' : 'straight to the pods';
 
-/** The conditions that a decision's reason does not already name. */
-export const marksOf = (decision: Decision): string[] =>
-  (['panic', 'held', 'shadow'] as const).filter((mark) => decision[mark] && decision.reason !== mark);
+/** The flags and conditions that a decision's reason does not already name. */
+export function marksOf(decision: Decision): string[] {
+  const flags = (['panic', 'held', 'shadow'] as const).filter((flag) => decision[flag]);
+  return [...flags, ...(decision.conditions ?? [])].filter((mark) => mark !== decision.reason);
+}
 
 /** In its largest whole unit: `5s`, `12m`, `3h`. */
 export function formatAge(ageMs: number): string {

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { Condition, Tone } from '../condition.ts';
+import type { State, Tone } from '../state.ts';
 
-export const Badge = ({ label, tone }: Condition) => <span class={`badge ${tone}`}>{label}</span>;
+export const Badge = ({ label, tone }: State) => <span class={`badge ${tone}`}>{label}</span>;
 
 /** Takes the focus when its page opens, so that the keyboard and screen readers start at the new content. */
 export function PageTitle({ title, children }: { title: string; children?: ComponentChildren }) {

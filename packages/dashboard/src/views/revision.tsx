@@ -1,14 +1,15 @@
 import { figure, formatDuration, HOUR_MS, MINUTE_MS } from '@tidegate/base';
 import type { Decision, RevisionDetail } from '@tidegate/client';
+import { conditionsOf } from '@tidegate/client/conditions';
 import { describeRouting, formatClock, LOAD_UNITS, loadOf, roughly } from '@tidegate/client/wording';
 import { type RevisionName, revisionId } from '@tidegate/protocol';
-import { conditionOf } from '../condition.ts';
 import { Badge, Empty, type Figure, Figures, Notice, PageTitle } from '../parts/basics.tsx';
 import { Chart } from '../parts/chart.tsx';
 import type { Frame, Line } from '../parts/plot.ts';
 import { Pods, Policy, RecentDecisions, Working } from '../parts/reasoning.tsx';
 import { useStored } from '../preferences.ts';
 import { revisionsLink, SHARDS_LINK } from '../route.ts';
+import { stateOf, toneOf } from '../state.ts';
 import type { System } from '../system.ts';
 import { useRevision } from '../use-revision.ts';
 
@@ -105,6 +106,11 @@ function Warnings({ detail: { fresh, decision, problems } }: { detail: RevisionD
           <a href={SHARDS_LINK}>See the shards</a>
         </Notice>
       )}
+      {conditionsOf(decision).map((condition) => (
+        <Notice key={condition.code} tone={toneOf([condition])}>
+          <b>{condition.label}.</b> {condition.meaning} {condition.advice}
+        </Notice>
+      ))}
       {problems.map((problem) => (
         <Notice key={problem} tone="warning">
           {problem}
@@ -132,7 +138,7 @@ export function RevisionView({ system, revision }: { system: System; revision: R
           <span class="slash">/</span>
           {revision.name}
         </PageTitle>
-        {detail && <Badge {...conditionOf({ shard: detail.shard, decision: detail.decision })} />}
+        {detail && <Badge {...stateOf({ shard: detail.shard, decision: detail.decision })} />}
         {detail?.decision?.shadow && <span class="muted">Decisions are not applied.</span>}
         {detail?.shard && (
           <span class="muted">

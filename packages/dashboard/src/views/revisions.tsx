@@ -1,19 +1,19 @@
 import { count, figure } from '@tidegate/base';
 import { describeLoad, formatClock, loadOf } from '@tidegate/client/wording';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { type Condition, conditionOf, needsAttention, TONES } from '../condition.ts';
 import { Badge, Empty, type Figure, Figures, Meter, PageTitle, Table } from '../parts/basics.tsx';
 import { revisionLink, revisionsLink } from '../route.ts';
+import { needsAttention, type State, stateOf, TONES } from '../state.ts';
 import type { Row, System } from '../system.ts';
 
 /** Only this many rows are ever in the page, however many revisions there are. */
 const PAGE_SIZE = 50;
 
-type Entry = Row & { condition: Condition };
+type Entry = Row & { state: State };
 
 const byName = (a: Entry, b: Entry) => (a.id < b.id ? -1 : 1);
 // Scaling and steady rank alike, so that rows do not jump about as load moves.
-const urgency = ({ condition: { tone } }: Entry) => TONES.indexOf(tone === 'busy' ? 'good' : tone);
+const urgency = ({ state: { tone } }: Entry) => TONES.indexOf(tone === 'busy' ? 'good' : tone);
 const ORDERS = {
   'Attention first': (a, b) => urgency(a) - urgency(b) || byName(a, b),
   Name: byName,
@@ -23,8 +23,8 @@ const ORDERS = {
 /** Every word has to match. `shard:ID` matches the owner exactly. */
 function matching(entries: Entry[], query: string): Entry[] {
   const words = query.toLowerCase().split(/\s+/);
-  return entries.filter(({ id, shard = '', condition, decision }) => {
-    const text = `${id} ${condition.label} ${decision?.reason ?? ''}`.toLowerCase();
+  return entries.filter(({ id, shard = '', state, decision }) => {
+    const text = `${id} ${state.label} ${decision?.reason ?? ''} ${decision?.conditions ?? ''}`.toLowerCase();
     return words.every((word) => text.includes(word) || word === `shard:${shard.toLowerCase()}`);
   });
 }
@@ -45,8 +45,8 @@ function totalsOf(entries: Entry[], { overview }: System): Figure[] {
     },
     {
       label: 'Need attention',
-      value: sum(({ condition }) => needsAttention(condition)),
-      note: 'in panic, held or stuck',
+      value: sum(({ state }) => needsAttention(state)),
+      note: 'in trouble, in panic or held',
     },
     overview
       ? {
@@ -58,7 +58,7 @@ function totalsOf(entries: Entry[], { overview }: System): Figure[] {
   ];
 }
 
-function RevisionRow({ entry: { id, shard, decision, condition } }: { entry: Entry }) {
+function RevisionRow({ entry: { id, shard, decision, state } }: { entry: Entry }) {
   const load = decision && loadOf(decision);
   return (
     <tr>
@@ -66,7 +66,7 @@ function RevisionRow({ entry: { id, shard, decision, condition } }: { entry: Ent
         <a href={revisionLink(id)}>{id}</a>
       </th>
       <td>
-        <Badge {...condition} />
+        <Badge {...state} />
       </td>
       <td class="number">{decision ? figure(decision.readyReplicas) : '–'}</td>
       <td class="number">{decision ? figure(decision.desiredReplicas) : '–'}</td>
@@ -103,7 +103,7 @@ export function RevisionsView({ system, initialQuery }: { system: System; initia
     return () => removeEventListener('keydown', focusOnSlash);
   }, []);
 
-  const entries = system.rows().map((row) => ({ ...row, condition: conditionOf(row) }));
+  const entries = system.rows().map((row) => ({ ...row, state: stateOf(row) }));
   const found = matching(entries, query).sort(ORDERS[order]);
   const lastPage = Math.max(0, Math.ceil(found.length / PAGE_SIZE) - 1);
   const page = Math.min(wantedPage, lastPage);

@@ -1,8 +1,9 @@
+import { type ConditionText, conditionsOf } from '@tidegate/client/conditions';
 import type { Row } from './system.ts';
 
 export type Tone = 'danger' | 'warning' | 'held' | 'busy' | 'good' | 'quiet';
 
-export interface Condition {
+export interface State {
   label: string;
   tone: Tone;
 }
@@ -10,12 +11,19 @@ export interface Condition {
 /** From what most needs a person's eye to what least does. */
 export const TONES: Tone[] = ['danger', 'warning', 'held', 'busy', 'good', 'quiet'];
 
-export const needsAttention = ({ tone }: Condition): boolean => TONES.indexOf(tone) < TONES.indexOf('busy');
+export const needsAttention = ({ tone }: State): boolean => TONES.indexOf(tone) < TONES.indexOf('busy');
+
+export const toneOf = (conditions: ConditionText[]): Tone =>
+  conditions.some(({ isSevere }) => isSevere) ? 'danger' : 'warning';
 
 /** A revision's state in a word or two. */
-export function conditionOf({ shard, decision }: Omit<Row, 'id'>): Condition {
+export function stateOf({ shard, decision }: Omit<Row, 'id'>): State {
   if (shard === '') return { label: 'No shard', tone: 'danger' };
   if (!decision) return { label: 'Undecided', tone: 'quiet' };
+  const conditions = conditionsOf(decision);
+  if (conditions.length > 0)
+    return { label: conditions.map(({ label }) => label).join(', '), tone: toneOf(conditions) };
+  // An older aggregator gives no conditions, so two of them are also told by the reason.
   const { reason, replicas, readyReplicas, desiredReplicas } = decision;
   if (reason === 'invalid-policy') return { label: 'Invalid policy', tone: 'danger' };
   if (reason === 'paused') return { label: 'Paused', tone: 'quiet' };

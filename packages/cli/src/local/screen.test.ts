@@ -1,0 +1,20 @@
+import { testDecision } from '@tidegate/bus/testing';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { textScreen } from './screen.ts';
+
+test('the screen gives advice once when a condition begins, and says when it clears', () => {
+  const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
+  const screen = textScreen();
+  const printedFor = (desiredReplicas, conditions) => {
+    write.mockClear();
+    screen.decision(testDecision({ namespace: 'shop', name: 'web', desiredReplicas, conditions }));
+    return write.mock.calls.map(([text]) => text).join('');
+  };
+
+  expect(printedFor(2, [])).not.toContain('failing');
+  expect(printedFor(2, ['failing'])).toMatch(/load \(failing\).*Look at the app's log/s);
+  expect(printedFor(2, ['failing'])).toBe('');
+  expect(printedFor(3, ['failing'])).not.toContain('Look at');
+  expect(printedFor(3, [])).toContain('failing has cleared.');
+});
