@@ -229,6 +229,19 @@ describe.concurrent('with made-up reports', () => {
     expect(await web.replicas()).toBe(2);
   });
 
+  test('a condition is a Warning when it begins, and a Normal Event when it has cleared', async () => {
+    const web = await system.newWorkload('capped');
+    web.setLoad(25);
+    await web.apply(service('web'), system.inert('web'));
+    await web.annotate({ 'max-scale': '2' });
+    const warning = await web.untilEvent('AtMaxScale');
+    expect(warning).toMatchObject({ type: 'Warning', message: expect.stringContaining('Raise max-scale') });
+    await web.annotate({ 'max-scale': '5' });
+    const cleared = await web.untilEvent('ConditionCleared');
+    expect(cleared).toMatchObject({ type: 'Normal', message: 'The condition at-max-scale has cleared.' });
+    expect(await web.events('AtMaxScale')).toMatchObject([{ count: 1 }]);
+  });
+
   test("a controller's workload, and a second one of the same name, are refused with the reason", async () => {
     const web = await system.newWorkload('refused');
     const [owner] = await web.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'operator' } });

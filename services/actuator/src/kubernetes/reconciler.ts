@@ -8,6 +8,7 @@ import type { BackendContext, Delivery } from '../backend.ts';
 import { type Observation, observe } from './cluster/observation.ts';
 import type { ClusterView } from './cluster/view.ts';
 import { chooseWorkload, idOf, isOptedIn, replicasOf, writeScale } from './cluster/workload.ts';
+import { dueClearances } from './events/clearances.ts';
 import type { EventRecorder, EventText } from './events/recorder.ts';
 import { dueWarnings } from './events/warnings.ts';
 import { costPatches } from './plan/deletion-cost.ts';
@@ -65,6 +66,19 @@ export function createReconciler(options: ReconcilerOptions) {
   function warn(workload: Workload, { code, message }: Omit<EventText, 'type'>): void {
     log.warn({ revision: idOf(workload), code }, message);
     events.record(workload, { type: 'Warning', code, message });
+  }
+
+  /** Writes the Events that are due, and gives the time at which the next may be. */
+  function reportTroubles(tracked: TrackedRevision, workload: Workload, { troubles, memory }: Plan): number {
+    const nowMs = performance.now();
+    const warnings = dueWarnings(memory.troubles ?? new Map(), troubles, nowMs);
+    // One that has opted out has no troubles only because nobody looks any more.
+    const open = isOptedIn(workload) ? memory.openConditions : undefined;
+    const clearances = dueClearances(open ?? new Map(), troubles, warnings.history, nowMs);
+    tracked.memory = { ...memory, troubles: warnings.history, openConditions: clearances.open };
+    for (const trouble of warnings.due) warn(workload, trouble);
+    for (const event of clearances.due) events.record(workload, event);
+    return Math.min(warnings.againAtMs, clearances.againAtMs);
   }
 
   function planNow(tracked: TrackedRevision, observation: Observation): Plan {
@@ -213,13 +227,8 @@ export function createReconciler(options: ReconcilerOptions) {
       return forget(id);
     }
 
-    const { history, due, againAtMs } = dueWarnings(
-      plan.memory.troubles ?? new Map(),
-      plan.troubles,
-      performance.now(),
-    );
-    Object.assign(tracked, { observation, plan, memory: { ...plan.memory, troubles: history } });
-    for (const trouble of due) warn(workload, trouble);
+    Object.assign(tracked, { observation, plan });
+    const againAtMs = reportTroubles(tracked, workload, plan);
     try {
       await carryOut(tracked, observation, plan);
     } catch (error) {

@@ -26,3 +26,26 @@ it.each([
   const troubles = troublesOf({ constraints: [], pods: [], decision: { reason, held } });
   expect(troubles.map(({ code }) => code)).toEqual(codes);
 });
+
+it.each([
+  [{ reason: 'load', conditions: ['failing', 'too-warm'] }, ['failing', 'too-warm']],
+  [{ reason: 'pods-not-starting', conditions: ['pods-not-starting'] }, ['pods-not-starting']],
+  [{ reason: 'missing-data', held: true, conditions: ['signal-unknown'] }, ['missing-data']],
+  [{ reason: 'load', conditions: ['signal-unknown'] }, ['missing-data']],
+  [
+    { reason: 'queue-unavailable', held: true, algorithm: 'queue', conditions: ['signal-unknown'] },
+    ['queue-unavailable'],
+  ],
+])('each condition of %j is one trouble', (decision, codes) => {
+  const troubles = troublesOf({ constraints: [], pods: [], decision });
+  expect(troubles.map(({ code }) => code)).toEqual(codes);
+  expect(troubles.map(({ condition }) => condition)).toEqual(decision.conditions);
+});
+
+it('an invalid policy is told once, in the words of its constraint', () => {
+  const constraints = [{ kind: 'HOLD', code: 'invalid-policy', message: 'window must be a duration.' }];
+  const decision = { reason: 'invalid-policy', held: true, conditions: ['invalid-policy'] };
+  expect(troublesOf({ constraints, pods: [], decision })).toMatchObject([
+    { condition: 'invalid-policy', message: 'window must be a duration.' },
+  ]);
+});

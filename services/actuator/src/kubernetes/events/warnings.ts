@@ -1,4 +1,5 @@
 import { listSome, MINUTE_MS, SECOND_MS } from '@tidegate/base';
+import { conditionsOf } from '@tidegate/client/conditions';
 import type { Constraint } from '@tidegate/core';
 import type { DecisionRecord, PodRecord } from '@tidegate/protocol';
 
@@ -8,6 +9,8 @@ export interface Trouble {
   message: string;
   /** How long it must last first. Many come and go in the ordinary course of things. */
   afterMs: number;
+  /** The decision's condition that it stands for. The end of such a one is reported too. */
+  condition?: string;
 }
 
 /** Manifests are applied one at a time, so a workload often lacks its Service for a moment. */
@@ -29,8 +32,25 @@ const ALARMING_NOTICES = ['foreign-writer', 'foreign-endpoints', 'pods-refused']
 /** Holds that a constraint reports already, that the user asked for, or that follow every start. */
 const UNREMARKABLE: readonly DecisionRecord['reason'][] = ['blocked', 'invalid-policy', 'paused', 'short-history'];
 
+/** Unknown load already has two Events, which also tell a queue from pods. */
+function eventCodeOf(condition: string, { algorithm }: DecisionRecord): string {
+  if (condition !== 'signal-unknown') return condition;
+  return algorithm === 'queue' ? 'queue-unavailable' : 'missing-data';
+}
+
+/** A condition that another trouble already tells of joins that one, whose message has the particulars. */
+function addConditions(troubles: Trouble[], decision: DecisionRecord): void {
+  for (const { code: condition, meaning, advice } of conditionsOf(decision)) {
+    const code = eventCodeOf(condition, decision);
+    const told = troubles.find((trouble) => trouble.code === code);
+    if (!told) troubles.push({ code, condition, message: `${meaning} ${advice}`, afterMs: PASSING_MS });
+    else if (condition === 'invalid-policy') told.condition = condition;
+    else Object.assign(told, { condition, message: `${told.message} ${advice}` });
+  }
+}
+
 export function troublesOf({ constraints, pods, decision, whyLastPodStays }: TroubleFacts): Trouble[] {
-  const troubles = constraints
+  const troubles: Trouble[] = constraints
     .filter(({ kind, code }) => kind !== 'NOTICE' || ALARMING_NOTICES.includes(code))
     .map(({ code, message }) => ({ code, message, afterMs: code === 'foreign-writer' ? 0 : SETTLING_MS }));
   const passing = (code: string, message: string) => troubles.push({ code, message, afterMs: PASSING_MS });
@@ -47,6 +67,7 @@ export function troublesOf({ constraints, pods, decision, whyLastPodStays }: Tro
     passing(decision.reason, decision.explanation);
   }
   if (whyLastPodStays) passing('last-pod-kept', `The last pod stays, because ${whyLastPodStays}.`);
+  if (decision) addConditions(troubles, decision);
   return troubles;
 }
 

@@ -1,5 +1,6 @@
 import type { Workload } from '@tidegate/workload-rules';
 import { replicasOf } from '../cluster/workload.ts';
+import type { OpenConditions } from '../events/clearances.ts';
 import type { TroubleHistory } from '../events/warnings.ts';
 import { FORGET_AFTER_MS, type ForeignWrites, replicasWriter } from './foreign-writes.ts';
 
@@ -22,6 +23,7 @@ export interface LeaderMemory {
   leftAtMs?: number;
   unroutedAtMs?: number;
   troubles?: TroubleHistory;
+  openConditions?: OpenConditions;
 }
 
 /** Adds a change of `replicas` that was not ours, and forgets old ones. */
