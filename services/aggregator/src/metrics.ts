@@ -73,6 +73,20 @@ export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () 
     const read: Reading = () => shard.owned.flatMap(({ id, latest }) => (latest ? [[id, Number(latest[field])]] : []));
     define(Gauge, name, help, read, 'revision');
   }
+
+  // Absent rather than 0, which would add a series for each condition to every healthy revision.
+  new Gauge({
+    name: `${PREFIX}condition`,
+    help: "1 for each condition of the revision's latest decision. Absent otherwise.",
+    labelNames: ['revision', 'condition'],
+    registers: [metrics],
+    collect() {
+      this.reset();
+      for (const { id, latest } of shard.owned) {
+        for (const condition of latest?.conditions ?? []) this.set({ revision: id, condition }, 1);
+      }
+    },
+  });
 }
 
 /** One number, or one for each value of a label. */
