@@ -56,6 +56,19 @@ test('a revision shows a live scale-up, marks panic and held periods, and has th
   }
 });
 
+test('a revision with a condition comes first in the list, and its page says what to do', async () => {
+  const { system, gateway } = await setUp();
+  await system.register({ namespace: 'news', name: 'blog' });
+  system.setLoad(web, { 'web-1': 80 });
+  const page = await open(gateway.url);
+  const first = page.getByRole('row').nth(1);
+  await first.filter({ hasText: /shop\/web.*At max-scale/ }).waitFor();
+  await screenshot(page, 'condition-in-list');
+  await first.getByRole('link').click();
+  expect(await page.locator('.notice').first().innerText()).toMatch(/^At max-scale\..*Raise max-scale/);
+  await screenshot(page, 'condition');
+});
+
 test('it says when the gateway, NATS or the shard is lost, and recovers by itself', async () => {
   const { system, gateway, aggregator } = await setUp();
   const page = await open(`${gateway.url}/#/revisions/shop/web`);

@@ -32,8 +32,10 @@ function insert<T>(items: T[], item: T, timeOf: (item: T) => number, most: numbe
   if (items.length > most) items.shift();
 }
 
-const outcomeOf = ({ replicas, readyReplicas, desiredReplicas, routing, reason, panic, held, shard }: Decision) =>
-  [replicas, readyReplicas, desiredReplicas, routing, reason, panic, held, shard].join();
+function outcomeOf(decision: Decision): string {
+  const { replicas, readyReplicas, desiredReplicas, routing, reason, panic, held, shard, conditions } = decision;
+  return [replicas, readyReplicas, desiredReplicas, routing, reason, panic, held, shard, conditions].join();
+}
 
 /** One revision's past, merged from its published decisions and from fresh ones asked for each second. */
 export class Timeline {

@@ -44,6 +44,7 @@ test('gRPC and JSON give the same answers', async () => {
     pods: [{ name: 'web-1', state: 'reporting', concurrency: 2.5, rps: 9, queuedRequests: 1 }],
     steps: [{ stage: 'load', text: '17.5 in flight' }],
     hints: ['more load'],
+    conditions: ['failing', 'too-warm'],
   });
   const detail = await eventually('the gateway has both', async () => {
     const revision = await gateway.client.getRevision(web);
