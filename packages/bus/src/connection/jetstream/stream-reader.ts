@@ -11,6 +11,11 @@ const BATCH = 256;
 const FETCH_EXPIRY_MS = 2000;
 /** The server then removes the consumer of a reader that died or stalled. */
 const CONSUMER_IDLE_LIMIT_MS = 10_000;
+/**
+ * nats-server 2.9 stores a message that is over the account's limit and then removes it, but goes on counting it as its
+ * subject's last, and so as pending. One empty fetch may be a stall of ours; after this many, nothing will come.
+ */
+const MOST_EMPTY_FETCHES = 2;
 
 type ReadStart = 'all' | 'last-per-subject' | { afterSequence: number } | { timeMs: number };
 
@@ -58,6 +63,7 @@ export async function* readStream(session: Session, options: ReadOptions): Async
   let consumer: Consumer | undefined;
   let batch: ConsumerMessages | undefined;
   let received = 0;
+  let emptyFetches = 0;
   const stopBatch = () => batch?.stop();
   const endings = signal ? [session.ended, signal] : [session.ended];
   for (const ending of endings) ending.addEventListener('abort', stopBatch);
@@ -74,11 +80,13 @@ export async function* readStream(session: Session, options: ReadOptions): Async
         yield { subject, sequence, data, headers, storedAtMs, opensBatch: received === receivedBefore + 1 };
         if (info.pending === 0) yield 'caught-up';
       }
+      emptyFetches = received === receivedBefore ? emptyFetches + 1 : 0;
       if (signal?.aborted || received === receivedBefore + BATCH) continue;
       // A fetch ends in the same way whether there was no more, the consumer is gone or our own stall timed it out.
       const { delivered, num_pending } = await consumer.info();
       if (delivered.consumer_seq !== received) throw new Error(`a message of ${stream} was lost on the way`);
-      if (num_pending === 0) yield 'caught-up';
+      const isMiscounted = options.start === 'last-per-subject' && emptyFetches >= MOST_EMPTY_FETCHES;
+      if (num_pending === 0 || isMiscounted) yield 'caught-up';
     }
   } catch (error) {
     throw inPlainWords(error, session.nats);
