@@ -4,13 +4,15 @@ import type { NatsSettings } from './connection/settings.ts';
 import { type Decisions, decisionsOn } from './decisions/decisions.ts';
 import { type Registry, registryOn } from './registry/registry.ts';
 import { type Reporter, reporterOn } from './reports/reporter.ts';
-import { explain, shardOverview } from './shards/questions.ts';
+import { explain, shardOverview, storageProblem } from './shards/questions.ts';
 import { type TapEvent, tap } from './shards/tap.ts';
 
 export interface Bus extends Reporter {
   readonly registry: Registry;
   readonly decisions: Decisions;
   shards(): Promise<ShardOverview>;
+  /** Why some shard cannot store decisions, with the fix. Asking needs no JetStream. */
+  storageProblem(): Promise<string | undefined>;
   /** A decision made now by the owner, with fresh figures; it is not published, and its sequence is the latest one's. */
   explain(revision: RevisionName): Promise<DecisionRecord | undefined>;
   /** Where an event was lost on the way, a new `state` follows. */
@@ -27,6 +29,7 @@ export function connectBus(settings: NatsSettings, options: LinkOptions): Bus {
     registry: registryOn(link),
     decisions: decisionsOn(link),
     shards: () => shardOverview(link),
+    storageProblem: () => storageProblem(link),
     explain: (revision) => explain(link, revision),
     tap: (revision, signal) => tap(link, revision, signal),
   } satisfies Partial<Bus>);

@@ -30,6 +30,8 @@ export interface RevisionSummary {
   shard: string;
   /** The latest decision. Absent until the first is made. */
   decision?: Decision;
+  /** Present where no shard owns it and decisions cannot be stored: the cause and the fix, as sentences. */
+  storageProblem?: string;
 }
 
 export interface RevisionDetail extends RevisionSummary {
@@ -58,6 +60,8 @@ export interface Shard {
   maxRevisions: number;
   reportsPerSecond: number;
   uptimeSeconds: number;
+  /** Why it cannot store decisions, with the fix. Absent when it can. */
+  storageProblem?: string;
 }
 
 export interface ShardOverview {

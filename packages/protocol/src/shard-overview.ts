@@ -6,6 +6,8 @@ export interface ShardStatus {
   maxRevisions: number;
   reportsPerSecond: number;
   uptimeSeconds: number;
+  /** Why it cannot store decisions, with the fix. */
+  storageProblem?: string;
 }
 
 /** Who decides what. */
@@ -14,3 +16,7 @@ export interface ShardOverview {
   /** Registered revisions that no shard owns, as `namespace/name`. They keep their scale. */
   unowned: string[];
 }
+
+/** The first that any of these has. The shards share one JetStream, so they seldom differ. */
+export const storageProblemAmong = (all: readonly { storageProblem?: string }[]): string | undefined =>
+  all.find(({ storageProblem }) => storageProblem)?.storageProblem;

@@ -74,5 +74,6 @@ export function decodeShardReport(bytes: Uint8Array): ShardReport {
   const wire = decodeAs('ShardReport', tidegate.v1.ShardReport, bytes);
   const { id, maxRevisions, reportsPerSecond, uptimeSeconds, partial } = wire;
   const [revisions, members] = [[...wire.revisions], [...wire.members]];
-  return { id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds, partial, members };
+  const problem = wire.storageProblem ? { storageProblem: wire.storageProblem } : {};
+  return { id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds, partial, members, ...problem };
 }

@@ -12,6 +12,8 @@ export interface AdminOptions {
   log: Log;
   /** Why the service is not ready, or `undefined` when it is. */
   whyNotReady(): string | undefined | Promise<string | undefined>;
+  /** Trouble that leaves the service ready. `/readyz` says it in place of "ok". */
+  warning?(): string | undefined;
   /** More routes, by path. */
   routes?: Record<string, AdminRoute>;
 }
@@ -32,12 +34,19 @@ export function logListening(log: Log, listener: string, address: Address): void
 }
 
 /** Serves `/healthz`, `/readyz` and `/metrics`. */
-export async function startAdmin({ address, metrics, log, whyNotReady, routes }: AdminOptions): Promise<Admin> {
+export async function startAdmin({
+  address,
+  metrics,
+  log,
+  whyNotReady,
+  warning,
+  routes,
+}: AdminOptions): Promise<Admin> {
   const standard: Record<string, AdminRoute> = {
     '/healthz': (_, response) => replyText(response, 200, 'ok'),
     '/readyz': async (_, response) => {
       const reason = await whyNotReady();
-      replyText(response, reason === undefined ? 200 : 503, reason ?? 'ok');
+      replyText(response, reason === undefined ? 200 : 503, reason ?? warning?.() ?? 'ok');
     },
     '/metrics': async (_, response) => {
       const text = await metrics.metrics();

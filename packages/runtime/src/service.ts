@@ -5,7 +5,7 @@ import type { Flag, Flags, FlagValues } from './flags.ts';
 import { collectDefaultMetrics, Metrics } from './metrics.ts';
 import { whenAborted } from './waiting.ts';
 
-export interface RunningService extends Pick<AdminOptions, 'whyNotReady' | 'routes'> {
+export interface RunningService extends Pick<AdminOptions, 'whyNotReady' | 'warning' | 'routes'> {
   /** Taken one after another when the process is asked to stop. The admin port answers until the last has ended. */
   stopSteps: (() => unknown)[];
 }
@@ -29,8 +29,9 @@ export function defineService<Table extends Flags & { admin: Flag<Address> }>(se
       if (!service.omitsProcessMetrics) collectDefaultMetrics({ register: metrics });
       let running: RunningService = { whyNotReady: () => 'starting', stopSteps: [] };
       const whyNotReady = () => running.whyNotReady();
+      const warning = () => running.warning?.();
       const openAdmin = () =>
-        startAdmin({ address: flags.admin as Address, metrics, log, whyNotReady, routes: running.routes });
+        startAdmin({ address: flags.admin as Address, metrics, log, whyNotReady, warning, routes: running.routes });
 
       let admin = service.opensAdminFirst ? await openAdmin() : undefined;
       running = await service.start({ ...invocation, metrics });

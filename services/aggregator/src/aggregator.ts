@@ -22,6 +22,11 @@ export interface AggregatorOptions {
 
 export interface Aggregator {
   whyNotReady(): string | undefined;
+  /**
+   * Failing writes leave it ready. They fail on every shard alike, so shards that were not ready would
+   * only block rollouts and the draining of nodes, which may be part of the cure.
+   */
+  storageProblem(): string | undefined;
   /** Hands its revisions on, then disconnects. */
   close(): Promise<void>;
 }
@@ -56,10 +61,12 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   return {
     whyNotReady() {
       if (!bus.connected) return 'not connected to NATS';
-      if (!bus.registry.live) return 'the registry is not loaded';
+      if (!bus.registry.live) return shard.storageProblem?.message ?? 'the registry is not loaded';
       if (ownership.isActive) return undefined;
       return shard.hasNamesake ? `an older aggregator has the id ${id}` : 'starting or stopping';
     },
+
+    storageProblem: () => shard.storageProblem?.message,
 
     async close() {
       shard.leave();

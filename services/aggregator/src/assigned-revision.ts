@@ -28,6 +28,8 @@ export interface RevisionContext extends WriterContext {
 /** All that a shard does for one revision, from when it is assigned until it has been handed on. */
 export class AssignedRevision {
   readonly id: string;
+  /** Why its last write failed. Only a stored decision clears it, since a take can succeed where no decision can. */
+  failure: unknown;
   readonly #subscription: Subscription;
   readonly #intake: Intake;
   #record: RevisionRecord;
@@ -125,6 +127,9 @@ export class AssignedRevision {
     this.#dueMs = -Infinity;
     this.#writer = new FencedWriter(this.#context, decider, fences, taken, {
       behind: () => this.#hurry(),
+      stored: () => {
+        this.failure = undefined;
+      },
       broken: (error) => {
         ownership.doubt(this.id, error instanceof RefusedWrite ? 'refused' : 'failed');
         this.#context.failed(this.id, error);

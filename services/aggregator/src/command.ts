@@ -43,6 +43,10 @@ To share the work, start another with a different --id. The shards find each oth
     setFlagsFromString('--heap-growing-percent=50');
     const { id = hostname(), maxRevisions } = flags;
     const aggregator = await startAggregator({ nats: flags, id, maxRevisions, log, metrics });
-    return { whyNotReady: aggregator.whyNotReady, stopSteps: [() => aggregator.close()] };
+    return {
+      whyNotReady: aggregator.whyNotReady,
+      warning: aggregator.storageProblem,
+      stopSteps: [() => aggregator.close()],
+    };
   },
 });

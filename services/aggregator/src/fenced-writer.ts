@@ -24,6 +24,8 @@ export interface WriterContext {
 export interface WriterEvents {
   /** A change came while a decision was on its way, so the next one is due. */
   behind(): void;
+  /** A decision has been stored. */
+  stored(): void;
   /** A write did not go through. This writer writes no more. */
   broken(error: unknown): void;
 }
@@ -118,6 +120,7 @@ export class FencedWriter {
       // A copy, since the encoder's bytes are part of a shared pool.
       this.last = { decision: new Uint8Array(encoded), decisionSequence: this.#fences.decision };
       tally.published++;
+      this.#events.stored();
     } catch (error) {
       this.#break(error);
     }

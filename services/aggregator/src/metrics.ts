@@ -1,3 +1,4 @@
+import { STORAGE_FAULTS } from '@tidegate/bus/shard';
 import type { Decision } from '@tidegate/core';
 import { Counter, Gauge, type Metrics } from '@tidegate/runtime';
 import type { Shard } from './shard.ts';
@@ -53,6 +54,11 @@ export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () 
   );
 
   define(Gauge, 'nats_connected', '1 while connected to NATS.', () => Number(isConnected()));
+  const readFaults: Reading = () => {
+    const present = shard.storageProblem?.fault;
+    return STORAGE_FAULTS.map((fault) => [fault, Number(fault === present)]);
+  };
+  define(Gauge, 'storage_problem', '1 while decisions cannot be stored for this cause.', readFaults, 'cause');
   define(Gauge, 'shards', 'Shards that take revisions, this one included.', () => shard.ownership.members.length);
   define(Gauge, 'max_revisions', "This shard's limit; 0 means none.", () => shard.self.maxRevisions);
   define(Gauge, 'owned_revisions', 'Revisions that this shard decides for.', () => shard.owned.length);

@@ -1,5 +1,12 @@
 import { messageOf } from '@tidegate/base';
-import { RefusedWrite, type ShardBus, type ShardHandlers, type TapOutlet } from '@tidegate/bus/shard';
+import {
+  RefusedWrite,
+  type ShardBus,
+  type ShardHandlers,
+  type StorageProblem,
+  storageProblemOf,
+  type TapOutlet,
+} from '@tidegate/bus/shard';
 import { type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Heartbeat } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
@@ -16,7 +23,7 @@ const WARNING_GAP_MS = 10_000;
 export interface ShardEnvironment extends Pick<RevisionContext, 'now' | 'elapsed' | 'later' | 'random'> {
   connect(handlers: ShardHandlers): Pick<ShardBus, 'connected' | 'sendHeartbeat' | 'listen'> & {
     store: RevisionContext['store'];
-    registry: Pick<ShardBus['registry'], 'records' | 'live' | 'hasChanged' | 'oldestFirst'>;
+    registry: Pick<ShardBus['registry'], 'records' | 'live' | 'failure' | 'hasChanged' | 'oldestFirst'>;
   };
 }
 
@@ -61,7 +68,15 @@ export class Shard implements ShardHandlers {
   }
 
   get owned(): AssignedRevision[] {
-    return [...this.#assigned.values()].filter(({ isOwner }) => isOwner);
+    return [...this.#assigned.values()].filter(({ isOwner, failure }) => isOwner && !failure);
+  }
+
+  /** Why the decisions on some revision are not being stored, or why the shard cannot begin. */
+  get storageProblem(): StorageProblem | undefined {
+    if (!this.#bus.connected) return undefined;
+    for (const { failure } of this.#assigned.values()) if (failure) return storageProblemOf(failure);
+    const { failure } = this.#bus.registry;
+    return failure && this.#assigned.size === 0 ? storageProblemOf(failure) : undefined;
   }
 
   get registeredCount(): number {
@@ -119,20 +134,26 @@ export class Shard implements ShardHandlers {
   }
 
   status() {
-    if (!this.ownership.isActive) return undefined;
+    const { isActive, members, peers } = this.ownership;
+    const storageProblem = this.storageProblem?.message;
+    // One that cannot begin answers too, or nobody would learn why; but never in place of a namesake that works.
+    if (!isActive && (!storageProblem || peers.some(({ id }) => id === this.self.id))) return undefined;
     return {
       id: this.self.id,
       revisions: this.owned.map(({ id }) => id).sort(),
       maxRevisions: this.self.maxRevisions,
       reportsPerSecond: this.#rate.perSecond,
       uptimeSeconds: (this.#environment.elapsed() - this.#startedAtMs) / 1000,
-      members: this.ownership.members.map(({ id }) => id),
+      members: (isActive ? members : peers).map(({ id }) => id),
+      storageProblem,
     };
   }
 
   explain(revision: RevisionName) {
     const id = revisionId(revision);
     const { registry } = this.#bus;
+    // A fresh decision would pass for one that is being applied.
+    if (this.ownership.assigned.has(id) && this.#assigned.get(id)?.failure) return 'nobody';
     const isUpToDate = this.ownership.isActive && registry.live && !registry.hasChanged;
     return this.#assigned.get(id)?.explain() ?? (isUpToDate && !this.ownership.owners.has(id) ? 'nobody' : undefined);
   }
@@ -231,6 +252,8 @@ export class Shard implements ShardHandlers {
       return;
     }
     this.tally.failedWrites++;
+    const assigned = this.#assigned.get(revision);
+    if (assigned && this.#bus.connected) assigned.failure = error;
     if (this.#environment.elapsed() - this.#warnedAtMs < WARNING_GAP_MS || !this.#bus.connected) return;
     this.#warnedAtMs = this.#environment.elapsed();
     this.#log.warn({ revision, error: messageOf(error) }, 'cannot store decisions; scale is kept');

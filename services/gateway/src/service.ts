@@ -1,7 +1,7 @@
 import { figure, messageOf } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
 import type { RevisionDetail, RevisionSummary, ShardOverview } from '@tidegate/client';
-import { describeRevision, summarizeRevisions } from '@tidegate/client/revisions';
+import { describeRevision, notRegistered, summarizeRevisions } from '@tidegate/client/revisions';
 import { type DecisionRecord, type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { type Log, pause } from '@tidegate/runtime';
 import { Hub } from './hub.ts';
@@ -55,6 +55,7 @@ export class GatewayService {
   readonly #subscribers = new Set<Subscriber>();
   readonly #sharedOverview = sharedCalls<ShardOverview>();
   readonly #sharedDecision = sharedCalls<DecisionRecord | undefined>();
+  readonly #sharedStorageProblem = sharedCalls<string | undefined>();
   readonly #startedAtMs = performance.now();
   #stopping = false;
   readonly #options: ServiceOptions;
@@ -86,9 +87,10 @@ export class GatewayService {
     const id = revisionId(revision);
     await this.#requireReady();
     const record = this.#hub.records.get(id);
-    if (!record) throw refusal('not-found', `no revision ${id} is registered`);
+    if (!record) throw notRegistered(id, await this.#storageProblem());
     const fresh = await this.#sharedDecision(id, () => this.#options.bus.explain(revision));
-    return describeRevision(record, { fresh, published: this.#hub.latestOf(id) });
+    const storageProblem = fresh ? undefined : await this.#storageProblem();
+    return describeRevision(record, { fresh, published: this.#hub.latestOf(id), storageProblem });
   }
 
   async listShards(): Promise<ShardOverview> {
@@ -136,11 +138,20 @@ export class GatewayService {
     this.#hub.close();
   }
 
+  /** It only adds to another answer, so a failure to ask must not take that one's place. */
+  async #storageProblem(): Promise<string | undefined> {
+    const { bus } = this.#options;
+    if (this.#stopping || !bus.connected) return undefined;
+    return this.#sharedStorageProblem('', () => bus.storageProblem()).catch(() => undefined);
+  }
+
   async #requireReady(): Promise<void> {
     // A call that arrives just as the gateway starts is worth the short wait for NATS.
     while (!this.#stopping && this.whyNotReady() && performance.now() < this.#startedAtMs + START_PATIENCE_MS)
       await pause(20);
     const reason = this.whyNotReady();
-    if (reason) throw refusal('unavailable', reason);
+    if (!reason) return;
+    const storageProblem = await this.#storageProblem();
+    throw refusal('unavailable', storageProblem ? `${reason}. ${storageProblem}` : reason);
   }
 }

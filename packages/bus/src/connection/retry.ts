@@ -1,5 +1,7 @@
 import { messageOf } from '@tidegate/base';
 import { backoffMs, pause } from '@tidegate/runtime';
+import { StorageError } from './jetstream/errors.ts';
+import { STORAGE_FIXES } from './jetstream/storage-problem.ts';
 import type { Link } from './link.ts';
 
 const RETRY = { firstMs: 50, mostMs: 1000 };
@@ -29,7 +31,8 @@ export class Retry {
   async failed(error: unknown, signal: AbortSignal): Promise<void> {
     const { log, connected } = this.#link;
     const level = ++this.#failures % WARN_EVERY === WARN_AT && connected ? 'warn' : 'debug';
-    log[level]({ error: messageOf(error) }, `cannot ${this.#task}; still trying`);
+    const fix = error instanceof StorageError ? STORAGE_FIXES[error.fault] : undefined;
+    log[level]({ error: messageOf(error), ...(fix && { fix }) }, `cannot ${this.#task}; still trying`);
     await pause(backoffMs(this.#failures, RETRY), signal);
   }
 }

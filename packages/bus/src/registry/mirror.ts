@@ -9,6 +9,7 @@ import {
 } from '@tidegate/protocol';
 import { pause } from '@tidegate/runtime';
 import { deferred } from 'nats';
+import { StorageError } from '../connection/jetstream/errors.ts';
 import { REGISTRY, stateOf } from '../connection/jetstream/stores.ts';
 import { readStream } from '../connection/jetstream/stream-reader.ts';
 import { lastMessage, type StoredMessage } from '../connection/jetstream/streams.ts';
@@ -60,6 +61,8 @@ export class RegistryMirror implements RegistryView {
   readonly loaded = deferred<void>();
   /** Whether the copy is complete and being kept up. */
   live = false;
+  /** Why it is not, where JetStream is the cause. */
+  failure: StorageError | undefined;
   incarnation = '';
   readonly #closing = new AbortController();
   readonly #link: Link;
@@ -92,6 +95,7 @@ export class RegistryMirror implements RegistryView {
         await this.#read(session, retry);
       } catch (error) {
         this.live = false;
+        this.failure = error instanceof StorageError ? error : undefined;
         await retry.failed(error, signal);
       }
     }
@@ -114,6 +118,7 @@ export class RegistryMirror implements RegistryView {
       } else if (!this.live) {
         for (const { record } of unseen.values()) await this.#confirmAbsence(session, record);
         this.live = true;
+        this.failure = undefined;
         retry.succeeded();
         this.loaded.resolve();
         await this.#listener.synced?.();

@@ -6,6 +6,7 @@ import {
   revisionId,
   type ShardOverview,
   type ShardStatus,
+  storageProblemAmong,
 } from '@tidegate/protocol';
 import { decodeShardReport } from '@tidegate/protocol/shard';
 import { ErrorCode, NatsError, RequestStrategy } from 'nats';
@@ -47,6 +48,10 @@ export async function shardOverview(link: Link): Promise<ShardOverview> {
   const owned = new Set(shards.flatMap(({ revisions }) => revisions));
   const unowned = entries.map(({ revision }) => revisionId(revision)).filter((id) => !owned.has(id));
   return { shards, unowned: unowned.sort() };
+}
+
+export async function storageProblem(link: Link): Promise<string | undefined> {
+  return storageProblemAmong(await askShards(await link.requireSession()));
 }
 
 export async function explain(link: Link, revision: RevisionName): Promise<DecisionRecord | undefined> {

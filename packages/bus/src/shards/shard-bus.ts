@@ -18,7 +18,8 @@ import { ShardRegistry } from './shard-registry.ts';
 import { explainSubject, HEARTBEAT_SUBJECT, STATUS_SUBJECT, tapSubject } from './subjects.ts';
 import { TapOutlet } from './tap.ts';
 
-export { RefusedWrite } from '../connection/jetstream/errors.ts';
+export { RefusedWrite, STORAGE_FAULTS } from '../connection/jetstream/errors.ts';
+export { type StorageProblem, storageProblemOf } from '../connection/jetstream/storage-problem.ts';
 export type { FencedStore } from './fenced-store.ts';
 export type { ShardRegistry } from './shard-registry.ts';
 export type { TapOutlet } from './tap.ts';

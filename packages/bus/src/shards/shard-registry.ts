@@ -43,6 +43,11 @@ export class ShardRegistry {
     return this.#mirror.live;
   }
 
+  /** Why the stores cannot be made or the registry read, where JetStream is the cause. */
+  get failure(): Error | undefined {
+    return this.#mirror.failure;
+  }
+
   /** Ids, in the same order on every shard. */
   oldestFirst(): string[] {
     return [...this.#mirror.entries]

@@ -1,3 +1,4 @@
+import { storageProblemAmong } from '@tidegate/protocol';
 import { defineCommand, jsonFlag, print } from '@tidegate/runtime';
 import { sourceFlags, withClient } from '../connection/with-client.ts';
 import { describeUnowned, formatShards } from '../terminal/format.ts';
@@ -15,6 +16,7 @@ export const command = defineCommand({
       const overview = await client.listShards({ signal });
       if (!flags.json) return print(formatShards(overview));
       for (const shard of overview.shards) print(JSON.stringify(shard));
-      if (overview.unowned.length > 0) log.warn(describeUnowned(overview.unowned));
+      const trouble = describeUnowned(overview.unowned, storageProblemAmong(overview.shards));
+      if (trouble) log.warn(trouble);
     }),
 });

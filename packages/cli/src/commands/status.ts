@@ -1,8 +1,9 @@
-import { revisionId } from '@tidegate/protocol';
+import { notRegistered } from '@tidegate/client/revisions';
+import { storageProblemAmong } from '@tidegate/protocol';
 import { defineCommand, jsonFlag, print } from '@tidegate/runtime';
 import { filterOf, namespaceFlag } from '../connection/revision-arguments.ts';
 import { sourceFlags, withClient } from '../connection/with-client.ts';
-import { describeUnowned, formatStatus } from '../terminal/format.ts';
+import { describeUnownedAmong, formatStatus } from '../terminal/format.ts';
 
 export const command = defineCommand({
   name: 'status',
@@ -22,14 +23,16 @@ export const command = defineCommand({
         (each) => !name || each.name === name,
       );
       if (revisions.length === 0) {
-        if (name) throw new Error(`no revision ${namespace}/${name} is registered`);
+        const storageProblem = storageProblemAmong((await client.listShards({ signal })).shards);
+        if (name) throw notRegistered(`${namespace}/${name}`, storageProblem);
         if (!flags.json) print(`No revisions are registered${namespace ? ` in ${namespace}` : ''}.`);
+        if (storageProblem) log.warn(storageProblem);
         return;
       }
       if (!flags.json) return print(formatStatus(revisions, Date.now()));
       for (const { decision } of revisions) if (decision) print(JSON.stringify(decision));
-      const unowned = revisions.filter(({ shard }) => !shard).map(revisionId);
-      if (unowned.length > 0) log.warn(describeUnowned(unowned));
+      const trouble = describeUnownedAmong(revisions);
+      if (trouble) log.warn(trouble);
     });
   },
 });

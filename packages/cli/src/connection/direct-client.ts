@@ -1,6 +1,6 @@
 import type { Bus, FollowStart } from '@tidegate/bus';
-import { type Client, GatewayError, type WatchOptions } from '@tidegate/client';
-import { describeRevision, summarizeRevisions } from '@tidegate/client/revisions';
+import type { Client, WatchOptions } from '@tidegate/client';
+import { describeRevision, notRegistered, summarizeRevisions } from '@tidegate/client/revisions';
 import { momentOf } from '@tidegate/client/start-values';
 import { revisionId } from '@tidegate/protocol';
 
@@ -21,9 +21,11 @@ export function createDirectClient(bus: Bus): Client {
 
     async getRevision(revision) {
       const record = await bus.registry.get(revision);
-      if (!record) throw new GatewayError('not-found', `no revision ${revisionId(revision)} is registered`);
+      if (!record) throw notRegistered(revisionId(revision), await bus.storageProblem());
       const fresh = await bus.explain(revision);
-      return describeRevision(record, { fresh, published: fresh ?? (await bus.decisions.latest(revision))[0] });
+      if (fresh) return describeRevision(record, { fresh });
+      const [[published], storageProblem] = await Promise.all([bus.decisions.latest(revision), bus.storageProblem()]);
+      return describeRevision(record, { published, storageProblem });
     },
 
     listShards: () => bus.shards(),

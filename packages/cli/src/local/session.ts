@@ -3,6 +3,7 @@ import type { Policy } from '@tidegate/core';
 import type { DecisionRecord } from '@tidegate/protocol';
 import { pause } from '@tidegate/runtime';
 import { jsonScreen, type Screen, textScreen } from './screen.ts';
+import { storageNews } from './storage-news.ts';
 import type { LocalSystem, SystemOptions } from './system.ts';
 
 const FIRST_DECISION_WAIT_MS = 10 * SECOND_MS;
@@ -32,6 +33,7 @@ export async function withSession(options: SystemOptions, use: (session: Session
   const [decided, finished] = [new AbortController(), new AbortController()];
   let latest: DecisionRecord | undefined;
   let announced = false;
+  let storageProblem: string | undefined;
 
   async function follow({ bus }: LocalSystem): Promise<void> {
     for await (const event of bus.decisions.follow(revision, { from: 'current' }, finished.signal)) {
@@ -42,6 +44,13 @@ export async function withSession(options: SystemOptions, use: (session: Session
     }
   }
 
+  async function followStorage({ bus }: LocalSystem): Promise<void> {
+    for await (storageProblem of storageNews(bus, finished.signal)) {
+      if (storageProblem) log.warn(storageProblem);
+      else log.info('no aggregator reports trouble with storage any more');
+    }
+  }
+
   async function announceAndUse(started: LocalSystem): Promise<void> {
     // Once there is a decision, an aggregator is listening, and the very first request wakes the revision at once.
     if (started.bus.connected) await pause(FIRST_DECISION_WAIT_MS, AbortSignal.any([decided.signal, signal]));
@@ -49,7 +58,7 @@ export async function withSession(options: SystemOptions, use: (session: Session
     screen.addresses(started, revision);
     announced = true;
     if (latest) screen.decision(latest);
-    else if (started.bus.connected)
+    else if (started.bus.connected && !storageProblem)
       log.warn('no decision has come yet; is an aggregator running, and JetStream enabled?');
     if (isStuckAtZero(started.policy))
       log.warn('this policy never starts a replica; give --initial-scale or --paused-replicas');
@@ -57,7 +66,7 @@ export async function withSession(options: SystemOptions, use: (session: Session
   }
 
   try {
-    await Promise.race([announceAndUse(system), follow(system)]);
+    await Promise.race([announceAndUse(system), follow(system), followStorage(system)]);
   } finally {
     finished.abort();
     screen.close?.();

@@ -27,10 +27,19 @@ function headline(decision: Decision): string {
   return `${revisionId(decision)} ${wanted}; it has ${figure(replicas)}, with ${figure(readyReplicas)} ready.${path}`;
 }
 
-function provenance({ time, shard, algorithm }: Decision, fresh: boolean, nowMs: number): string {
+function provenance(
+  { time, shard, algorithm }: Decision,
+  { fresh, storageProblem }: RevisionDetail,
+  nowMs: number,
+): string {
   if (fresh) return `Decided at ${formatClock(time)} by shard ${shard}, with the ${algorithm} algorithm.`;
-  const age = formatAge(nowMs - Date.parse(time));
-  return `No shard answered, so this is the last decision published, ${age} ago by shard ${shard}. See 'tidegate shards'.`;
+  const last = `the last decision published, ${formatAge(nowMs - Date.parse(time))} ago by shard ${shard}`;
+  return storageProblem ? `This is ${last}.` : `No shard answered, so this is ${last}. See 'tidegate shards'.`;
+}
+
+function undecided(revision: RevisionDetail): string {
+  const opening = `${revisionId(revision)} has no decision yet`;
+  return revision.storageProblem ? `${opening}.` : `${opening}, and no shard answered for it. See 'tidegate shards'.`;
 }
 
 function result({ recommendedReplicas, desiredReplicas, replicas, shadow }: Decision): string {
@@ -70,10 +79,11 @@ function policy({ settings, policyValid }: RevisionDetail): string[] {
 }
 
 export function formatExplanation(revision: RevisionDetail, nowMs: number): string {
-  const { decision, fresh, problems } = revision;
+  const { decision, problems, storageProblem } = revision;
   const opening = decision
-    ? [headline(decision), `${formatReason(decision)}: ${decision.explanation}`, provenance(decision, fresh, nowMs)]
-    : [`${revisionId(revision)} has no decision yet, and no shard answered for it. See 'tidegate shards'.`];
+    ? [headline(decision), `${formatReason(decision)}: ${decision.explanation}`, provenance(decision, revision, nowMs)]
+    : [undecided(revision)];
+  if (storageProblem) opening.push(storageProblem);
   return [
     opening.map((sentence) => wrap(printable(sentence))).join('\n'),
     ...section('Conditions', bullets(conditionsOf(decision).map(formatCondition))),

@@ -2,7 +2,7 @@ import { count, figure, listSome, SECOND_MS } from '@tidegate/base';
 import type { Decision, RevisionSummary, ShardOverview } from '@tidegate/client';
 import { type ConditionText, conditionsOf, describeCondition } from '@tidegate/client/conditions';
 import { describeLoad, formatAge, formatClock, marksOf } from '@tidegate/client/wording';
-import { revisionId } from '@tidegate/protocol';
+import { revisionId, storageProblemAmong } from '@tidegate/protocol';
 import { printable, wrap } from '@tidegate/runtime';
 import { formatTable } from './table.ts';
 
@@ -34,13 +34,20 @@ function conditionNotes(revisions: RevisionSummary[]): string[] {
   });
 }
 
-/** A sentence that names the revisions that nobody decides for, and the way out. */
-export function describeUnowned(unowned: string[]): string {
-  const names = listSome(unowned, MOST_NAMED);
-  return `No shard owns ${count(unowned.length, 'revision')}, so scale is kept as it is: ${names}. Start another aggregator, or raise --max-revisions.`;
+/** Names the revisions that nobody decides for, and the way out. `undefined` where all is well. */
+export function describeUnowned(unowned: string[], storageProblem: string | undefined): string | undefined {
+  if (unowned.length === 0) return storageProblem;
+  const [amount, names] = [count(unowned.length, 'revision'), listSome(unowned, MOST_NAMED)];
+  if (storageProblem) return `${storageProblem} Meanwhile no shard owns ${amount}: ${names}.`;
+  // nats-server 2.9 with a full disk stops serving the connections that write, so their shards cannot even answer.
+  const otherwise = 'If one with room is running already, its log says what is wrong.';
+  return `No shard owns ${amount}, so scale is kept as it is: ${names}. Start another aggregator, or raise --max-revisions. ${otherwise}`;
 }
 
-const unownedNote = (unowned: string[]) => (unowned.length > 0 ? ['', wrap(printable(describeUnowned(unowned)))] : []);
+export const describeUnownedAmong = (revisions: RevisionSummary[]): string | undefined =>
+  describeUnowned(revisions.filter(({ shard }) => !shard).map(revisionId), storageProblemAmong(revisions));
+
+const note = (text: string | undefined) => (text ? ['', wrap(printable(text))] : []);
 
 export function formatStatus(revisions: RevisionSummary[], nowMs: number): string {
   const rows = revisions.map((revision) => {
@@ -60,7 +67,7 @@ export function formatStatus(revisions: RevisionSummary[], nowMs: number): strin
   });
   return [
     ...formatTable([['REVISION', 'READY', 'DESIRED', 'LOAD', 'ROUTING', 'REASON', 'SHARD', 'AGE'], ...rows]),
-    ...unownedNote(revisions.filter(({ shard }) => !shard).map(revisionId)),
+    ...note(describeUnownedAmong(revisions)),
     ...conditionNotes(revisions),
   ].join('\n');
 }
@@ -75,5 +82,6 @@ export function formatShards({ shards, unowned }: ShardOverview): string {
     listSome(revisions),
   ]);
   const table = formatTable([['SHARD', 'REVISIONS', 'LIMIT', 'REPORTS/S', 'UP', 'OWNS'], ...rows]);
-  return [...(rows.length > 0 ? table : ['No aggregator is running.']), ...unownedNote(unowned)].join('\n');
+  const trouble = describeUnowned(unowned, storageProblemAmong(shards));
+  return [...(rows.length > 0 ? table : ['No aggregator is running.']), ...note(trouble)].join('\n');
 }

@@ -2,7 +2,8 @@
 
 import { listSome } from '@tidegate/base';
 import { PolicyError } from '@tidegate/core';
-import { policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
+import { policyOf, type RevisionRecord, revisionId, storageProblemAmong } from '@tidegate/protocol';
+import { GatewayError } from '../error.ts';
 import type { Decision, RevisionDetail, RevisionSummary, Setting, ShardOverview } from '../types.ts';
 
 /** In the order of their `namespace/name`. */
@@ -13,6 +14,7 @@ export function summarizeRevisions(
 ): RevisionSummary[] {
   const latest = new Map(decisions.map((decision) => [revisionId(decision), decision]));
   const owners = new Map(shards.flatMap(({ id, revisions }) => revisions.map((revision) => [revision, id])));
+  const storageProblem = storageProblemAmong(shards);
   return records
     .map((record) => ({ id: revisionId(record), record }))
     .sort((a, b) => (a.id < b.id ? -1 : 1))
@@ -22,6 +24,7 @@ export function summarizeRevisions(
       manager,
       shard: owners.get(id) ?? '',
       decision: latest.get(id),
+      storageProblem: owners.has(id) ? undefined : storageProblem,
     }));
 }
 
@@ -56,7 +59,7 @@ function podProblems({ pods }: RevisionRecord): string[] {
 
 export function describeRevision(
   record: RevisionRecord,
-  { fresh, published }: { fresh?: Decision; published?: Decision },
+  { fresh, published, storageProblem }: { fresh?: Decision; published?: Decision; storageProblem?: string },
 ): RevisionDetail {
   const { namespace, name, manager, constraints } = record;
   const { settings, problems } = policyReport(record);
@@ -66,9 +69,14 @@ export function describeRevision(
     manager,
     shard: fresh?.shard ?? '',
     decision: fresh ?? published,
+    storageProblem,
     fresh: fresh !== undefined,
     policyValid: problems.length === 0,
     settings,
     problems: [...problems, ...constraints.map(({ message }) => message), ...podProblems(record)],
   };
 }
+
+/** Storage that takes no decision takes no new record either, which may be why there is none. */
+export const notRegistered = (id: string, storageProblem: string | undefined): GatewayError =>
+  new GatewayError('not-found', `no revision ${id} is registered${storageProblem ? `. ${storageProblem}` : ''}`);

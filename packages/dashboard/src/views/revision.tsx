@@ -94,12 +94,12 @@ function Decided({
   );
 }
 
-function Warnings({ detail: { fresh, decision, problems } }: { detail: RevisionDetail }) {
+function Warnings({ detail: { fresh, decision, problems, storageProblem } }: { detail: RevisionDetail }) {
   return (
     <>
       {!fresh && (
         <Notice tone="danger">
-          No shard answers for this revision, so it keeps its scale.{' '}
+          {storageProblem ?? 'No shard answers for this revision, so it keeps its scale.'}{' '}
           {decision
             ? `This is the last decision, from ${formatClock(decision.time)}.`
             : 'Nothing has been decided yet.'}{' '}

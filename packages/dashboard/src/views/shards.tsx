@@ -1,6 +1,7 @@
 import { count, figure, SECOND_MS } from '@tidegate/base';
 import type { Shard } from '@tidegate/client';
 import { formatAge } from '@tidegate/client/wording';
+import { storageProblemAmong } from '@tidegate/protocol';
 import { Card, Empty, Meter, Notice, PageTitle } from '../parts/basics.tsx';
 import { revisionLink, revisionsLink } from '../route.ts';
 import type { System } from '../system.ts';
@@ -46,6 +47,7 @@ function ShardCard({ shard, total }: { shard: Shard; total: number }) {
 
 export function ShardsView({ system: { overview } }: { system: System }) {
   const { shards = [], unowned = [] } = overview ?? {};
+  const storageProblem = storageProblemAmong(shards);
   const total = shards.reduce((sum, { revisions }) => sum + revisions.length, unowned.length);
   return (
     <>
@@ -55,12 +57,15 @@ export function ShardsView({ system: { overview } }: { system: System }) {
       </div>
       {!overview && <Empty>Loading…</Empty>}
       {overview && shards.length === 0 && <Notice tone="danger">No aggregator is running.</Notice>}
+      {storageProblem && <Notice tone="danger">{storageProblem}</Notice>}
       {unowned.length > 0 && (
         <Card title="Owned by no shard">
-          <Notice tone="danger">
-            Scale is kept as it is for {count(unowned.length, 'revision')}. Start another aggregator, or raise
-            --max-revisions.
-          </Notice>
+          {!storageProblem && (
+            <Notice tone="danger">
+              Scale is kept as it is for {count(unowned.length, 'revision')}. Start another aggregator, or raise
+              --max-revisions.
+            </Notice>
+          )}
           <RevisionLinks revisions={unowned} shard="" />
         </Card>
       )}

@@ -72,6 +72,7 @@ export namespace tidegate {
             revisions?: (string[]|null);
             partial?: (boolean|null);
             members?: (string[]|null);
+            storageProblem?: (string|null);
         }
 
         class ShardReport implements IShardReport {
@@ -83,6 +84,7 @@ export namespace tidegate {
             public revisions: string[];
             public partial: boolean;
             public members: string[];
+            public storageProblem: string;
             public static encode(message: tidegate.v1.IShardReport, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.ShardReport;
         }

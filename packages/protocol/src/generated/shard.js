@@ -577,6 +577,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {Array.<string>|null} [revisions] ShardReport revisions
              * @property {boolean|null} [partial] ShardReport partial
              * @property {Array.<string>|null} [members] ShardReport members
+             * @property {string|null} [storageProblem] ShardReport storageProblem
              */
 
             /**
@@ -653,6 +654,14 @@ export const tidegate = $root.tidegate = (() => {
             ShardReport.prototype.members = $util.emptyArray;
 
             /**
+             * ShardReport storageProblem.
+             * @member {string} storageProblem
+             * @memberof tidegate.v1.ShardReport
+             * @instance
+             */
+            ShardReport.prototype.storageProblem = "";
+
+            /**
              * Encodes the specified ShardReport message. Does not implicitly {@link tidegate.v1.ShardReport.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.ShardReport
@@ -684,6 +693,8 @@ export const tidegate = $root.tidegate = (() => {
                 if (message.members != null && message.members.length)
                     for (let i = 0; i < message.members.length; ++i)
                         writer.uint32(/* id 7, wireType 2 =*/58).string(message.members[i]);
+                if (message.storageProblem != null && Object.hasOwnProperty.call(message, "storageProblem"))
+                    writer.uint32(/* id 8, wireType 2 =*/66).string(message.storageProblem);
                 return writer;
             };
 
@@ -751,6 +762,10 @@ export const tidegate = $root.tidegate = (() => {
                             if (!(message.members && message.members.length))
                                 message.members = [];
                             message.members.push(reader.string());
+                            break;
+                        }
+                    case 8: {
+                            message.storageProblem = reader.string();
                             break;
                         }
                     default:

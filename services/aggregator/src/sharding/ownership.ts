@@ -76,6 +76,11 @@ export class Ownership {
     return this.members.includes(this.self);
   }
 
+  /** The other shards that take revisions. Unlike `members`, it is known before the first `advance`. */
+  get peers(): readonly Identity[] {
+    return this.#membership.active(false);
+  }
+
   /** It holds nothing, and has nothing left to let go of. */
   get isEmpty(): boolean {
     return this.#holdings.size === 0;

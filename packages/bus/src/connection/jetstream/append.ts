@@ -2,7 +2,15 @@
 // during a stall of ours for a timeout, which would cost a shard its revisions. See "a stall" in library-limits.test.ts.
 import { type ApiError, createInbox, headers, type Msg, type MsgHdrs, type NatsConnection } from 'nats';
 import type { Session } from '../link.ts';
-import { CONNECTION_LOST, inPlainWords, NO_ANSWER, NOT_ENABLED, RefusedWrite } from './errors.ts';
+import {
+  CONNECTION_LOST,
+  inPlainWords,
+  NO_ANSWER,
+  NOT_ENABLED,
+  RefusedWrite,
+  StorageError,
+  storageErrorOf,
+} from './errors.ts';
 
 const SWEEP_INTERVAL_MS = 500;
 /** Counted in sweeps and not by the clock, so that a stall counts as one. */
@@ -57,10 +65,10 @@ export async function append({ nats }: Session, subject: string, data: Uint8Arra
   } catch (error) {
     throw inPlainWords(error, nats);
   }
-  if (!reply) throw new Error(nats.isClosed() ? CONNECTION_LOST : NO_ANSWER);
-  if (reply.data.length === 0) throw new Error(NOT_ENABLED);
+  if (!reply) throw nats.isClosed() ? new Error(CONNECTION_LOST) : new StorageError('unavailable', NO_ANSWER);
+  if (reply.data.length === 0) throw new StorageError('unavailable', NOT_ENABLED);
   const { seq, error } = reply.json<{ seq: number; error?: ApiError }>();
   if (!error) return seq;
   if (WRONG_LAST_SEQUENCE.includes(error.err_code ?? 0)) throw new RefusedWrite(error.description);
-  throw new Error(`JetStream: ${error.description}`);
+  throw storageErrorOf(error);
 }
