@@ -1,5 +1,6 @@
 # Prometheus alert rules for Tidegate. docs/monitoring.md says how to load them.
 # A revision's series moves with it from shard to shard, so each rule takes `max by (revision)`.
+# Where two rules describe one fault, the more exact fires sooner, and the other stays quiet while it does.
 groups:
   - name: tidegate-control-plane
     rules:
@@ -38,13 +39,27 @@ groups:
           summary: "{{ $value }} revisions fit on no shard."
           description: They neither scale nor wake. Start another aggregator, or raise --max-revisions.
 
+      - alert: TidegateStorageFull
+        expr: max(max_over_time(tidegate_aggregator_storage_problem{cause="full"}[1m])) == 1
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: JetStream's storage is full, so decisions cannot be stored.
+          description: >-
+            Scale holds, and nothing wakes. Give JetStream more room (a larger volume, max_file_store, or the account's
+            max_file), or delete other streams. Tidegate then resumes by itself.
+
       - alert: TidegateDecisionsNotStored
-        expr: sum(rate(tidegate_aggregator_failed_writes_total[2m])) > 0
+        expr: |
+          (sum(rate(tidegate_aggregator_failed_writes_total[2m])) > 0 or max(tidegate_aggregator_storage_problem) == 1)
+            unless on () ALERTS{alertname="TidegateStorageFull", alertstate="firing"}
         for: 5m
         labels: { severity: critical }
         annotations:
           summary: NATS is not storing decisions.
-          description: Scale holds meanwhile. Check that JetStream has a leader and room on its disk.
+          description: >-
+            Scale holds meanwhile. 'tidegate status' gives the cause. Check that JetStream has a leader and room on its
+            disk; a NATS server whose disk has filled must be restarted once there is room.
 
       - alert: TidegateReportsDropped
         expr: sum by (reason) (rate(tidegate_aggregator_dropped_reports_total{reason!="duplicate"}[5m])) > 0
@@ -64,12 +79,51 @@ groups:
 
   - name: tidegate-revisions
     rules:
+      # A condition has no series while it does not hold. Looking back a minute bridges a failover or a short lull.
+      - alert: TidegateRevisionFailing
+        expr: max by (revision) (max_over_time(tidegate_aggregator_condition{condition="failing"}[1m]))
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Many requests to {{ $labels.revision }} end in a server error."
+          description: "Look at the app's log, its latest rollout and the services that it calls. Run: tidegate explain {{ $labels.revision }}"
+
+      - alert: TidegateMorePodsDoNotHelp
+        expr: |
+          max by (revision) (max_over_time(tidegate_aggregator_condition{condition="not-helping"}[1m]))
+            unless max by (revision) (tidegate_aggregator_shadow) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.revision }} has become far slower, and more pods do not help."
+          description: "Look for the bottleneck in what its pods share, such as a database. Run: tidegate explain {{ $labels.revision }}"
+
+      - alert: TidegatePodsNotStarting
+        expr: max by (revision) (max_over_time(tidegate_aggregator_condition{condition="pods-not-starting"}[1m]))
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "No new pod of {{ $labels.revision }} becomes ready."
+          description: "Look at the new pods, and at the workload's Events. Run: tidegate explain {{ $labels.revision }}"
+
+      - alert: TidegatePolicyInvalid
+        expr: max by (revision) (max_over_time(tidegate_aggregator_condition{condition="invalid-policy"}[1m]))
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.revision }} is not being scaled, because its policy is invalid."
+          description: "Correct its annotations. Run: tidegate explain {{ $labels.revision }}"
+
       - alert: TidegateRevisionHeld
-        expr: max by (revision) (tidegate_aggregator_held) == 1
+        expr: |
+          (
+            max by (revision) (tidegate_aggregator_held) == 1
+              or max by (revision) (tidegate_aggregator_condition{condition="signal-unknown"})
+          ) unless on (revision) ALERTS{alertname="TidegatePolicyInvalid", alertstate="firing"}
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.revision }} cannot scale down, because its data is missing or cannot be trusted."
+          summary: "{{ $labels.revision }} keeps pods that it may not need, because its data is missing or cannot be trusted."
           description: "Run: tidegate explain {{ $labels.revision }}"
 
       - alert: TidegateDecisionNotApplied
@@ -85,17 +139,20 @@ groups:
       - alert: TidegatePodsNotReady
         expr: |
           max by (revision) (tidegate_aggregator_replicas) - max by (revision) (tidegate_aggregator_ready_replicas) > 0
+            unless on (revision) ALERTS{alertname="TidegatePodsNotStarting", alertstate="firing"}
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: "{{ $value }} pods of {{ $labels.revision }} are not ready."
           description: "Run: tidegate explain {{ $labels.revision }}"
 
+      # This covers the condition at-max-scale.
       - alert: TidegateRevisionCapped
         expr: |
           max by (revision) (tidegate_aggregator_recommended_replicas)
             > max by (revision) (tidegate_aggregator_desired_replicas)
             unless max by (revision) (tidegate_aggregator_shadow) == 1
+            unless on (revision) ALERTS{alertname=~"TidegateMorePodsDoNotHelp|TidegatePodsNotStarting", alertstate="firing"}
         for: 30m
         labels: { severity: warning }
         annotations:

@@ -44,6 +44,96 @@ tests:
         eval_time: 16m
         exp_samples: [{ labels: '{revision="shop/web"}', value: 1 }]
 
+  - name: each condition raises one alert, though the older rules see the same fault
+    interval: 1m
+    input_series:
+      - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/failing",condition="failing"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/slow",condition="not-helping"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_recommended_replicas{revision="a/slow"}', values: 9+0x40 }
+      - { series: 'tidegate_aggregator_desired_replicas{revision="a/slow"}', values: 5+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/stuck",condition="pods-not-starting"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_recommended_replicas{revision="a/stuck"}', values: 9+0x40 }
+      - { series: 'tidegate_aggregator_desired_replicas{revision="a/stuck"}', values: 5+0x40 }
+      - { series: 'tidegate_aggregator_replicas{revision="a/stuck"}', values: 5+0x40 }
+      - { series: 'tidegate_aggregator_ready_replicas{revision="a/stuck"}', values: 2+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/invalid",condition="invalid-policy"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_held{revision="a/invalid"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/blind",condition="signal-unknown"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_held{revision="a/blind"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/rising",condition="signal-unknown"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_held{revision="a/rising"}', values: 0+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/capped",condition="at-max-scale"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_recommended_replicas{revision="a/capped"}', values: 9+0x40 }
+      - { series: 'tidegate_aggregator_desired_replicas{revision="a/capped"}', values: 5+0x40 }
+    promql_expr_test:
+      - expr: count by (alertname, revision) (count_over_time(ALERTS{alertstate="firing"}[1h]))
+        eval_time: 35m
+        exp_samples:
+          - { labels: '{alertname="TidegateRevisionFailing",revision="a/failing"}', value: 1 }
+          - { labels: '{alertname="TidegateMorePodsDoNotHelp",revision="a/slow"}', value: 1 }
+          - { labels: '{alertname="TidegatePodsNotStarting",revision="a/stuck"}', value: 1 }
+          - { labels: '{alertname="TidegatePolicyInvalid",revision="a/invalid"}', value: 1 }
+          - { labels: '{alertname="TidegateRevisionHeld",revision="a/blind"}', value: 1 }
+          - { labels: '{alertname="TidegateRevisionHeld",revision="a/rising"}', value: 1 }
+          - { labels: '{alertname="TidegateRevisionCapped",revision="a/capped"}', value: 1 }
+
+  - name: conditions that pass raise nothing, and nor do pods that were never tried
+    interval: 1m
+    input_series:
+      - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/web",condition="failing"}', values: 1 1 1 stale }
+      - { series: 'tidegate_aggregator_condition{revision="a/web",condition="pods-not-starting"}', values: 1+0x6 stale }
+      - { series: 'tidegate_aggregator_storage_problem{cause="full"}', values: 0 1 0+0x38 }
+      - { series: 'tidegate_aggregator_condition{revision="a/trial",condition="not-helping"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_shadow{revision="a/trial"}', values: 1+0x40 }
+    promql_expr_test:
+      - expr: count by (alertname, revision) (count_over_time(ALERTS{alertstate="firing"}[1h]))
+        eval_time: 35m
+        exp_samples: []
+
+  - name: a failover does not restart the wait for a condition
+    interval: 1m
+    input_series:
+      - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
+      - {
+          series: 'tidegate_aggregator_condition{instance="a",revision="a/web",condition="failing"}',
+          values: 1 1 1 stale,
+        }
+      - {
+          series: 'tidegate_aggregator_condition{instance="b",revision="a/web",condition="failing"}',
+          values: _x4 1+0x5,
+        }
+    promql_expr_test:
+      - expr: count by (alertname, revision) (count_over_time(ALERTS{alertstate="firing"}[1h]))
+        eval_time: 6m
+        exp_samples:
+          - { labels: '{alertname="TidegateRevisionFailing",revision="a/web"}', value: 1 }
+
+  - name: full storage raises one alert, and no other as it ends
+    interval: 1m
+    input_series:
+      - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
+      - { series: 'tidegate_aggregator_storage_problem{cause="full"}', values: 1+0x15 0+0x24 }
+      - { series: tidegate_aggregator_failed_writes_total, values: 0+60x15 900+0x24 }
+    promql_expr_test:
+      - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))
+        eval_time: 35m
+        exp_samples:
+          - { labels: '{alertname="TidegateStorageFull"}', value: 1 }
+
+  - name: streams that cannot be made raise an alert, though no write fails
+    interval: 1m
+    input_series:
+      - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
+      - { series: 'tidegate_aggregator_storage_problem{cause="refused"}', values: 1+0x40 }
+      - { series: tidegate_aggregator_failed_writes_total, values: 0+0x40 }
+    promql_expr_test:
+      - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))
+        eval_time: 10m
+        exp_samples:
+          - { labels: '{alertname="TidegateDecisionsNotStored"}', value: 1 }
+
   - name: every other rule fires on its own fault
     interval: 1m
     input_series:
