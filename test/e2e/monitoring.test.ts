@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { PROJECT_ROOT } from '@tidegate/testing';
 import { expect, test } from 'vitest';
+import { CONDITIONS } from '../../packages/core/src/decision.ts';
 import { alerts, grafana, metricsOfEveryService, panelQueries } from './monitoring-support.ts';
 
 /** Prometheus adds these: the first two to each target, and the last to a histogram's buckets. */
@@ -15,7 +16,7 @@ test('the Grafana dashboard and the alert rules use only metrics and labels that
   const uses = [
     ...panelQueries.map(({ expr, legendFormat = '' }) => ({ expr, shown: captures(legendFormat, /{{(\w+)}}/g) })),
     ...alerts.map(({ expr, annotations }) => ({
-      expr,
+      expr: expr.replace(/ALERTS{.*?}/g, ''),
       shown: captures(JSON.stringify(annotations), /\$labels\.(\w+)/g),
     })),
     { expr: grafana.templating.list[1].query, shown: ['revision'] },
@@ -24,7 +25,7 @@ test('the Grafana dashboard and the alert rules use only metrics and labels that
   const problems = uses.flatMap(({ expr, shown }) => {
     const names = captures(expr, /\b(tidegate_\w+)/g).map((name) => name.replace(/_seconds_bucket$/, '_seconds'));
     const grouped = captures(expr, /\bby \(([^)]*)\)/g).flatMap((list) => list.split(', '));
-    const labels = [...shown, ...grouped, ...captures(expr, /(\w+)(?:=~?|!=)"/g)];
+    const selectorsOf = (name) => captures(expr, new RegExp(`${name}\\w*{(.*?)}`, 'g')).join();
     expect(names, expr).not.toEqual([]);
     return names.flatMap((name) => {
       const metric = metrics.getSingleMetric(name);
@@ -34,10 +35,15 @@ test('the Grafana dashboard and the alert rules use only metrics and labels that
         ? metric
         : metrics.getSingleMetric(name.replace(/request_duration_seconds$/, 'requests_in_flight'));
       const known = [...labelNames, ...ADDED_LABELS];
+      const labels = [...shown, ...grouped, ...captures(selectorsOf(name), /(\w+)(?:=~?|!=)"/g)];
       return labels.filter((label) => !known.includes(label)).map((label) => `${name} has no label ${label}`);
     });
   });
   expect([...new Set(problems)]).toEqual([]);
+});
+
+test('the incident guide has a section on every condition', () => {
+  expect(captures(readFileSync(`${PROJECT_ROOT}docs/incidents.md`, 'utf8'), /^### `(.+)`/gm)).toEqual(CONDITIONS);
 });
 
 test('the manual lists every alert', () => {
