@@ -89,9 +89,9 @@ describe('arrivals that come whatever happens', () => {
       seconds: 300,
       load,
     });
-    expect(peakOf(timeline)).toBe(62);
+    expect(peakOf(timeline)).toBe(59);
     expect(timeline.at(-1).reason).toBe('pods-not-starting');
-    expect(timeline.at(-1).account().summary).toMatch(/52 of 62 pods are not starting$/);
+    expect(timeline.at(-1).account().summary).toMatch(/49 of 59 pods are not starting$/);
   });
 
   test('a slow dependency gets pods, which go when it recovers', () => {

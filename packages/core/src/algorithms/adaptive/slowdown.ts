@@ -82,7 +82,7 @@ export class Slowdown {
 
   record(
     load: LoadSecond,
-    { seconds = 0, variability }: Pick<ServiceTime, 'seconds' | 'variability'>,
+    { seconds = 0, variability, congested }: Pick<ServiceTime, 'seconds' | 'variability' | 'congested'>,
     { isWary, isWarmingUp }: Doubts,
   ): void {
     const state = this.#state;
@@ -104,7 +104,8 @@ export class Slowdown {
     if (ended > 0) state.healthyLostShare += (lost / ended - state.healthyLostShare) / LOST_MEMORY_SECONDS[health];
     state.healthyRps += (load.completed - state.healthyRps) / RATE_MEMORY_SECONDS[health];
     state.recentRps += (load.completed - state.recentRps) / RATE_MEMORY_SECONDS.healthy;
-    state.healthySeconds ||= seconds;
+    // While requests queue inside the app, their time is only a guess.
+    if (!congested) state.healthySeconds ||= seconds;
     const memorySeconds = PACE_MEMORY_SECONDS[seconds < state.healthySeconds ? 'faster' : 'slower'];
     if (!isWary && !isWarmingUp)
       state.healthySeconds +=

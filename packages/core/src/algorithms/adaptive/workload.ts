@@ -140,8 +140,9 @@ export class Workload {
   /** The load as it is, with no forecast in it, in the unit of the metric. */
   get countedLoad(): number {
     const offered = this.pod.loadOf(this.arrivals.mean);
+    if (this.#policy.metric === 'rps') return offered;
     // In a freak second, whether requests are piling up in the app has not been judged.
-    if (this.#policy.metric === 'rps' || this.#state.isFreak) return offered;
+    if (this.#state.isFreak) return Math.min(offered, this.inFlight.latest);
     return Math.max(this.inFlight.demand(offered), this.#waitingClients);
   }
 
