@@ -79,10 +79,11 @@ export class Planner {
     const heldCount = this.#recentCounts.record(second, Math.min(countedPods, mostCountedPods, ceiling));
     const heldPods = Math.max(workload.heldPods, heldCount);
     const steadyPods = Math.max(forecast.pods, Math.min(countedPods, mostCountedPods), heldPods);
+    const settledPods = this.#deadBand.settle(Math.min(steadyPods, ceiling), second);
     const inApp = workload.serviceTime.congested ? present.running - fleet.readyReplicas * pod.podSlots : 0;
     const waiting = present.queued + Math.max(0, inApp);
     const claims: Claims = {
-      steady: pod.utilization ? wholePods(steadyPods) : this.#deadBand.settle(steadyPods, second),
+      steady: Math.max(wholePods(steadyPods), pod.utilization ? 0 : settledPods),
       surge: this.#surgePods(situation, second),
       backlog: this.#backlogPods(situation, waiting, second),
       reserve: this.#reservePods(second),

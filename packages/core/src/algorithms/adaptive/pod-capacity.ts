@@ -110,8 +110,9 @@ export class PodCapacity {
       this.#forget();
       state.carriedRps = state.comfortableRps;
     }
-    const isOverrun =
-      serviceTime.pilingSeconds >= PILING_SECONDS || this.#isShrunkTooFar(load, pods, serviceTime.variability);
+    // Pods complete what they began a request's time ago, so until then any rise in load looks like a pile.
+    const isPiling = serviceTime.pilingSeconds >= Math.max(PILING_SECONDS, serviceTime.seconds ?? 0);
+    const isOverrun = isPiling || this.#isShrunkTooFar(load, pods, serviceTime.variability);
     if (isOverrun && pods > 0) this.#noteOverrun(load.completed / pods, load.rps / load.pods);
     if (
       serviceTime.congested ||

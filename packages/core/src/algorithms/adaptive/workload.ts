@@ -189,7 +189,7 @@ export class Workload {
 
     const { source, pods } = this.forecast(load.second);
     // The end of a burst on a timer is known, so there is nothing to wait and see.
-    this.#heldPods = this.#recentForecasts.record(load.second, source === 'rhythm' ? 0 : pods);
+    this.#heldPods = this.#recentForecasts.record(load.second, source === 'rhythm' ? 0 : Math.min(pods, experiment.ceiling));
     // Before a pod has run there is no forecast, and so nothing to judge.
     if ((load.pods === 0 && !pod.podRps) || isFreak || experiment.isWary) return;
     this.#review(load, Math.max(pods, this.#heldPods, Math.min(this.countedPods, this.mostCountedPods)));
