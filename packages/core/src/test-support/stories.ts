@@ -40,13 +40,16 @@ export class Story {
     return Array.from({ length: this.replicas }, (_, index) => `pod-${index}`);
   }
 
-  /** `silent` pods send nothing; with `deaf` no report arrives; with `frozen` no decision is applied. */
-  run(seconds, load, { silent = 0, deaf = false, frozen = false, decisionsPerSecond = 1 } = {}) {
+  /**
+   * `silent` pods send nothing; with `deaf` no report arrives; with `frozen` no decision is applied.
+   * `change(stat, index)` gives the fields in which a pod's report differs.
+   */
+  run(seconds, load, { silent = 0, deaf = false, frozen = false, decisionsPerSecond = 1, change = () => ({}) } = {}) {
     const from = this.decisions.length;
     for (let second = 0; second < seconds; second++) {
       for (let made = 1; made <= decisionsPerSecond; made++) {
         this.nowMs += 1000 / decisionsPerSecond;
-        if (made === decisionsPerSecond) this.#report(load, deaf ? Infinity : silent);
+        if (made === decisionsPerSecond) this.#report(load, deaf ? Infinity : silent, change);
         const fleet = { replicas: this.replicas, readyReplicas: this.replicas, readyPods: this.pods, ...this.fleet };
         this.decisions.push(Object.assign(this.scaler.decide(fleet, this.nowMs), { atMs: this.nowMs }));
         if (!frozen) this.replicas = this.decision.desiredReplicas;
@@ -55,10 +58,11 @@ export class Story {
     return this.decisions.slice(from);
   }
 
-  #report(load, silent) {
+  #report(load, silent, change) {
     const sequence = ++this.#sequence;
-    for (const pod of this.pods.slice(silent)) {
-      this.scaler.observe(sidecarStat(pod, load / this.replicas, { sequence }), this.nowMs);
+    for (const [index, pod] of this.pods.slice(silent).entries()) {
+      const stat = sidecarStat(pod, load / this.replicas, { sequence });
+      this.scaler.observe({ ...stat, ...change(stat, index) }, this.nowMs);
     }
     const held = this.replicas === 0 ? load : 0;
     if (silent === Infinity || (held === 0 && !this.held)) return;

@@ -5,12 +5,13 @@ import { Hpa } from './hpa.ts';
 import { Simulation } from './simulation.ts';
 
 /** Runs a fixed number of pods, and gives the outcome and every report. */
-function runFixed({ pods, rps, seconds, annotations = {}, routing = 'SERVE', lateAfterMs = 1000, ...app }) {
+function runFixed({ pods, rps, seconds, annotations = {}, routing = 'SERVE', lateAfterMs = 1000, clients, ...app }) {
   const scenario = {
     app: { startupMs: 1000, cores: 1, cpuMs: 0, waitMs: 0, sizeDeviation: 0, ...app },
     arrivals: eachSecond(seconds, () => rps),
     durationMs: seconds * 1000,
     replicas: pods,
+    clients,
     lateAfterMs,
   };
   const reports = [];
@@ -45,6 +46,33 @@ describe('the model agrees with queueing theory', () => {
     const late = (routing) =>
       runFixed({ pods: 10, rps: 60, seconds: 200, waitMs: 100, lateAfterMs: 100, annotations, routing }).outcome.late;
     expect(late('PROXY') * 20).toBeLessThan(late('SERVE'));
+  });
+});
+
+describe('in an incident', () => {
+  test('a shared bottleneck completes as much for 40 pods as for 4', () => {
+    for (const pods of [4, 40]) {
+      const { mean } = runFixed({ pods, rps: 300, seconds: 100, waitMs: 100, sharedSlots: 10 });
+      expect(mean('completedCount')).toBeCloseTo(100, -0.8);
+    }
+  });
+
+  test('a client that leaves is abandoned, not completed, and fails once however often it asks again', () => {
+    const clients = { timeoutMs: 500, retries: 2 };
+    const { mean, outcome } = runFixed({ pods: 2, rps: 50, seconds: 200, waitMs: 1000, clients });
+    expect(mean('completedCount')).toBe(0);
+    expect(mean('abandonedCount')).toBeCloseTo(150, -1);
+    expect(outcome.failed).toBe(outcome.requests);
+  });
+
+  test('errors are reported as failed', () => {
+    const { mean } = runFixed({ pods: 2, rps: 100, seconds: 200, waitMs: 100, failsAt: (second) => second >= 100 });
+    expect(mean('failedCount') / mean('completedCount')).toBeCloseTo(0.5, 1);
+  });
+
+  test('ten clients that wait for replies of 100 ms send 100 requests a second', () => {
+    const { mean } = runFixed({ pods: 2, rps: 0, seconds: 200, waitMs: 100, clients: { waitingAt: () => 10 } });
+    expect(mean('requestCount')).toBeCloseTo(100, -0.7);
   });
 });
 

@@ -85,6 +85,6 @@ export function assumptionsOf({ scenario, seed, results }: Comparison): string[]
     `Pods: ${replicas} at first, ${figure(app.cores)}-core, ${formatDuration(app.startupMs)} to start.`,
     `Policy: ${policy.join(', ') || 'the defaults'}.`,
     `Late means failed, or ${formatDuration(lateAfterMs)} slower than on an idle pod; the p99 delay leaves failed ones out.`,
-    `This is a simulation (seed ${seed}): it has no network, and clients never back off.`,
+    `This is a simulation (seed ${seed}): it has no network, and clients ${scenario.clients?.retries ? 'ask again at once' : 'never back off'}.`,
   ];
 }

@@ -1,6 +1,7 @@
 import { count, figure, formatDuration, percent, SECOND_MS } from '@tidegate/base';
 import type { Policy } from '../../policy/policy.ts';
 import type { Account } from '../algorithm.ts';
+import { describeLoad } from '../words.ts';
 import { drainSeconds } from './backlog.ts';
 import type { Findings } from './findings.ts';
 import { wholePods } from './numbers.ts';
@@ -14,13 +15,15 @@ const FAR = 2;
 const FARTHEST_HINT = 3;
 /** A rate under this is what a fading mean has left of a request long ago. */
 const FAINT_RPS = 0.001;
+/** A share under this would be written as 0%. */
+const FAINT_SHARE = 0.001;
 
 const time = (seconds: number) =>
   seconds < 0.01 ? `${figure(seconds * SECOND_MS)}ms` : formatDuration(seconds * SECOND_MS);
-const whole = (amount: number) => figure(amount < 10 ? amount : Math.round(amount));
-const rate = (rps: number) => `${count(rps < 10 ? rps : Math.round(rps), 'request')} a second`;
+const rounded = (amount: number) => (amount < 10 ? amount : Math.round(amount));
+const whole = (amount: number) => figure(rounded(amount));
+const rate = (rps: number) => `${count(rounded(rps), 'request')} a second`;
 const stated = (texts: (string | false | undefined)[]) => texts.filter((text) => typeof text === 'string');
-const unitOf = ({ metric }: Policy) => (metric === 'rps' ? 'requests a second' : 'in flight');
 
 function describeArrivals({ plan, rps, slope, beat }: Findings): string {
   const forecast = rate(plan.forecast.rps);
@@ -45,7 +48,7 @@ function describeNeed(findings: Findings, policy: Policy): string {
   if (isCounted(findings)) {
     const stalled = `, but requests are piling up in the app, so ${wholePods(plan.mostCountedPods)} are tried first`;
     const isStalled = wholePods(plan.mostCountedPods) < wholePods(plan.countedPods);
-    return `${figure(countedLoad)} ${unitOf(policy)} ${sum(countedLoad, target, plan.countedPods)}${isStalled ? stalled : ''}`;
+    return `${describeLoad(countedLoad, policy)} ${sum(countedLoad, target, plan.countedPods)}${isStalled ? stalled : ''}`;
   }
   if (plan.forecast.source === 'crowd' && serviceSeconds) {
     const clients = rps * serviceSeconds;
@@ -81,7 +84,14 @@ function describeBacklog(findings: Findings): string {
   const waiting = `${count(Math.round(plan.waiting), 'request')} waiting`;
   if (!targetRps)
     return `${waiting}, and none has completed to show how long they take: ${pods} first, and more if needed`;
-  return `${waiting} on top of ${rate(rps)}: ${pods}, aiming to clear them within ${time(drainSeconds(findings.startupSeconds))} of being ready`;
+  const arrivals = rps >= FAINT_RPS ? ` on top of ${rate(rps)}` : '';
+  return `${waiting}${arrivals}: ${pods}, aiming to clear them within ${time(drainSeconds(findings.startupSeconds))} of being ready`;
+}
+
+function describeReserve({ plan, burstsRecur, waitedWithoutReserve }: Findings): string {
+  const cause = burstsRecur || plan.idle ? 'bursts keep coming' : 'load has lately risen';
+  const gain = `; without it ${percent(waitedWithoutReserve)} of recent requests would have waited`;
+  return `${cause} faster than pods start, so the reserve is ${count(plan.claims.reserve, 'pod')}${waitedWithoutReserve >= FAINT_SHARE ? gain : ''}`;
 }
 
 function describeClaim(claim: keyof Claims, findings: Findings, policy: Policy): string {
@@ -97,7 +107,7 @@ function describeClaim(claim: keyof Claims, findings: Findings, policy: Policy):
     case 'backlog':
       return describeBacklog(findings);
     case 'reserve':
-      return `${findings.burstsRecur || findings.plan.idle ? 'bursts keep coming' : 'load has lately risen'} faster than pods start, so the reserve is ${pods}; without it ${percent(findings.waitedWithoutReserve)} of recent requests would have waited`;
+      return describeReserve(findings);
     case 'trouble':
       return findings.isLosing
         ? `requests are failing or being given up, so the fleet keeps its ${pods}`
@@ -200,7 +210,7 @@ function suggestTarget(
   if (target < FAR * full) return undefined;
   const round = (load: number) => Number((load * CAPACITY_UTILIZATION).toPrecision(2));
   const instead = policy.metric === 'rps' ? '' : `, or metric rps with a target of ${round(capacityRps)},`;
-  return `a pod is full at about ${figure(Number(full.toPrecision(2)))} ${unitOf(policy)}, far below the target of ${figure(target)}: a target of ${round(full)}${instead} would add pods in time without that having to be learned`;
+  return `a pod is full at about ${describeLoad(Number(full.toPrecision(2)), policy)}, far below the target of ${figure(target)}: a target of ${round(full)}${instead} would add pods in time without that having to be learned`;
 }
 
 function hintsFor(findings: Findings, policy: Policy): (string | false | undefined)[] {
@@ -211,7 +221,7 @@ function hintsFor(findings: Findings, policy: Policy): (string | false | undefin
   // Headroom grows more slowly than load, so this is a little low for small fleets.
   const growth = plan.pods / Math.max(plan.forecast.pods, countedPodsOf(findings));
   const more = isCounted(findings)
-    ? `${whole(findings.countedLoad * growth)} ${unitOf(policy)}`
+    ? describeLoad(rounded(findings.countedLoad * growth), policy)
     : rate(plan.forecast.rps * growth);
   return [
     findings.overdue && 'see why the pods that were asked for are not becoming ready',

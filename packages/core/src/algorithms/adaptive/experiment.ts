@@ -183,10 +183,12 @@ export class Experiment {
   #giveBack(): void {
     const state = this.#state;
     const { pods, rps, earlierPods, earlierRps } = this.#throughput.figures;
-    state.usefulPods ||= Math.ceil(earlierPods);
+    const triedPods = Math.round(pods);
+    const isKnown = state.usefulPods > 0 && state.usefulPods < triedPods;
+    if (!isKnown) state.usefulPods = clamp(Math.ceil(earlierPods), 1, Math.max(1, triedPods - 1));
     state.ceiling = state.usefulPods;
     state.usefulRps = state.bestRps = Math.max(state.bestRps, earlierRps);
-    [state.triedPods, state.triedRps] = [Math.round(pods), rps];
+    [state.triedPods, state.triedRps] = [triedPods, rps];
     state.retrySeconds = clamp(2 * state.retrySeconds, RETRY_SECONDS.first, RETRY_SECONDS.most);
     state.waitedSeconds = 0;
     state.isNotHelping = state.isWary = true;

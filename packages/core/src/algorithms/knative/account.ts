@@ -3,6 +3,7 @@ import type { Reason } from '../../decision.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { podTotal } from '../../policy/targets.ts';
 import type { Account } from '../algorithm.ts';
+import { describeLoad } from '../words.ts';
 import { DEFAULT_UTILIZATION_PERCENTAGE, type KnativeStep, panicWindowSeconds, podTarget } from './step.ts';
 
 type KnativeReason = Extract<
@@ -22,11 +23,10 @@ export function reasonFor(step: KnativeStep, policy: Policy): KnativeReason {
 
 export function accountFor(step: KnativeStep, policy: Policy): Account {
   const { ready, stablePods, panicPods, replicas } = step;
-  const unit = policy.metric === 'rps' ? 'requests a second' : 'in flight';
   const target = podTarget(policy);
   const window = formatDuration(policy.windowMs);
   const need = (load: number, over: string, pods: number) =>
-    `${figure(load)} ${unit} over ${over} ÷ ${figure(target)} a pod needs ${count(pods, 'pod')}`;
+    `${describeLoad(load, policy)} over ${over} ÷ ${figure(target)} a pod needs ${count(pods, 'pod')}`;
   const stable = need(policy.metric === 'rps' ? step.rps : step.concurrency, window, stablePods);
   const recent = need(step.panicLoad, `${panicWindowSeconds(policy)}s`, panicPods);
   const panicking = step.panicAtMs > -Infinity;
@@ -48,7 +48,7 @@ export function accountFor(step: KnativeStep, policy: Policy): Account {
   const threshold = `${figure(policy.panicThresholdPercentage)}% of ${readyPods}`;
 
   const steps = [
-    `a pod's target is ${figure(podTotal(policy))} × ${figure(utilization)}% = ${figure(target)} ${unit}`,
+    `a pod's target is ${figure(podTotal(policy))} × ${figure(utilization)}% = ${describeLoad(target, policy)}`,
     `stable window: ${stable}`,
     `panic window: ${recent}; ${panicking ? `in panic, so no pod is removed for ${panicLeft}` : `a panic starts at ${threshold}`}`,
   ];
@@ -57,7 +57,7 @@ export function accountFor(step: KnativeStep, policy: Policy): Account {
   const hints = [
     replicas === 0
       ? 'the first request starts a pod'
-      : `an average above ${figure(replicas * target)} ${unit} adds a pod`,
+      : `an average above ${describeLoad(replicas * target, policy)} adds a pod`,
   ];
   if (replicas > 1) hints.push(`an average of ${figure((replicas - 1) * target)} or less removes one`);
   if (replicas === 1) hints.push(`${window} with no request removes the last pod`);
