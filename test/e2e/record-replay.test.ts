@@ -1,9 +1,13 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createReadStream, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connectBus } from '@tidegate/bus';
 import { eventually, jsonLines, PROJECT_ROOT, quietLog, startNats, startTidegate, tidegate } from '@tidegate/testing';
 import { expect, onTestFinished, test } from 'vitest';
+import { readRecording } from '../../packages/simulator/src/replay/recording.ts';
+
+/** Too few to change a decision. */
+const LOSSES = { failedCount: 0.25, meanFailedSeconds: 0.02, abandonedCount: 0.125 };
 
 function scratchFile(name) {
   const folder = mkdtempSync(join(tmpdir(), 'tidegate-'));
@@ -11,7 +15,7 @@ function scratchFile(name) {
   return join(folder, name);
 }
 
-test('replay of a live recording gives the decisions that were made, across a change of shard', async () => {
+test('replay of a live recording gives the reports and decisions that were made, across a change of shard', async () => {
   const nats = await startNats();
   onTestFinished(nats.close);
   const bus = connectBus({ nats: [nats.url] }, { name: 'test', log: quietLog });
@@ -25,6 +29,7 @@ test('replay of a live recording gives the decisions that were made, across a ch
       runningRequests: load,
       requestCount: 10 * load,
       completedCount: 10 * load,
+      ...LOSSES,
     };
     bus.report(revision, { podName: 'pod', periodMs: 250, sequence: ++sequence, meanServiceSeconds: 0.1, ...figures });
   }, 250);
@@ -48,6 +53,13 @@ test('replay of a live recording gives the decisions that were made, across a ch
   load = 300;
   await eventually('another is recorded', recordedUpTo(20));
   expect((await recorder.stop('SIGINT')).code).toBe(0);
+
+  const replayed = [];
+  for await (const { event } of readRecording(createReadStream(file), () => {})) {
+    if (event.kind === 'report') replayed.push(event.stat);
+  }
+  expect(replayed.length).toBeGreaterThan(0);
+  expect(replayed).toMatchObject(replayed.map(() => LOSSES));
 
   const live = jsonLines(readFileSync(file, 'utf8')).flatMap(({ verdict }) => verdict ?? []);
   expect(jsonLines((await tidegate(['replay', file, '--json'])).stdout)).toMatchObject(live);

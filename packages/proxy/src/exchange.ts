@@ -1,4 +1,5 @@
 import type { Linked } from './list.ts';
+import type { Ending } from './outcome.ts';
 import type { LocalReply } from './refusal.ts';
 import type { Upstream } from './upstream.ts';
 
@@ -27,7 +28,7 @@ export interface ExchangeGate {
 }
 
 /** One request and its reply. A subclass speaks a protocol; the gate decides when and where it is sent. */
-export abstract class Exchange implements Linked<Exchange> {
+export abstract class Exchange implements Linked<Exchange>, Ending {
   previous: Exchange | undefined = undefined;
   next: Exchange | undefined = undefined;
   stage: Stage = 'new';
@@ -37,6 +38,7 @@ export abstract class Exchange implements Linked<Exchange> {
   activeMs = this.arrivedMs;
   /** Of the reply to the client; 0 until it begins. */
   status = 0;
+  clientGaveUp = false;
   /** It says that it came through an activator. */
   proxied = false;
   /** How long that activator lets it wait here; 0 means that it does not want it back. */
@@ -62,6 +64,10 @@ export abstract class Exchange implements Linked<Exchange> {
   /** The client is to blame for the present silence: more of the request is due, and there is room for it. */
   abstract get awaitsClient(): boolean;
 
+  abstract get hasHiddenFailure(): boolean;
+
+  abstract get isStream(): boolean;
+
   /** It has become a tunnel, in which silence is no fault. */
   get isTunnel(): boolean {
     return false;
@@ -70,22 +76,34 @@ export abstract class Exchange implements Linked<Exchange> {
   /** Ends it with a reply of our own, or by cutting off the reply that is under way. */
   answer(reply: LocalReply): void {
     if (this.stage === 'done') return;
+    this.clientGaveUp = reply.code === 'client-timeout' || (reply.code === 'timeout' && this.isReplyUnread);
     this.abandonUpstream();
     if (this.status === 0) {
       this.status = reply.status;
       this.writeLocalReply(reply);
+      this.finish(reply);
     } else {
+      // In this order, because Node tells of a stream that we close just as it does of a client that leaves.
+      this.finish(reply);
       this.cutOff();
     }
-    this.finish(reply);
   }
 
   /** The client has left. */
   cancel(): void {
     if (this.stage === 'done') return;
+    this.clientGaveUp = !this.isReplyWhole;
     this.abandonUpstream();
     this.finish();
   }
+
+  /** The app has sent all of its reply, though the exchange has not finished yet. */
+  protected get isReplyWhole(): boolean {
+    return false;
+  }
+
+  /** More of the reply is waiting than the client has taken. */
+  protected abstract get isReplyUnread(): boolean;
 
   protected finish(reply?: LocalReply): void {
     this.gate.finish(this, reply);

@@ -2,6 +2,7 @@ import { formatDuration } from '@tidegate/base';
 import type { DeliveryFailure, Exchange, ExchangeGate, Stage } from './exchange.ts';
 import { List } from './list.ts';
 import { Meter } from './meter.ts';
+import { type Outcome, outcomeOfRunning } from './outcome.ts';
 import { type LocalReply, refusal } from './refusal.ts';
 import { Reports, type ReportsOptions } from './reports.ts';
 import { Tally } from './tally.ts';
@@ -116,8 +117,9 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     } else if (code === 'handed-back') {
       this.meter.handedBack();
     } else {
-      if (code === 'queue-full' || code === 'queue-timeout') this.meter.rejected();
-      else if (stage === 'running' && code !== 'upstream-unreachable') this.meter.completed(nowMs - exchange.startedMs);
+      // At any other stage it has not been counted as an arrival, unless it was and found the queue full.
+      if (stage === 'running') this.ran(exchange, outcomeOfRunning(exchange, code), nowMs);
+      else if (stage === 'queued' || code === 'queue-full') this.meter.ended('rejected', 0);
       this.tally.add(exchange.status, nowMs - exchange.arrivedMs, code);
     }
   }
@@ -129,6 +131,12 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
       while (list.first) list.first.answer(CLOSED);
     }
     this.reports.close();
+  }
+
+  /** Counts the end of an exchange that had a slot. */
+  protected ran({ startedMs }: Exchange, outcome: Outcome, nowMs: number): void {
+    this.meter.ended(outcome, nowMs - startedMs);
+    this.tally.addOutcome(outcome, nowMs - startedMs);
   }
 
   protected enqueue(exchange: Exchange, nowMs: number): void {

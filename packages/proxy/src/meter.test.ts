@@ -9,7 +9,7 @@ test('requests are weighted by time, with waiting and proxied shares told apart'
   meter.arrived(true);
   meter.move(1, 0, true, 100);
   meter.move(0, -1, false, 200);
-  meter.completed(200);
+  meter.ended('completed', 200);
   meter.move(-1, 1, true, 200);
 
   expect(meter.take(500)).toEqual({
@@ -24,8 +24,28 @@ test('requests are weighted by time, with waiting and proxied shares told apart'
     completedCount: 2,
     meanServiceSeconds: 0.2,
     rejectedCount: 0,
+    failedCount: 0,
+    meanFailedSeconds: 0,
+    abandonedCount: 0,
   });
   expect(meter.take(1500)).toMatchObject({ periodMs: 1000, averageConcurrentRequests: 1, requestCount: 0 });
+});
+
+test('a failure is a completion with its time, and an abandoned or rejected request is neither', () => {
+  const meter = new Meter(0);
+  meter.ended('completed', 280);
+  meter.ended('failed', 5);
+  meter.ended('failed', 15);
+  meter.ended('abandoned', 9000);
+  meter.ended('rejected', 2000);
+  expect(meter.take(500)).toMatchObject({
+    completedCount: 6,
+    meanServiceSeconds: 0.1,
+    failedCount: 4,
+    meanFailedSeconds: 0.01,
+    abandonedCount: 2,
+    rejectedCount: 2,
+  });
 });
 
 test('a period is never given as 0, which would mean a second', () => {
@@ -41,6 +61,15 @@ test('a request that is handed back is no arrival, and takes nothing from direct
   meter.handedBack();
   meter.handedBack();
   expect(meter.take(1000)).toMatchObject({ requestCount: 1, proxiedRequestCount: 0 });
+});
+
+test('a request that is handed back after its arrival was reported is taken off a later period', () => {
+  const meter = new Meter(0);
+  meter.arrived(true);
+  meter.take(1000);
+  meter.handedBack();
+  for (const proxied of [false, true, true]) meter.arrived(proxied);
+  expect(meter.take(2000)).toMatchObject({ requestCount: 2, proxiedRequestCount: 1 });
 });
 
 test('however the time is cut into periods, they add up to the time that requests spent', () => {

@@ -1,4 +1,5 @@
 import type { Stat } from '@tidegate/core';
+import type { Outcome } from './outcome.ts';
 
 export type Measurement = Pick<
   Stat,
@@ -13,6 +14,9 @@ export type Measurement = Pick<
   | 'completedCount'
   | 'meanServiceSeconds'
   | 'rejectedCount'
+  | 'failedCount'
+  | 'meanFailedSeconds'
+  | 'abandonedCount'
 >;
 
 /** What a period has added up so far. An area is requests multiplied by milliseconds. */
@@ -25,7 +29,12 @@ class Sums {
   completed = 0;
   serviceMs = 0;
   rejected = 0;
+  failed = 0;
+  failedMs = 0;
+  abandoned = 0;
 }
+
+const meanSeconds = (totalMs: number, count: number) => (count > 0 ? totalMs / count / 1000 : 0);
 
 /** Counts requests, weighting each by the time that it spends here. It is given the time and has no timers. */
 export class Meter {
@@ -34,6 +43,8 @@ export class Meter {
   /** The most in flight at once in this period. */
   peak = 0;
   #proxied = 0;
+  /** Handed back after their arrival had been reported. As many later ones are left out. */
+  #overcounted = 0;
   #sums = new Sums();
   #sinceMs: number;
   #changedMs: number;
@@ -52,22 +63,29 @@ export class Meter {
   }
 
   arrived(proxied: boolean): void {
-    if (proxied) this.#sums.proxiedArrivals++;
-    else this.#sums.directArrivals++;
+    if (!proxied) this.#sums.directArrivals++;
+    else if (this.#overcounted > 0) this.#overcounted--;
+    else this.#sums.proxiedArrivals++;
   }
 
   /** A request went back to its activator. It will arrive again, here or elsewhere, and must count only once. */
   handedBack(): void {
     if (this.#sums.proxiedArrivals > 0) this.#sums.proxiedArrivals--;
+    else this.#overcounted++;
   }
 
-  rejected(): void {
-    this.#sums.rejected++;
-  }
-
-  completed(serviceMs: number): void {
-    this.#sums.completed++;
-    this.#sums.serviceMs += serviceMs;
+  /** @param serviceMs Its time at the app, which counts only for a completion. */
+  ended(outcome: Outcome, serviceMs: number): void {
+    const sums = this.#sums;
+    if (outcome === 'rejected' || outcome === 'abandoned') {
+      sums[outcome]++;
+      return;
+    }
+    sums.completed++;
+    sums.serviceMs += serviceMs;
+    if (outcome !== 'failed') return;
+    sums.failed++;
+    sums.failedMs += serviceMs;
   }
 
   /** One request enters the queue or the app (1), leaves (-1), or moves between them (one of each). */
@@ -98,8 +116,11 @@ export class Meter {
       runningRequests: this.running,
       queuedRequests: this.queued,
       completedCount: perSecond(sums.completed),
-      meanServiceSeconds: sums.completed > 0 ? sums.serviceMs / sums.completed / 1000 : 0,
+      meanServiceSeconds: meanSeconds(sums.serviceMs, sums.completed),
       rejectedCount: perSecond(sums.rejected),
+      failedCount: perSecond(sums.failed),
+      meanFailedSeconds: meanSeconds(sums.failedMs, sums.failed),
+      abandonedCount: perSecond(sums.abandoned),
     };
     this.#sums = new Sums();
     this.#sinceMs = nowMs;

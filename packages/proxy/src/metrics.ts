@@ -38,6 +38,13 @@ export function registerGateMetrics({ metrics, prefix, labelNames, gates }: Gate
     [0, { reason: 'queue-full' }],
     ...[...tally.byRefusal].map(([reason, count]): Reading => [count, { reason }]),
   ]);
+  define(Counter, 'failed_requests_total', 'Server errors and broken replies.', [], ({ tally }) => [[tally.failed]]);
+  define(Counter, 'failed_request_seconds_total', 'Time that failed requests ran for.', [], ({ tally }) => [
+    [tally.failedSeconds],
+  ]);
+  define(Counter, 'abandoned_requests_total', 'Running requests whose client gave up.', [], ({ tally }) => [
+    [tally.abandoned],
+  ]);
   define(Counter, 'ignored_requests_total', 'Requests for ignored paths.', [], ({ tally }) => [[tally.ignored]]);
   define(Counter, 'dropped_reports_total', 'Reports lost while NATS was away.', [], (gate) => [[gate.reports.dropped]]);
   define(Gauge, 'requests_in_flight', 'Requests here now, queued ones included.', [], ({ meter }) => [

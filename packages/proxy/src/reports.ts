@@ -19,7 +19,10 @@ export interface ReportsOptions {
 const isIdle = (measured: Measurement) =>
   measured.averageConcurrentRequests === 0 && measured.requestCount === 0 && measured.rejectedCount === 0;
 
-/** The sidecars tell what happens at the app, and an activator must not tell it again. */
+/**
+ * The sidecars tell what happens at the app, and an activator must not tell it again.
+ * Its failed and abandoned requests do go out, for people to read: the ledger takes those from sidecars alone.
+ */
 const NOT_FROM_ACTIVATORS = {
   averageProxiedConcurrentRequests: 0,
   proxiedRequestCount: 0,

@@ -1,3 +1,4 @@
+import type { Outcome } from './outcome.ts';
 import type { RefusalCode } from './refusal.ts';
 
 export const DURATION_BOUNDS_SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
@@ -13,6 +14,16 @@ export class Tally {
   readonly byDuration = new Float64Array(DURATION_BOUNDS_SECONDS.length + 1);
   durationSeconds = 0;
   ignored = 0;
+  failed = 0;
+  failedSeconds = 0;
+  abandoned = 0;
+
+  addOutcome(outcome: Outcome, serviceMs: number): void {
+    if (outcome === 'abandoned') this.abandoned++;
+    if (outcome !== 'failed') return;
+    this.failed++;
+    this.failedSeconds += serviceMs / 1000;
+  }
 
   add(status: number, durationMs: number, refused: RefusalCode | undefined): void {
     const code = status || CLIENT_LEFT;

@@ -1,4 +1,5 @@
 // Whatever clients and apps do, every slot comes back: the count ends at exactly 0, and the limit can be filled again.
+// And each arrival is reported once as completed, abandoned or rejected.
 import { createServer as createHttp2Server } from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, freePort } from '@tidegate/testing';
@@ -6,7 +7,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { webSocketEcho } from './support/apps.ts';
 import { http2Session, rawClient, webSocket } from './support/clients.ts';
-import { HOST, useStack, WAYS } from './support/stack.ts';
+import { HOST, total, useStack, WAYS } from './support/stack.ts';
 
 const { newRevision } = useStack();
 
@@ -67,7 +68,7 @@ test.each(WAYS)('after any mix of aborts, resets and timeouts through the %s, th
     timeout: '150ms',
     'hold-timeout': '150ms',
   };
-  const { port, addPod, addActivator, route } = await newRevision(policy);
+  const { port, addPod, addActivator, route, reports } = await newRevision(policy);
   const pod = await addPod([webSocketEcho(app).server, createHttp2Server(app)]);
   const podPorts = pod.addresses.map((address) => address.port);
   const routes = [
@@ -91,6 +92,18 @@ test.each(WAYS)('after any mix of aborts, resets and timeouts through the %s, th
     }),
     { seed: 20_261_225, numRuns: Number(process.env.TIDEGATE_TEST_RUNS ?? 12), endOnFailure: true },
   );
+
+  const sources = way === 'sidecar' ? (['SIDECAR'] as const) : (['SIDECAR', 'ACTIVATOR'] as const);
+  const heard = reports('SIDECAR').length;
+  await eventually('all of it is reported', () => reports('SIDECAR').length >= heard + 2);
+  const sum = (field) => total(reports('SIDECAR'), field);
+  const ends = ['completedCount', 'abandonedCount', 'rejectedCount'].map(sum);
+  // A request that is handed back after a report is taken off a later arrival, and the last few have none after them.
+  const unexplained = sum('requestCount') - ends[0] - ends[1] - ends[2];
+  expect(unexplained).toBeGreaterThanOrEqual(0);
+  expect(unexplained).toBeLessThanOrEqual(way === 'sidecar' ? 0 : policy['queue-depth']);
+  expect(Math.min(...ends.slice(0, 2))).toBeGreaterThan(0);
+  for (const source of sources) expect(total(reports(source), 'failedCount')).toBeGreaterThan(0);
 
   for (let slot = 0; slot < LIMIT; slot++) await eventually('a slot is free', () => webSocket(ports[0]));
   await untilAll(LIMIT);

@@ -3,47 +3,15 @@ import { once } from 'node:events';
 import { constants, createServer } from 'node:http2';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { credentials, Metadata, makeGenericClientConstructor, Server, ServerCredentials, status } from '@grpc/grpc-js';
+import { Metadata, status } from '@grpc/grpc-js';
 import { eventually } from '@tidegate/testing';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { hello } from './support/apps.ts';
 import { http2Session, sendHttp2, steadyLoad, times } from './support/clients.ts';
+import { grpcApp, grpcClient, SERVICE } from './support/grpc.ts';
 import { HOST, useStack, WAYS } from './support/stack.ts';
 
 const { through, newRevision } = useStack();
-
-const method = (path: string, streams: boolean) => ({
-  path,
-  requestStream: streams,
-  responseStream: streams,
-  requestSerialize: (text) => Buffer.from(text),
-  requestDeserialize: String,
-  responseSerialize: (text) => Buffer.from(text),
-  responseDeserialize: String,
-});
-const SERVICE = {
-  say: method('/test.Echo/Say', false),
-  chat: method('/test.Echo/Chat', true),
-  check: method('/grpc.health.v1.Health/Check', false),
-};
-
-async function grpcApp(handlers): Promise<number> {
-  const server = new Server();
-  server.addService(SERVICE, handlers);
-  onTestFinished(() => server.forceShutdown());
-  return new Promise((resolve) =>
-    server.bindAsync(`${HOST}:0`, ServerCredentials.createInsecure(), (_, port) => resolve(port)),
-  );
-}
-
-function grpcClient(port: number) {
-  const Client = makeGenericClientConstructor(SERVICE, 'Echo');
-  const client = new Client(`${HOST}:${port}`, credentials.createInsecure(), { 'grpc.enable_http_proxy': 0 });
-  onTestFinished(() => client.close());
-  const call = (name: string, text: string) =>
-    new Promise((resolve, reject) => client[name](text, (error, reply) => (error ? reject(error) : resolve(reply))));
-  return { client, call };
-}
 
 const streamApp = (onStream, options = {}) =>
   createServer(options).on('stream', (stream, ...rest) =>

@@ -4,13 +4,9 @@ import { eventually } from '@tidegate/testing';
 import { expect, test } from 'vitest';
 import { heldApp, hello } from './support/apps.ts';
 import { send, times } from './support/clients.ts';
-import { useStack } from './support/stack.ts';
+import { total, useStack } from './support/stack.ts';
 
 const { through, newRevision } = useStack();
-
-/** Turns a rate back into the number of requests that the reports cover. */
-const total = (stats: Stat[], field: keyof Stat) =>
-  Math.round(stats.reduce((sum, stat) => sum + (Number(stat[field]) * stat.periodMs) / 1000, 0));
 
 const isNothing = (stat: Stat) => stat.averageConcurrentRequests + stat.requestCount + stat.queuedRequests === 0;
 

@@ -3,6 +3,7 @@ import { PassThrough } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { Exchange } from '../exchange.ts';
 import { ERROR_HEADER, isSafeMethod, PATIENCE_HEADER, PROXIED_HEADER, PROXIED_VALUE } from '../headers.ts';
+import { isStreamType } from '../outcome.ts';
 import { type LocalReply, refusal, upstreamFailure } from '../refusal.ts';
 import type { Http1Connection } from './connection.ts';
 import { interimReply, pairsOf, ReplyHead, RequestHead } from './head.ts';
@@ -29,6 +30,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
   #attempt: 'unsent' | 'sent' | 'answered' | 'handed-back' = 'unsent';
   #offersReturn = false;
   #replyBytes = -1;
+  #replyType = '';
 
   constructor(
     protected readonly connection: Http1Connection,
@@ -59,6 +61,14 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
   get awaitsClient(): boolean {
     if (this.stage === 'receiving') return true;
     return this.#upload !== null && this.status === 0 && !this.request.complete && !this.#upload.writableNeedDrain;
+  }
+
+  get hasHiddenFailure(): boolean {
+    return false;
+  }
+
+  get isStream(): boolean {
+    return this.isTunnel || (this.#replyBytes < 0 && isStreamType(this.#replyType));
   }
 
   send(): void {
@@ -120,6 +130,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     this.#writeHead(status, statusText, head.headers);
     this.status = status;
     this.#replyBytes = hasBody ? head.bodyBytes : 0;
+    this.#replyType = head.contentType;
     // A stream's first event may be far off. An empty write sends the headers, along with whatever else this turn brings.
     if (this.#replyBytes < 0 || this.#replyBytes > TEXT_REPLY_BYTES) response.write('', 'latin1');
   }
@@ -182,6 +193,10 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
   /** The protocol that the client asks to switch to. */
   protected get upgrade(): string | null {
     return null;
+  }
+
+  protected get isReplyUnread(): boolean {
+    return this.response.writableNeedDrain;
   }
 
   protected override finish(reply?: LocalReply): void {

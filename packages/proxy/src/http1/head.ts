@@ -79,6 +79,7 @@ export class ReplyHead {
   bodyBytes = -1;
   upgrade = '';
   errorCode = '';
+  contentType = '';
 
   /**
    * @param parsed The same headers, as undici has already decoded them. Decoding them again would cost as much.
@@ -115,7 +116,8 @@ export class ReplyHead {
         case 'transfer-encoding':
           break;
         default:
-          if (key === ERROR_HEADER) this.errorCode = value;
+          if (key === 'content-type') this.contentType = value;
+          else if (key === ERROR_HEADER) this.errorCode = value;
           this.headers.push(textOf(raw[index]), value);
       }
     }

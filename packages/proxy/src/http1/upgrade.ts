@@ -12,6 +12,7 @@ const HALF_CLOSED_MS = 2000;
 /** A request to switch protocols, such as a WebSocket's. If the app agrees, it is in flight until the tunnel closes. */
 export class UpgradeExchange extends Http1Exchange {
   #tunnel: Duplex | undefined;
+  #wasResetByApp = false;
 
   constructor(connection: Http1Connection, request: IncomingMessage) {
     super(connection, request, new ServerResponse(request));
@@ -34,6 +35,10 @@ export class UpgradeExchange extends Http1Exchange {
     return this.#tunnel !== undefined;
   }
 
+  override get hasHiddenFailure(): boolean {
+    return this.#wasResetByApp;
+  }
+
   onRequestUpgrade(
     { rawHeaders }: Dispatcher.DispatchController,
     status: number,
@@ -49,7 +54,11 @@ export class UpgradeExchange extends Http1Exchange {
     socket.write(
       interimReply(status, 'Switching Protocols', ['Connection', 'Upgrade', 'Upgrade', upgrade, ...headers]),
     );
-    tunnel.on('error', () => socket.destroy());
+    tunnel.on('error', () => {
+      // Once either side has closed its end, a reset is only an untidy goodbye.
+      this.#wasResetByApp = socket.readable && !tunnel.readableEnded;
+      socket.destroy();
+    });
     tunnel.on('close', () => {
       socket.destroySoon();
       this.finish();

@@ -9,6 +9,7 @@ import {
   PROXIED_HEADER,
   PROXIED_VALUE,
 } from '../headers.ts';
+import { isGrpcServerError, isStreamType } from '../outcome.ts';
 import { type LocalReply, refusal, upstreamFailure } from '../refusal.ts';
 import { isGrpc, respondLocally, withRepeats } from './head.ts';
 import type { PooledSession, SessionFailure } from './sessions.ts';
@@ -36,6 +37,9 @@ export class Http2Exchange extends Exchange {
   #readsBody = false;
   #bodyEnded: boolean;
   #requestTrailers: IncomingHttpHeaders | undefined = undefined;
+  #reply: IncomingHttpHeaders | undefined = undefined;
+  #replyTrailers: IncomingHttpHeaders | undefined = undefined;
+  #replyEnded = false;
   #resetCode: number = NGHTTP2_INTERNAL_ERROR;
   readonly #connection: StreamOwner;
   readonly #stream: ServerHttp2Stream;
@@ -87,8 +91,29 @@ export class Http2Exchange extends Exchange {
     );
   }
 
+  get hasHiddenFailure(): boolean {
+    const reply = this.#reply;
+    if (!reply) return false;
+    // A call that ends before its first message has its status among the headers.
+    const grpcStatus = (this.#replyTrailers ?? reply)['grpc-status'];
+    return grpcStatus === undefined ? this.#replyEnded && isGrpc(reply) : isGrpcServerError(String(grpcStatus));
+  }
+
+  get isStream(): boolean {
+    const reply = this.#reply;
+    return reply !== undefined && reply['content-length'] === undefined && isStreamType(reply['content-type'] ?? '');
+  }
+
   send(): void {
     this.upstream?.http2.acquire(this.#onSession);
+  }
+
+  protected override get isReplyWhole(): boolean {
+    return this.#replyEnded;
+  }
+
+  protected get isReplyUnread(): boolean {
+    return this.#stream.writableNeedDrain;
   }
 
   protected override finish(reply?: LocalReply): void {
@@ -200,15 +225,16 @@ export class Http2Exchange extends Exchange {
     this.status = Number(reply[':status']);
     this.activeMs = performance.now();
     this.#kept = undefined;
-    if (stream.writableEnded) outgoing.resume();
+    this.#reply = reply;
+    this.#replyEnded = stream.writableEnded;
+    if (this.#replyEnded) outgoing.resume();
     else this.#forwardReplyBody(outgoing);
   }
 
   #forwardReplyBody(outgoing: ClientHttp2Stream): void {
     const stream = this.#stream;
-    let trailers: IncomingHttpHeaders | undefined;
     outgoing.on('trailers', (parsed, _, raw?: string[]) => {
-      trailers = withRepeats(parsed, raw);
+      this.#replyTrailers = withRepeats(parsed, raw);
     });
     outgoing.on('data', (chunk: Buffer) => {
       this.activeMs = performance.now();
@@ -216,11 +242,13 @@ export class Http2Exchange extends Exchange {
     });
     stream.on('drain', () => outgoing.resume());
     outgoing.on('end', () => {
-      if (outgoing === this.#outgoing && !outgoing.rstCode && !outgoing.destroyed) stream.end();
+      if (outgoing !== this.#outgoing || outgoing.rstCode || outgoing.destroyed) return;
+      this.#replyEnded = true;
+      stream.end();
     });
     stream.on('wantTrailers', () => {
       try {
-        stream.sendTrailers(trailers ?? {});
+        stream.sendTrailers(this.#replyTrailers ?? {});
       } catch {
         stream.close(NGHTTP2_INTERNAL_ERROR);
       }

@@ -4,7 +4,7 @@ import type { Server } from 'node:net';
 import { startActivator } from '@tidegate/activator';
 import { connectBus } from '@tidegate/bus';
 import { connectTestBus } from '@tidegate/bus/testing';
-import { parsePolicy } from '@tidegate/core';
+import { parsePolicy, type Stat } from '@tidegate/core';
 import { type Report, revisionRecord } from '@tidegate/protocol';
 import { startQueueProxy } from '@tidegate/queue-proxy';
 import { listen, Metrics } from '@tidegate/runtime';
@@ -38,6 +38,10 @@ export function sumOf(exposition: string, text: string): number {
   const lines = exposition.split('\n').filter((line) => !line.startsWith('#') && line.includes(text));
   return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
 }
+
+/** Turns a rate back into the number of requests that the reports cover. */
+export const total = (stats: Stat[], field: keyof Stat) =>
+  Math.round(stats.reduce((sum, stat) => sum + (Number(stat[field]) * stat.periodMs) / 1000, 0));
 
 function metered() {
   const metrics = new Metrics();
