@@ -118,6 +118,17 @@ function registerMetrics(metrics: Metrics, revisions: Revisions, bus: ActivatorO
     gates: () => revisions.entries.map(({ gate, revision }) => [gate, { revision: revisionId(revision) }]),
   });
   new Gauge({
+    name: 'tidegate_activator_failing_pods',
+    help: 'Pods that get only a trickle of requests, because they fail more than the others.',
+    labelNames: ['revision'],
+    registers: [metrics],
+    collect() {
+      this.reset();
+      for (const { gate, revision } of revisions.entries)
+        this.set({ revision: revisionId(revision) }, gate.failingPods);
+    },
+  });
+  new Gauge({
     name: 'tidegate_activator_nats_connected',
     help: '1 while it can report, and learn of new pods.',
     registers: [metrics],

@@ -1,7 +1,9 @@
 import { isIP } from 'node:net';
 import type { PodRecord } from '@tidegate/protocol';
-import { Upstream } from '@tidegate/proxy';
+import { type Exchange, Upstream } from '@tidegate/proxy';
 import { pause } from '@tidegate/runtime';
+import type { Candidate } from './balancer.ts';
+import { Health } from './health.ts';
 
 /** A pod that has gone may answer nothing at all. This allows for one lost SYN. */
 const CONNECT_TIMEOUT_MS = 1500;
@@ -30,13 +32,16 @@ export class PodPort extends Upstream {
 }
 
 /** A ready pod, as one activator sees it. */
-export class Pod {
+export class Pod implements Candidate {
   readonly host: string;
+  readonly health = new Health();
   /** By route. */
   readonly ports = new Map<string, PodPort>();
   /** Of this activator's requests. */
   inFlight = 0;
   reachable = true;
+  /** The latest request that it was given while it was failing, until that has been judged. */
+  trial: Exchange | undefined = undefined;
   #readySinceMs = performance.now();
   #handedBackMs = -Infinity;
   #removed = false;
@@ -56,6 +61,10 @@ export class Pod {
     }
   }
 
+  serves(route: string | undefined): boolean {
+    return this.reachable && (route === undefined || this.ports.has(route));
+  }
+
   hasRoom(slots: number, nowMs: number): boolean {
     if (!this.reachable || this.inFlight >= slots || nowMs - this.#handedBackMs < REST_MS) return false;
     return (
@@ -64,7 +73,6 @@ export class Pod {
     );
   }
 
-  /** The lowest is chosen. */
   rank(slots: number, nowMs: number): number {
     return this.inFlight + (nowMs - this.#handedBackMs < LAST_CHOICE_MS ? slots : 0);
   }

@@ -5,11 +5,14 @@ import {
   type DeliveryFailure,
   type Exchange,
   Gate,
+  isServerError,
   type LocalReply,
+  type Outcome,
   type ReportsOptions,
   refusal,
   type Upstream,
 } from '@tidegate/proxy';
+import { Balancer } from './balancer.ts';
 import { isHost, Pod, type PodPort } from './pod.ts';
 
 /**
@@ -19,6 +22,8 @@ import { isHost, Pod, type PodPort } from './pod.ts';
 const FIRST_PATIENCE_MS = 25;
 const MOST_PATIENCE_MS = 1600;
 const MAX_CLOSED_ATTEMPTS = 3;
+/** A stream may not end for hours, so one that began well and has lasted this long shows that its pod works. */
+const PROVEN_STREAM_MS = 1000;
 
 const DROPPED = refusal('upstream-failed', 'the pod closed the connection without a reply');
 
@@ -26,16 +31,18 @@ const DROPPED = refusal('upstream-failed', 'the pod closed the connection withou
 export class RevisionGate extends Gate<Policy> {
   readonly marksRequests = true;
   #podsByKey = new Map<string, Pod>();
-  #pods: Pod[] = [];
-  /** Where the search for a pod starts, so that equal pods take turns. */
-  #turn = Math.floor(Math.random() * 1000);
+  readonly #balancer = new Balancer<Pod>(Math.floor(Math.random() * 1000));
 
   constructor(policy: Policy, reporting: Pick<ReportsOptions, 'podName' | 'send'>) {
     super(policy, { ...reporting, source: 'ACTIVATOR' });
   }
 
   get hasPods(): boolean {
-    return this.#pods.length > 0;
+    return this.#balancer.pods.length > 0;
+  }
+
+  get failingPods(): number {
+    return this.#balancer.failingPods;
   }
 
   setPods(records: readonly PodRecord[]): void {
@@ -50,7 +57,7 @@ export class RevisionGate extends Gate<Policy> {
       this.#podsByKey.set(key, pod);
     }
     for (const pod of former.values()) pod.remove();
-    this.#pods = [...this.#podsByKey.values()];
+    this.#balancer.setPods([...this.#podsByKey.values()]);
     this.startQueued();
     if (former.size > 0 && !this.hasPods && this.queued.size > 0) this.reports.surge(performance.now());
   }
@@ -67,6 +74,7 @@ export class RevisionGate extends Gate<Policy> {
   deliveryFailed(exchange: Exchange, failure: DeliveryFailure): void {
     const port = exchange.upstream as PodPort;
     const { pod } = port;
+    if (pod.trial === exchange) pod.trial = undefined;
     if (failure === 'handed-back') {
       exchange.handBacks++;
       pod.handedBack();
@@ -82,26 +90,26 @@ export class RevisionGate extends Gate<Policy> {
     else queueMicrotask(() => this.bypass(exchange));
   }
 
-  protected takeSlot({ route }: Exchange, nowMs: number): Upstream | undefined {
-    const pods = this.#pods;
-    const slots = this.#slots;
-    let best: PodPort | undefined;
-    let bestRank = Infinity;
-    this.#turn = (this.#turn + 1) % (pods.length || 1);
-    for (let step = 0; step < pods.length && bestRank > 0; step++) {
-      const pod = pods[(this.#turn + step) % pods.length] as Pod;
-      const rank = pod.rank(slots, nowMs);
-      const port = rank < bestRank && pod.hasRoom(slots, nowMs) ? pod.ports.get(route) : undefined;
-      if (!port) continue;
-      best = port;
-      bestRank = rank;
-    }
-    if (best) best.pod.inFlight++;
-    return best;
+  protected takeSlot(exchange: Exchange, nowMs: number): Upstream | undefined {
+    this.#passLastingTrials(nowMs);
+    const pod = this.#balancer.take(exchange.route, this.#slots, nowMs);
+    if (!pod) return undefined;
+    pod.inFlight++;
+    if (pod.health.isFailing) pod.trial = exchange;
+    return pod.ports.get(exchange.route);
   }
 
   protected hasFreeSlot(nowMs: number): boolean {
-    return this.#pods.some((pod) => pod.hasRoom(this.#slots, nowMs));
+    this.#passLastingTrials(nowMs);
+    return this.#balancer.hasRoom(this.#slots, nowMs);
+  }
+
+  protected override ran(exchange: Exchange, outcome: Outcome, nowMs: number): void {
+    super.ran(exchange, outcome, nowMs);
+    const { pod } = exchange.upstream as PodPort;
+    if (pod.trial === exchange) pod.trial = undefined;
+    if (outcome === 'completed') this.#balancer.succeeded(pod, nowMs - exchange.startedMs);
+    else if (outcome === 'failed') this.#balancer.failed(pod, nowMs - exchange.startedMs, nowMs);
   }
 
   protected returnSlot(upstream: Upstream): void {
@@ -127,9 +135,20 @@ export class RevisionGate extends Gate<Policy> {
   }
 
   protected bypassFor({ route }: Exchange): Upstream | LocalReply {
-    const ports = this.#pods.flatMap((pod) => (pod.reachable && pod.ports.get(route)) || []);
+    const ports = this.#balancer.pods.flatMap((pod) => (pod.reachable && pod.ports.get(route)) || []);
     const { ignorePathsStatus: status, ignorePathsBody: body } = this.settings;
     return ports[Math.floor(Math.random() * ports.length)] ?? { status, body };
+  }
+
+  #passLastingTrials(nowMs: number): void {
+    if (this.failingPods === 0) return;
+    for (const pod of this.#balancer.pods) {
+      const { trial } = pod;
+      if (!trial || nowMs - trial.startedMs < PROVEN_STREAM_MS || !trial.isStream || isServerError(trial.status))
+        continue;
+      pod.trial = undefined;
+      this.#balancer.succeeded(pod, nowMs - trial.startedMs);
+    }
   }
 
   get #slots(): number {

@@ -20,10 +20,10 @@ async function service(args: string[]) {
   };
 }
 
-export async function sidecarProcess(natsUrl: string, appPort: number, flags = '') {
-  const usual = `--listen 0 --upstream ${appPort} --nats ${natsUrl} --revision test/app --pod pod-1`;
+export async function sidecarProcess(natsUrl: string, appPort: number, flags = '', name = 'pod-1') {
+  const usual = `--listen 0 --upstream ${appPort} --nats ${natsUrl} --revision test/app --pod ${name}`;
   const sidecar = await service(['queue-proxy', ...`${usual} ${flags}`.trim().split(' ')]);
-  return { ...sidecar, name: 'pod-1', port: portOf(await sidecar.addressOf('proxy')) };
+  return { ...sidecar, name, port: portOf(await sidecar.addressOf('proxy')) };
 }
 
 export async function activatorProcess(natsUrl: string, flags = '') {
