@@ -6,12 +6,9 @@
 // a concurrency limit of 1, which describes the app exactly. Late is failed, or 250 ms over the app's own 25 ms.
 // Pod-seconds are the replicas asked for, over time.
 
-import { Agent, get } from 'node:http';
 import { fileURLToPath } from 'node:url';
-import { pause } from '@tidegate/runtime';
-import { eventually, jsonLines, startTidegate } from '@tidegate/testing';
-import { atRates } from '../../packages/simulator/src/model/arrivals.ts';
-import { createRandom } from '../../packages/simulator/src/model/random.ts';
+import { latePercent, sendLoad } from './support/open-load.ts';
+import { mostPods, podSeconds, withScaledApp } from './support/scaled-app.ts';
 
 const APP = fileURLToPath(new URL('./algorithms/app.js', import.meta.url));
 const LOAD = [
@@ -21,65 +18,22 @@ const LOAD = [
 ];
 const LATE_MS = 275;
 
-/** Gives each request's time, or Infinity where it failed. It is counted from when the request was due. */
-async function sendLoad(url: string): Promise<number[]> {
-  const agent = new Agent({ keepAlive: true });
-  const next = atRates(LOAD)(createRandom(1));
-  const startMs = performance.now();
-  const answers = [];
-  for (let arrival = next(); arrival; arrival = next()) {
-    const dueMs = startMs + arrival.atMs;
-    if (dueMs > performance.now() + 1) await pause(dueMs - performance.now());
-    answers.push(
-      new Promise((resolve) => {
-        get(url, { agent }, (response) => {
-          response
-            .resume()
-            .on('end', () => resolve(response.statusCode === 200 ? performance.now() - dueMs : Infinity));
-        }).on('error', () => resolve(Infinity));
-      }),
-    );
-  }
-  return Promise.all(answers).finally(() => agent.destroy());
-}
-
 async function trial(policy: string, algorithm: string): Promise<void> {
-  const flags = `--json --listen 0 --api 0 --window 10s --max-scale 16 --min-scale 1 --algorithm ${algorithm} ${policy}`;
-  const run = startTidegate(['run', ...flags.split(' '), '--', process.execPath, APP]);
-  const decisions = () => jsonLines(run.output.stdout);
-  try {
-    const url = `http://${await run.addressOf('app')}/`;
-    await eventually('a pod is ready', () => decisions().at(-1)?.readyReplicas > 0);
-    const startMs = Date.now();
-    const timesMs = (await sendLoad(url)).sort((a, b) => a - b);
-    const endMs = Date.now();
-
-    let [podMs, starts, peak, replicas, sinceMs] = [0, 0, 1, 1, startMs];
-    for (const decision of decisions()) {
-      const atMs = Math.min(endMs, Math.max(startMs, Date.parse(decision.time)));
-      podMs += replicas * (atMs - sinceMs);
-      starts += Math.max(0, Math.max(1, decision.replicas) - replicas);
-      [replicas, sinceMs] = [Math.max(1, decision.replicas), atMs];
-      peak = Math.max(peak, replicas);
-    }
-    podMs += replicas * (endMs - sinceMs);
-    const late = (100 * timesMs.filter((timeMs) => timeMs > LATE_MS).length) / timesMs.length;
-    const failed = timesMs.filter((timeMs) => timeMs === Infinity).length;
-    const p99 = `${timesMs[Math.floor(timesMs.length * 0.99)].toFixed(0)} ms`;
-    const cells = [
-      `\`${policy}\``,
-      algorithm,
-      `${late.toFixed(1)}%`,
-      failed,
-      p99,
-      (podMs / 1000).toFixed(0),
-      starts,
-      peak,
-    ];
-    console.log(`| ${cells.join(' | ')} |`);
-  } finally {
-    await run.stop();
-  }
+  const flags = `--window 10s --max-scale 16 --min-scale 1 --algorithm ${algorithm} ${policy}`;
+  const { result: answers, fleet } = await withScaledApp(flags, [APP], (url) => sendLoad(url, LOAD));
+  const timesMs = answers.map(({ tookMs }) => tookMs).sort((a, b) => a - b);
+  const added = fleet.map(({ replicas }, index) => Math.max(0, replicas - (fleet[index - 1]?.replicas ?? 1)));
+  const cells = [
+    `\`${policy}\``,
+    algorithm,
+    `${latePercent(answers, LATE_MS).toFixed(1)}%`,
+    timesMs.filter((timeMs) => timeMs === Infinity).length,
+    `${timesMs[Math.floor(timesMs.length * 0.99)].toFixed(0)} ms`,
+    podSeconds(fleet).toFixed(0),
+    added.reduce((sum, count) => sum + count, 0),
+    mostPods(fleet),
+  ];
+  console.log(`| ${cells.join(' | ')} |`);
 }
 
 console.log('| Policy | Algorithm | Late | Failed | p99 | Pod-seconds | Pod starts | Most pods |');
