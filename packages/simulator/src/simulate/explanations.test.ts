@@ -146,10 +146,7 @@ test.each([
   (kind, numRuns, reasonsToMeet) => {
     const met = new Set();
     const faults = new Map();
-    for (const workload of fc.sample(workloads, {
-      seed: +process.env.SEED || 1,
-      numRuns: numRuns * (+process.env.X || 1),
-    })) {
+    for (const workload of fc.sample(workloads, { seed: 1, numRuns })) {
       for (const decision of decisionsFor(kind, workload)) {
         met.add(decision.reason);
         // One example of each kind of fault is enough to read.

@@ -20,7 +20,7 @@ const MARKS = {
   'slow-dependency': { late: 4, podSeconds: 7400, pods: 52, calmFrom: 340 },
   'shared-database': { late: 46, podSeconds: 4600, pods: 20, calmFrom: 420, reason: 'not-helping' },
   'database-ceiling': { late: 27, podSeconds: 4600, pods: 28, calmFrom: 420, reason: 'not-helping' },
-  'failing-app': { late: 41, podSeconds: 8200, pods: 16, fewest: 11, calmFrom: 361, reason: 'failing' },
+  'failing-app': { late: 41, podSeconds: 8200, pods: 20, fewest: 11, calmFrom: 361, reason: 'failing' },
   retries: { late: 10, podSeconds: 11_000, pods: 48, calmFrom: 260 },
   'warm-up': { late: 4, podSeconds: 13_500, pods: 42, calmFrom: 360 },
   'long-streams': { late: 0.1, podSeconds: 16_500, pods: 26 },
