@@ -21,11 +21,7 @@ const LEARNED: Record<string, Record<string, Record<string, string[]>>> = {
     },
     'adaptive-reserve': { 'service time': ['200ms'], 'start-up time': ['9s'], 'reserve, in hindsight': ['5', '71.8%'] },
     'adaptive-rhythm': { 'service time': ['250ms'], 'start-up time': ['6s'], rhythm: ['88', '1m10s', '15s'] },
-    'adaptive-standing-queue': {
-      'start-up time': ['2s'],
-      'margin, in hindsight': ['4%'],
-      'standing queue': ['27', '9'],
-    },
+    'adaptive-standing-queue': { 'start-up time': ['2s'], backlog: ['27', '9'] },
     'adaptive-trend': {
       'service time': ['103ms'],
       'start-up time': ['12s'],
@@ -42,6 +38,9 @@ const LEARNED: Record<string, Record<string, Record<string, string[]>>> = {
     },
   },
 };
+
+/** Snapshots whose recommendation rested on the margin or on the standing queue, which `adaptive` no longer has. */
+const RECOMMENDED_OTHERWISE = ['adaptive-fine-grained', 'adaptive-standing-queue'];
 
 describe.each(pinnedReleases())('from the release %s', (release) => {
   const files = readdirSync(join(FIXTURES, release, 'snapshots'));
@@ -70,7 +69,10 @@ describe.each(pinnedReleases())('from the release %s', (release) => {
       const scaler = restore();
       const fields = continuation.verdictFields;
       const decided = secondsOf(continuation).map((second) => named(fields, verdictRow(play(scaler, second), fields)));
-      expect(decided).toEqual(continuation.seconds.map(([, , , , verdict]) => named(fields, verdict)));
+      const free = RECOMMENDED_OTHERWISE.includes(name) && { recommendedReplicas: expect.any(Number) };
+      expect(decided).toEqual(
+        continuation.seconds.map(([, , , , verdict]) => ({ ...named(fields, verdict), ...free })),
+      );
     });
   });
 });
