@@ -6,8 +6,8 @@ export const FIRST_PODS = 4;
 const DRAIN_SHARE = 0.4;
 const DRAIN_SECONDS = { least: 2, most: 30 };
 /**
- * Draining may add so many pods for each that the arrivals need, and for one more: one where a start takes this long.
- * Pods that start slowly cost more, and were asked for on an older guess, so fewer are added.
+ * How many pods draining may add for each that the arrivals need. It is one where a start takes `startupSeconds`, and
+ * fewer where it takes longer, since such pods cost more and were asked for on an older guess.
  */
 const EXTRA = { startupSeconds: 40, least: 0.5, most: 2 };
 /** While its work is unknown, a backlog gets this many times the pods that have turned out ready and full. */

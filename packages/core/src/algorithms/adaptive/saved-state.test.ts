@@ -30,6 +30,7 @@ const stretches = fc.array(
     seconds: fc.integer({ min: 1, max: 25 }),
     rps: amount(2000),
     keptUp: fc.constantFrom(1, 1, 0.8, 0),
+    lostShare: fc.constantFrom(0, 0, 0.3, 1),
     latency: amount(3),
     growth: amount(200),
     queued: amount(300),
@@ -43,7 +44,7 @@ const stretches = fc.array(
 /** Repeats the stretches, so that there are rhythms to find. */
 function* callsFor(list, start = START_SECOND) {
   let second = start - 1;
-  for (const { gap, seconds, rps, keptUp, latency, growth, queued, pods, starting, basicShare } of Array(4)
+  for (const { gap, seconds, rps, keptUp, lostShare, latency, growth, queued, pods, starting, basicShare } of Array(4)
     .fill(list)
     .flat()) {
     second += gap;
@@ -56,6 +57,9 @@ function* callsFor(list, start = START_SECOND) {
         second: ++second,
         completed,
         serviceSeconds: completed && running,
+        failed: completed * lostShare,
+        failedSeconds: completed && running * lostShare,
+        abandoned: (rps - completed) * lostShare,
         pods,
         basicPods: pods * basicShare,
       });
