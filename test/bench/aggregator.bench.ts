@@ -1,37 +1,42 @@
 // What one aggregator spends on each report, at 300 and at 3,000 revisions of 10 pods.
 //
-// Every pod reports once a second through a real nats-server, with a load that varies by 5% around what
-// its 10 pods are right for. Two processes get the same reports at the same time: `tidegate aggregator`
-// with the default policy, and a subscriber that only decodes them. Each one's CPU time, user and system
-// on all threads, is divided by the reports that it took. The aggregator starts from checkpoints with ten
-// simulated minutes of history, so its windows and snapshots have their full size throughout.
-// Last, the 3,000 revisions are idle at zero, with no reports.
+// Every pod reports once a second through a real nats-server, with a load that varies by 5%. In each minute
+// the load of a tenth of the revisions rises or falls by 30%, and the registry and the pods follow the decisions.
+// Two processes get the same reports at the same time: `tidegate aggregator` with the default policy, and a
+// subscriber that only decodes them. Each one's CPU time, user and system on all threads, is divided by the
+// reports that it took. The aggregator starts from checkpoints with ten simulated minutes of history, so its
+// windows and snapshots have their full size throughout. Last, the 3,000 revisions are idle at zero, with no reports.
+//
+// TIDEGATE_BENCH_COMPARE names another built checkout, such as a release, to measure at 3,000 revisions as well.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { ShardBus } from '@tidegate/bus/shard';
-import { createScaler } from '@tidegate/core';
-import { fleetOf, policyOf } from '@tidegate/protocol';
+import { fleetOf } from '@tidegate/protocol';
 import { eventually, quietLog, startNats, startProcess } from '@tidegate/testing';
 import { buildSync } from 'esbuild';
-import { madeUpRevisions, startShard, steadyStat, watchRevisions } from '../e2e/support/shards.ts';
+import { madeUpRevisions, steadyStat, watchRevisions } from '../e2e/support/shards.ts';
+import { startCluster, varied } from './aggregator/cluster.ts';
 import { startSenders } from './aggregator/senders.ts';
 
 const PODS = 10;
 const HISTORY_SECONDS = 600;
-const WARM_UP_MS = 10_000;
-const MEASURED_MS = 15_000;
+/** Long enough for the first falls in load to have removed pods. */
+const WARM_UP_MS = 40_000;
+/** Whole rounds of the 30 s in which each unchanged decision is repeated and each revision is saved. */
+const MEASURED_MS = { small: 30_000, large: 60_000 };
+const SCRAPE_INTERVAL_MS = 15_000;
 const IDLE_MS = 5000;
 const NOTHING = new Uint8Array();
+const POLICY = { target: '10' };
 
-const revisions = (count, pods = PODS) => madeUpRevisions(count, pods, () => ({ target: '10' }));
-const varied = (load) => load * (0.95 + Math.random() / 10);
+const revisions = (count, pods = PODS) => madeUpRevisions(count, pods, () => POLICY);
 
-function history(load) {
+function history({ createScaler, parsePolicy }, load) {
   const [record] = revisions(1);
-  const scaler = createScaler(policyOf(record));
+  const scaler = createScaler(parsePolicy(record.annotations));
   let verdict;
   for (
     let second = 1, nowMs = Date.now() - HISTORY_SECONDS * 1000;
@@ -44,11 +49,23 @@ function history(load) {
   return { verdict, snapshot: scaler.snapshot() };
 }
 
-/** The load at which the fleet is the right size, so that no actuator is needed. */
-function fittingLoad() {
+/** The load at which the fleet is the right size, so that scale changes only where load moves. */
+function fittingLoad(core) {
   const loads = Array.from({ length: 21 }, (_, step) => 5 + step / 4);
-  const fitting = loads.filter((load) => history(load).verdict.recommendedReplicas === PODS);
+  const fitting = loads.filter((load) => history(core, load).verdict.recommendedReplicas === PODS);
   return fitting[Math.floor(fitting.length / 2)];
+}
+
+/** Its history comes from its own scaler, since an earlier release cannot read a later one's snapshot. */
+async function openCheckout(folder) {
+  const core = await import(pathToFileURL(resolve(folder, 'packages/core/dist/index.js')).href);
+  const load = fittingLoad(core);
+  return { command: resolve(folder, 'packages/cli/bin/tidegate.js'), load, snapshot: history(core, load).snapshot };
+}
+
+async function startAggregator({ command }, url) {
+  const shard = startProcess(command, ['aggregator', '--nats', url, '--id', 'one', '--admin', '127.0.0.1:0']);
+  return { ...shard, admin: `http://${await shard.addressOf('admin')}` };
 }
 
 async function seedCheckpoints(url, records, snapshot) {
@@ -91,45 +108,58 @@ async function totalsOf(shard) {
   };
 }
 
-async function measure(records, load, durationMs) {
+async function measure(checkout, records, durationMs) {
+  const isBusy = records[0].pods.length > 0;
   const folder = mkdtempSync(join(tmpdir(), 'tidegate-bench-'));
   const nats = await startNats();
   const watch = await watchRevisions(nats.url, records);
   const bare = await startBareSubscriber(nats.url, folder);
-  if (load) await seedCheckpoints(nats.url, records, history(load).snapshot);
-  const shard = await startShard(nats.url, 'one');
-  let stopReporting;
+  if (isBusy) await seedCheckpoints(nats.url, records, checkout.snapshot);
+  const shard = await startAggregator(checkout, nats.url);
+  let cluster;
   try {
     await watch.ownedBy(['one']);
-    stopReporting = load ? startSenders(nats.port, records, HISTORY_SECONDS + 1, () => varied(load)) : undefined;
-    await sleep(load ? WARM_UP_MS : IDLE_MS);
-    const before = await Promise.all([totalsOf(shard), bare.totals()]);
-    await sleep(durationMs);
-    const after = await Promise.all([totalsOf(shard), bare.totals()]);
+    if (isBusy) cluster = startCluster(records, checkout.load, startSenders(nats.port, HISTORY_SECONDS + 1), watch);
+    await sleep(isBusy ? WARM_UP_MS : IDLE_MS);
+    const scrape = () => Promise.all([totalsOf(shard), bare.totals()]);
+    const scrapes = [await scrape()];
+    cluster?.rescaled.clear();
+    for (let leftMs = durationMs; leftMs > 0; leftMs -= SCRAPE_INTERVAL_MS) {
+      await sleep(Math.min(leftMs, SCRAPE_INTERVAL_MS));
+      scrapes.push(await scrape());
+    }
 
+    const [before, after] = [scrapes[0], scrapes.at(-1)];
     const seconds = (after[0].atMs - before[0].atMs) / 1000;
     const rate = (field, who = 0) => (after[who][field] - before[who][field]) / seconds;
     const [micros, bareMicros] = [0, 1].map((who) => (1e6 * rate('cpuSeconds', who)) / rate('reports', who));
-    return { rate, micros, bareMicros, megabytes: Math.max(before[0].megabytes, after[0].megabytes) };
+    const megabytes = Math.max(...scrapes.map(([totals]) => totals.megabytes));
+    const rescaledPercent = (100 * (cluster?.rescaled.size ?? 0)) / records.length / (seconds / 60);
+    return { rate, micros, bareMicros, megabytes, rescaledPercent };
   } finally {
-    stopReporting?.();
+    cluster?.stop();
     await Promise.all([shard.stop('SIGKILL'), bare.stop(), watch.close()]);
     await nats.close();
     rmSync(folder, { recursive: true });
   }
 }
 
-const load = fittingLoad();
-const small = await measure(revisions(300), load, MEASURED_MS);
-const large = await measure(revisions(3000), load, MEASURED_MS);
-const idle = await measure(revisions(3000, 0), 0, IDLE_MS);
+const ours = await openCheckout(fileURLToPath(new URL('../..', import.meta.url)));
+const other = process.env.TIDEGATE_BENCH_COMPARE && (await openCheckout(process.env.TIDEGATE_BENCH_COMPARE));
+const columns = new Map([
+  ['300 revisions', await measure(ours, revisions(300), MEASURED_MS.small)],
+  ['3,000 revisions', await measure(ours, revisions(3000), MEASURED_MS.large)],
+]);
+if (other) columns.set('3,000, the other checkout', await measure(other, revisions(3000), MEASURED_MS.large));
+const idle = await measure(ours, revisions(3000, 0), IDLE_MS);
 
 const row = (title, figureOf, target = '') =>
-  console.log(`| ${title} | ${figureOf(small)} | ${figureOf(large)} | ${target} |`);
+  console.log(`| ${title} | ${[...columns.values()].map(figureOf).join(' | ')} | ${target} |`);
 const percent = ({ rate }) => `${(100 * rate('cpuSeconds')).toFixed(1)}%`;
-console.log('| | 300 revisions | 3,000 revisions | Target |\n|---|---|---|---|');
-row('Reports accepted a second', ({ rate }) => rate('reports').toFixed(0), 'all: 3,000 and 30,000');
-row('Decisions a second', ({ rate }) => rate('decisions').toFixed(0), 'about one for each revision');
+console.log(`| | ${[...columns.keys()].join(' | ')} | Target |\n|---|${'---|'.repeat(columns.size)}---|`);
+row('Reports accepted a second', ({ rate }) => rate('reports').toFixed(0), 'all: about 3,000 and 30,000');
+row('Revisions rescaled a minute', ({ rescaledPercent }) => `${rescaledPercent.toFixed(1)}%`, '10%');
+row('Decisions a second', ({ rate }) => rate('decisions').toFixed(0));
 row('Of those, published', ({ rate }) => rate('published').toFixed(0));
 row('Checkpoints a second', ({ rate }) => rate('checkpoints').toFixed(0));
 row('CPU, of one core', percent, 'under 100%');
@@ -137,6 +167,6 @@ row('CPU for each report', ({ micros }) => `${micros.toFixed(1)} µs`, 'no highe
 row('The same for the bare subscriber', ({ bareMicros }) => `${bareMicros.toFixed(1)} µs`);
 row('Ratio', ({ micros, bareMicros }) => (micros / bareMicros).toFixed(2), 'at most 3, at 3,000');
 row('Resident memory', ({ megabytes }) => `${megabytes.toFixed(0)} MB`, 'under 400 MB');
-console.log(`\nA snapshot is ${history(load).snapshot.length} bytes.`);
+console.log(`\nA snapshot is ${ours.snapshot.length} bytes.`);
 console.log(`3,000 revisions idle at zero take ${percent(idle)} of a core and ${idle.megabytes.toFixed(0)} MB,`);
 console.log(`including one scrape of their metrics in ${IDLE_MS / 1000} s.`);

@@ -5,8 +5,12 @@ import { encodeReport, statsSubject } from '@tidegate/protocol';
 import { steadyStat } from '../../e2e/support/shards.ts';
 
 const TICK_MS = 10;
-const MOST_AT_ONCE = 2000;
+const TICKS_A_SECOND = 1000 / TICK_MS;
+/** After a stall the senders catch up by steps, so that their own process still follows decisions. */
+const MOST_TICKS_AT_ONCE = 7;
 const SEQUENCE_TAG = Buffer.of(0xb0, 0x06);
+/** A load whose bytes are easy to find in a message. */
+const MARKER_LOAD = 7.25;
 
 function bytesOf(value: number): Buffer {
   const bytes = Buffer.alloc(8);
@@ -14,45 +18,63 @@ function bytesOf(value: number): Buffer {
   return bytes;
 }
 
-function senderOf(record, podName: string, sequence: number, load: number) {
-  const report = encodeReport(record, steadyStat(podName, sequence, load));
-  const heading = Buffer.from(`PUB ${statsSubject(record)} ${report.length}\r\n`);
-  const frame = Buffer.concat([heading, report, Buffer.from('\r\n')]);
-  const [loadAt, rateAt] = [frame.indexOf(bytesOf(load)), bytesOf(10 * load)];
+function frameOf(revision, stat): Buffer {
+  const report = encodeReport(revision, stat);
+  const heading = Buffer.from(`PUB ${statsSubject(revision)} ${report.length}\r\n`);
+  return Buffer.concat([heading, report, Buffer.from('\r\n')]);
+}
+
+function senderOf(revision, podName: string, firstSequence: number, nextLoad: () => number) {
+  const frame = frameOf(revision, steadyStat(podName, firstSequence, MARKER_LOAD));
+  const [loadAt, rateAt] = [frame.indexOf(bytesOf(MARKER_LOAD)), bytesOf(10 * MARKER_LOAD)];
   const [arrivalsAt, completionsAt] = [frame.indexOf(rateAt), frame.lastIndexOf(rateAt)];
   const sequenceAt = frame.lastIndexOf(SEQUENCE_TAG) + SEQUENCE_TAG.length;
-  return (nextSequence: number, nextLoad: number) => {
-    frame[sequenceAt] = 0x80 | (nextSequence & 0x7f);
-    frame[sequenceAt + 1] = nextSequence >> 7;
-    frame.writeDoubleLE(nextLoad, loadAt);
-    frame.writeDoubleLE(10 * nextLoad, arrivalsAt);
-    frame.writeDoubleLE(10 * nextLoad, completionsAt);
-    return frame;
+  let sequence = firstSequence;
+  return {
+    next() {
+      const load = nextLoad();
+      frame[sequenceAt] = 0x80 | (sequence & 0x7f);
+      frame[sequenceAt + 1] = sequence++ >> 7;
+      frame.writeDoubleLE(load, loadAt);
+      frame.writeDoubleLE(10 * load, arrivalsAt);
+      frame.writeDoubleLE(10 * load, completionsAt);
+      return frame;
+    },
+    last: () => frameOf(revision, { ...steadyStat(podName, sequence, 0), draining: true }),
   };
 }
 
-/**
- * Has each pod report once a second, at its own phase. Gives the function that stops them.
- * @param firstSequence From 128, and the last is under 16,384, so that each takes two bytes.
- */
-export function startSenders(natsPort: number, records, firstSequence: number, nextLoad: () => number): () => void {
-  const senders = records[0].pods.flatMap((_, pod) =>
-    records.map((record) => senderOf(record, record.pods[pod].name, firstSequence, 7.25)),
-  );
+/** @param firstSequence From 128, and the last is under 16,384, so that each takes two bytes. */
+export function startSenders(natsPort: number, firstSequence: number) {
+  const byTick = Array.from({ length: TICKS_A_SECOND }, () => new Set<ReturnType<typeof senderOf>>());
   const socket = connect(natsPort, '127.0.0.1').on('data', (data) => data.includes('PING') && socket.write('PONG\r\n'));
   socket.write('CONNECT {"verbose":false}\r\n');
-  const startedMs = performance.now();
-  let sent = 0;
+  let startedMs: number | undefined;
+  let tick = 0;
   const timer = setInterval(() => {
-    const due = Math.min(((performance.now() - startedMs) / 1000) * senders.length, sent + MOST_AT_ONCE);
+    startedMs ??= performance.now();
+    const due = Math.min((performance.now() - startedMs) / TICK_MS, tick + MOST_TICKS_AT_ONCE);
     const frames = [];
-    for (; sent < due; sent++) {
-      frames.push(senders[sent % senders.length](firstSequence + Math.floor(sent / senders.length), nextLoad()));
-    }
+    for (; tick < due; tick++) for (const sender of byTick[tick % TICKS_A_SECOND]) frames.push(sender.next());
     socket.write(Buffer.concat(frames));
   }, TICK_MS);
-  return () => {
-    clearInterval(timer);
-    socket.destroy();
+
+  return {
+    /**
+     * Has a pod report once a second. Gives the function that drains it.
+     * @param phase Where in the second, from 0 to under 1.
+     */
+    add(revision, podName: string, phase: number, nextLoad: () => number): () => void {
+      const sender = senderOf(revision, podName, firstSequence, nextLoad);
+      const senders = byTick[Math.floor(phase * TICKS_A_SECOND)].add(sender);
+      return () => {
+        senders.delete(sender);
+        socket.write(sender.last());
+      };
+    },
+    stop() {
+      clearInterval(timer);
+      socket.destroy();
+    },
   };
 }

@@ -83,6 +83,7 @@ export async function watchRevisions(url: string, records) {
 
   return {
     bus,
+    writer,
     decisions,
     latest,
     /** Waits until exactly these shards own the revisions, each owner having spoken last. Gives the owners. */
