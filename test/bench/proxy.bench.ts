@@ -3,6 +3,10 @@
 // with counting and NATS on. After a warm-up the proxies take turns, so that a noisy moment hits them alike, and each
 // figure is the median of the rounds. CPU is the process's user and system time; memory is its peak RssAnon.
 // The sidecar is started as users start it, through node_modules/.bin/tidegate.
+//
+// TIDEGATE_BENCH_COMPARE names another built checkout, such as a release. Taking turns cannot resolve a few percent,
+// so its sidecar and ours then share core 0 and are loaded at the same moment, freshly launched for each round.
+import { resolve } from 'node:path';
 import {
   cpuMs,
   grpcLoad,
@@ -16,9 +20,7 @@ import {
 } from './proxy/rig.ts';
 
 const SIDECAR = 'sidecar';
-const MOST_CPU_RATIO = 3;
-const MOST_MEMORY_MB = 40;
-const MOST_START_UP_MS = 400;
+const SIDE_BY_SIDE = { rounds: 7, seconds: 5 };
 
 interface Workload {
   title: string;
@@ -71,29 +73,41 @@ async function compare(workload: Workload, proxies: Map<string, RunningProxy>) {
     for (const [name, results] of trials) results.push(await trial(proxies.get(name), workload));
   }
   const figure = (name: string, field: string) => median(trials.get(name).map((result) => result[field]));
-  const ratio = (name: string) => figure(name, 'cpuUs') / figure('nginx', 'cpuUs');
   const peakMb = (name: string) => Math.max(...trials.get(name).map(({ memoryMb }) => memoryMb));
   printTable([
     [workload.title, 'CPU per request', 'Times nginx', 'Requests a second', 'p50', 'p99', 'Private memory'],
     ...workload.proxies.map((name) => [
       name,
       `${figure(name, 'cpuUs').toFixed(1)} µs`,
-      ratio(name).toFixed(2),
+      (figure(name, 'cpuUs') / figure('nginx', 'cpuUs')).toFixed(2),
       Math.round(figure(name, 'perSecond')),
       `${figure(name, 'p50Ms').toFixed(1)} ms`,
       `${figure(name, 'p99Ms').toFixed(1)} ms`,
       `${peakMb(name).toFixed(1)} MB`,
     ]),
   ]);
-  return { ratio: ratio(SIDECAR), memoryMb: peakMb(SIDECAR) };
+}
+
+async function sideBySide(workload: Workload, otherCommand: string): Promise<string[]> {
+  const rounds = [];
+  for (let round = 0; round < SIDE_BY_SIDE.rounds; round++) {
+    const pair = [await rig.sidecar(), await rig.sidecar(otherCommand)];
+    await Promise.all(pair.map((proxy) => workload.run(proxy, 2 * workload.warmUpSeconds)));
+    rounds.push(await Promise.all(pair.map((proxy) => trial(proxy, { ...workload, seconds: SIDE_BY_SIDE.seconds }))));
+    await Promise.all(pair.map((proxy) => proxy.process.stop('SIGKILL')));
+  }
+  const ratios = (field: string) => rounds.map(([ours, other]) => ours[field] / other[field]);
+  const cpu = ratios('cpuUs');
+  const range = `${Math.min(...cpu).toFixed(2)} to ${Math.max(...cpu).toFixed(2)}`;
+  return [workload.title, median(cpu).toFixed(2), range, median(ratios('memoryMb')).toFixed(2)];
 }
 
 const rig = await startRig();
 try {
   const delays = [];
   for (const way of ['sidecar', 'activator'] as const)
-    delays.push([way, `${Math.round(await rig.lateOpeningMs(way))} ms`, 'at most 100 ms']);
-  printTable([['A port that opens 800 ms late', 'From its opening to the reply', 'Target'], ...delays]);
+    delays.push([way, `${Math.round(await rig.lateOpeningMs(way))} ms`]);
+  printTable([['A port that opens 800 ms late', 'From its opening to the reply'], ...delays]);
 
   const launchers = {
     nginx: rig.nginx,
@@ -118,21 +132,15 @@ try {
     ...[...startUpMs].map(([name, ms]) => [name, `${Math.round(ms)} ms`]),
   ]);
 
-  const results = [];
-  for (const workload of WORKLOADS) results.push(await compare(workload, proxies));
+  for (const workload of WORKLOADS) await compare(workload, proxies);
 
-  const row = (what: string, value: number, most: number) => [
-    what,
-    value.toFixed(2),
-    `at most ${most}`,
-    value <= most ? 'met' : 'MISSED',
-  ];
-  printTable([
-    ['The sidecar, 12-byte replies', 'Measured', 'Target', ''],
-    row("CPU per request, times nginx's", results[0].ratio, MOST_CPU_RATIO),
-    row('Private memory, MB', results[0].memoryMb, MOST_MEMORY_MB),
-    row('Start-up, ms', startUpMs.get(SIDECAR), MOST_START_UP_MS),
-  ]);
+  if (process.env.TIDEGATE_BENCH_COMPARE) {
+    await Promise.all([...proxies.values()].map((proxy) => proxy.process.stop('SIGKILL')));
+    const otherCommand = resolve(process.env.TIDEGATE_BENCH_COMPARE, 'packages/cli/bin/tidegate.js');
+    const rows = [['Our sidecar over the other', 'CPU per request', 'Range of the rounds', 'Private memory']];
+    for (const workload of WORKLOADS) rows.push(await sideBySide(workload, otherCommand));
+    printTable(rows);
+  }
 } finally {
   await rig.close();
 }

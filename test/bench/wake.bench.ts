@@ -15,7 +15,7 @@ import { parsePolicy } from '@tidegate/core';
 import { revisionRecord } from '@tidegate/protocol';
 import { Metrics, pause } from '@tidegate/runtime';
 import { eventually, quietLog, startNats } from '@tidegate/testing';
-import { judge } from '../../services/actuator/src/judge.ts';
+import { actionFor } from '../../services/actuator/src/action.ts';
 
 const TRIALS = 50;
 const TARGET_MS = 100;
@@ -42,7 +42,7 @@ const backend = {
   deliver(delivery) {
     const { name } = delivery.decision;
     decided.add(name);
-    const starts = judge({ replicas: 0, policy, delivery }).action === 'scale';
+    const starts = actionFor({ replicas: 0, policy, delivery }).action === 'scale';
     if (starts && !startedAtMs.has(name)) startedAtMs.set(name, performance.now());
   },
   async close() {},

@@ -5,7 +5,8 @@ import type { Decision } from '@tidegate/core';
 import { type DecisionRecord, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
-import { BUSY_INTERVAL_MS, decisionIntervalMs, LEAST_DECISION_GAP_MS } from './cadence.ts';
+import { BUSY_INTERVAL_MS, decisionIntervalMs, LEAST_DECISION_GAP_MS, STEADY_INTERVAL_MS } from './cadence.ts';
+import { Calm } from './calm.ts';
 import { Decider } from './decider.ts';
 import { FencedWriter, type LastDecision, type WriterContext } from './fenced-writer.ts';
 import { Intake } from './intake.ts';
@@ -32,6 +33,7 @@ export class AssignedRevision {
   failure: unknown;
   readonly #subscription: Subscription;
   readonly #intake: Intake;
+  readonly #calm = new Calm();
   #record: RevisionRecord;
   /** Kept through doubt: if nobody else has held the revision since, it knows more than any checkpoint. */
   #decider: Decider | undefined;
@@ -43,6 +45,9 @@ export class AssignedRevision {
   #quietUntilMs = -Infinity;
   #decidedAtMs = -Infinity;
   #dueMs = -Infinity;
+  /** Until then, a decision that is due is left out if the reports are calm. */
+  #steadyUntilMs = -Infinity;
+  #hasLeftOutDecision = false;
   #isHurrying = false;
   #hasNewPolicy = false;
   readonly #context: RevisionContext;
@@ -65,8 +70,11 @@ export class AssignedRevision {
   }
 
   update(record: RevisionRecord): void {
+    // The seconds that have waited were served by the former fleet, and must not teach what a pod of the new one carries.
+    if (this.#hasLeftOutDecision) this.#decide();
     this.#record = record;
-    this.#intake.catchUp(this.#decider);
+    this.#calm.disturb();
+    this.#catchUp();
     if (this.#decider?.update(record, this.#context.now())) this.#hasNewPolicy = true;
     if (this.#context.elapsed() >= this.#quietUntilMs) this.#hurry();
   }
@@ -81,7 +89,7 @@ export class AssignedRevision {
 
   /** Reports have gone by unheard until now. */
   resumeHearing(): void {
-    this.#intake.catchUp(this.#decider);
+    this.#catchUp();
     this.#hearingSinceMs = this.#context.elapsed();
     this.#awaitRollCall();
   }
@@ -89,19 +97,24 @@ export class AssignedRevision {
   /** Gives true where a decision was due. */
   tick(elapsedMs: number): boolean {
     const isDue = elapsedMs >= this.#dueMs && elapsedMs >= this.#quietUntilMs;
-    if (isDue) this.#decide();
-    return isDue;
+    if (!isDue) return false;
+    const isCalm = this.#calm.lastsThrough(this.#intake.glance(), elapsedMs);
+    this.#hasLeftOutDecision = isCalm && elapsedMs < this.#steadyUntilMs;
+    if (this.#hasLeftOutDecision) this.#dueMs = elapsedMs + BUSY_INTERVAL_MS;
+    else this.#decide();
+    return true;
   }
 
   explain(): DecisionRecord | undefined {
     if (!this.isOwner || !this.#decider) return undefined;
     const nowMs = this.#context.now();
-    this.#intake.catchUp(this.#decider);
+    this.#catchUp();
     const twin = this.#decider.copy();
     return twin.word(twin.decide(nowMs), nowMs, this.#writer?.last.decisionSequence ?? 0);
   }
 
   tap(key: string, open: () => TapOutlet): void {
+    this.#catchUp();
     if (this.isOwner) this.#decider?.tap(key, open, this.#context.now());
   }
 
@@ -159,9 +172,19 @@ export class AssignedRevision {
   #hear(report: Uint8Array): void {
     const atMs = this.#context.now();
     if (this.#isRoutine && this.#intake.defer(report, atMs)) return;
+    this.#catchUp();
+    if (this.#intake.read(report, atMs, this.#decider, !this.#writer)) {
+      this.#calm.disturb();
+      this.#hurry();
+    } else {
+      this.#dueMs = Math.min(this.#dueMs, this.#decidedAtMs + BUSY_INTERVAL_MS);
+    }
+  }
+
+  /** Reports that are read here get no glance, so the next decision cannot be left out. */
+  #catchUp(): void {
+    this.#steadyUntilMs = -Infinity;
     this.#intake.catchUp(this.#decider);
-    if (this.#intake.read(report, atMs, this.#decider, !this.#writer)) this.#hurry();
-    else this.#dueMs = Math.min(this.#dueMs, this.#decidedAtMs + BUSY_INTERVAL_MS);
   }
 
   #inherit(checkpoint: Checkpoint | undefined): Decider {
@@ -195,7 +218,7 @@ export class AssignedRevision {
     if (!writer) return;
     this.#writer = undefined;
     this.#isRoutine = false;
-    this.#intake.catchUp(this.#decider);
+    this.#catchUp();
     this.#decider?.closeTaps();
     await writer.end();
     const { decision, decisionSequence } = writer.last;
@@ -224,15 +247,17 @@ export class AssignedRevision {
     // Revisions that were taken together spread themselves over the interval.
     const spread = this.#dueMs === -Infinity ? 0.5 + this.#context.random() / 2 : 1;
     this.#decidedAtMs = elapsedMs;
+    this.#hasLeftOutDecision = false;
     this.#dueMs = elapsedMs + BUSY_INTERVAL_MS;
     try {
-      this.#intake.catchUp(decider);
+      this.#catchUp();
       const decision = decider.decide(nowMs);
       this.#dueMs = elapsedMs + Math.round(decisionIntervalMs(decision) * spread);
       this.#isRoutine = decision.desiredReplicas > 0;
       this.#context.tally.decisions++;
       writer.offer(decision, nowMs, { hasNews: this.#intake.hasNews, hasNewPolicy: this.#hasNewPolicy });
       this.#intake.hasNews = this.#hasNewPolicy = false;
+      if (decider.isSteady) this.#steadyUntilMs = Math.min(elapsedMs + STEADY_INTERVAL_MS, writer.dueMs);
     } catch (error) {
       this.#context.log.error({ revision: this.id, error: messageOf(error) }, 'cannot decide; scale is kept');
     }

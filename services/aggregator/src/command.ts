@@ -41,6 +41,8 @@ To share the work, start another with a different --id. The shards find each oth
     // Each revision's latest figures live for a second, long enough to reach V8's old generation. Left alone,
     // V8 lets that garbage grow to three times the live heap before it collects.
     setFlagsFromString('--heap-growing-percent=50');
+    // Young collections are short here, and helper threads spend more on joining in than they save.
+    setFlagsFromString('--no-parallel-scavenge');
     const { id = hostname(), maxRevisions } = flags;
     const aggregator = await startAggregator({ nats: flags, id, maxRevisions, log, metrics });
     return {

@@ -2,18 +2,17 @@ import { isDeepStrictEqual } from 'node:util';
 import type { TapEvent } from '@tidegate/bus';
 import type { TapOutlet } from '@tidegate/bus/shard';
 import {
-  createScaler,
   type Decision,
   type Fleet,
   type Policy,
   PolicyError,
   parsePolicy,
   type Receipt,
-  type Scaler,
   SnapshotError,
   type Stat,
 } from '@tidegate/core';
 import { invalidPolicyDecision, invalidPolicyReasoning } from '@tidegate/core/invalid-policy';
+import { type GuardedScaler, openScaler } from '@tidegate/core/scaler';
 import { type DecisionRecord, fleetOf, policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
@@ -32,7 +31,7 @@ export class Decider {
   #record: RevisionRecord;
   #fleet: Fleet;
   #policy: Policy;
-  #scaler: Scaler;
+  #scaler: GuardedScaler;
   #unmanaged: UnmanagedFleet;
   /** Why the record's policy cannot be used. The scaler goes on collecting under the one before. */
   #problem: string | undefined;
@@ -58,6 +57,11 @@ export class Decider {
   /** Whether any pod owes reports. */
   get hasReadyPods(): boolean {
     return this.#record.manager === 'NONE' ? this.#unmanaged.save().pods.length > 0 : this.#fleet.readyReplicas > 0;
+  }
+
+  /** Whether the next decisions can wait, as long as the reports say the same. A recording gets every one. */
+  get isSteady(): boolean {
+    return !this.#problem && this.#taps.size === 0 && this.#scaler.isSteady;
   }
 
   /** Gives true where the policy or the workload is a new one. */
@@ -159,14 +163,14 @@ export class Decider {
     }
   }
 
-  #restore(snapshot: Uint8Array | undefined): Scaler {
+  #restore(snapshot: Uint8Array | undefined): GuardedScaler {
     try {
-      return createScaler(this.#policy, { snapshot: snapshot?.length ? snapshot : undefined });
+      return openScaler(this.#policy, snapshot?.length ? snapshot : undefined);
     } catch (error) {
       if (!(error instanceof SnapshotError)) throw error;
       this.#log.warn({ revision: revisionId(this.#record), error: error.message }, 'starting without history');
       this.hasLostHistory = true;
-      return createScaler(this.#policy);
+      return openScaler(this.#policy);
     }
   }
 

@@ -2,7 +2,7 @@ import type { FencedStore } from '@tidegate/bus/shard';
 import type { Decision } from '@tidegate/core';
 import { encodeDecision } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
-import { checkpointIntervalMs, isWorthPublishing, isWorthSaving } from './cadence.ts';
+import { checkpointIntervalMs, isWorthPublishing, isWorthSaving, repeatIntervalMs } from './cadence.ts';
 import type { Decider } from './decider.ts';
 import type { Identity } from './sharding/membership.ts';
 import type { Ownership } from './sharding/ownership.ts';
@@ -72,6 +72,11 @@ export class FencedWriter {
     this.#saveDueMs = context.elapsed() + checkpointIntervalMs(0, context.ownership.assigned.size) * context.random();
   }
 
+  /** When it next needs to be offered a decision, to repeat the last or to save a checkpoint. */
+  get dueMs(): number {
+    return Math.min(this.#saveDueMs, this.#publishedAtMs + (this.#published ? repeatIntervalMs(this.#published) : 0));
+  }
+
   /** Publishes the decider's latest decision, and saves a checkpoint, if it is time for either. */
   offer(
     decision: Decision,
@@ -107,7 +112,11 @@ export class FencedWriter {
     const { uid, snapshot, fleet } = this.#decider.memory();
     const { decision, decisionSequence } = this.last;
     const [holder, savedAtMs] = [this.#context.self.instance, this.#context.now()];
-    const intervalMs = checkpointIntervalMs(snapshot.length, this.#context.ownership.assigned.size);
+    const intervalMs = checkpointIntervalMs(
+      snapshot.length,
+      this.#context.ownership.assigned.size,
+      this.#decider.isSteady,
+    );
     if (elapsedMs >= this.#saveDueMs) this.#saveDueMs = elapsedMs + intervalMs;
     this.#unsaved = 'nothing';
     this.#saving = this.#save({ holder, uid, savedAtMs, snapshot, decision, decisionSequence, fleet });

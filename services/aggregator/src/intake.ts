@@ -1,5 +1,5 @@
 import type { Stat } from '@tidegate/core';
-import { decodeReport, type Report, type RevisionName, revisionId } from '@tidegate/protocol';
+import { decodeReport, type Glance, type Report, type RevisionName, revisionId } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 import type { Decider } from './decider.ts';
 import { mayBeSurge, ReportQueue } from './report-queue.ts';
@@ -29,6 +29,11 @@ export class Intake {
   /** Puts a report off until `catchUp`. Gives false for one that must be read now. */
   defer(report: Uint8Array, atMs: number): boolean {
     return report.length <= MOST_REPORT_BYTES && !mayBeSurge(report) && this.#queue.add(report, atMs);
+  }
+
+  /** At the reports that have been put off since the last call. */
+  glance(): (Glance | undefined)[] {
+    return this.#queue.glance();
   }
 
   catchUp(decider: Decider | undefined): void {

@@ -1,6 +1,10 @@
+import { type Glance, glanceAtReport } from '@tidegate/protocol';
+
 const HEADER_BYTES = 10;
 const LEAST_BYTES = 2048;
 const MOST_BYTES = 65_536;
+/** Small, since the spare room is kept for each of thousands of revisions. */
+const GROWTH = 1.25;
 
 /** The tag of `Stat.surge`: field 111, a varint. */
 const SURGE_TAG = [0xf8, 0x06] as const;
@@ -16,11 +20,12 @@ export function mayBeSurge(report: Uint8Array): boolean {
 /**
  * One revision's reports since its last decision, still encoded, each with its time of receipt.
  * With thousands of revisions, the main cost of a report is fetching its scaler from memory: read together,
- * a second's reports pay that once. They are copied, so that they keep no network buffer alive.
+ * several seconds' reports pay that once. They are copied, so that they keep no network buffer alive.
  */
 export class ReportQueue {
   #bytes = Buffer.alloc(0);
   #length = 0;
+  #glancedLength = 0;
 
   /** Gives false where there is no room. */
   add(report: Uint8Array, atMs: number): boolean {
@@ -34,19 +39,34 @@ export class ReportQueue {
     return true;
   }
 
+  /** At each report that has been added since the last call. They stay in the queue. */
+  glance(): (Glance | undefined)[] {
+    const glances = [];
+    while (this.#glancedLength < this.#length) {
+      const start = this.#glancedLength;
+      this.#glancedLength = this.#endOf(start);
+      glances.push(glanceAtReport(this.#bytes, start + HEADER_BYTES, this.#glancedLength));
+    }
+    return glances;
+  }
+
   /** Empties the queue, oldest first. `read` must not keep the bytes. */
   drain(read: (report: Uint8Array, atMs: number) => void): void {
     const [bytes, length] = [this.#bytes, this.#length];
-    this.#length = 0;
+    this.#length = this.#glancedLength = 0;
     for (let start = 0; start < length; ) {
-      const end = start + HEADER_BYTES + bytes.readUInt16LE(start + 8);
+      const end = this.#endOf(start);
       read(bytes.subarray(start + HEADER_BYTES, end), bytes.readDoubleLE(start));
       start = end;
     }
   }
 
+  #endOf(start: number): number {
+    return start + HEADER_BYTES + this.#bytes.readUInt16LE(start + 8);
+  }
+
   #grow(needed: number): void {
-    const larger = Buffer.alloc(Math.min(MOST_BYTES, Math.max(LEAST_BYTES, 2 * needed)));
+    const larger = Buffer.alloc(Math.min(MOST_BYTES, Math.max(LEAST_BYTES, Math.ceil(GROWTH * needed))));
     this.#bytes.copy(larger);
     this.#bytes = larger;
   }

@@ -147,7 +147,7 @@ export async function startRig() {
 
   return {
     nats,
-    sidecar: () => launch((ports) => [BIN, 'queue-proxy', ...sidecarFlags(ports)]),
+    sidecar: (command = BIN) => launch((ports) => [command, 'queue-proxy', ...sidecarFlags(ports)]),
     sidecarInImage: () =>
       launch((ports) => [
         process.execPath,

@@ -93,7 +93,17 @@ export class ShardBus {
 
   #attach(listener: Listener): void {
     const nats = this.#link.session?.nats;
-    listener.subscription = nats && this.#subscribe(nats, listener.subject, ({ data }) => listener.hear(data));
+    const { subject, hear } = listener;
+    // Not through `#subscribe`: among thousands of revisions, each closure on a report's way is a fetch from memory.
+    listener.subscription = nats?.subscribe(subject, {
+      callback: (refusal, message) => {
+        try {
+          if (!refusal) hear(message.data);
+        } catch (error) {
+          this.#link.log.warn({ subject: message.subject, error: messageOf(error) }, 'ignored a message');
+        }
+      },
+    });
   }
 
   #publish(subject: string | undefined, payload: Uint8Array | string): void {

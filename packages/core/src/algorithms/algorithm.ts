@@ -44,6 +44,8 @@ export interface Recommendation {
   panic: boolean;
   /** More pods were tried, and did not raise what is completed. */
   isNotHelping?: boolean;
+  /** The algorithm need not be asked every second while the load stays the same. */
+  isSteady?: boolean;
   /** Words are made only for the few decisions that are published. */
   account(): Account;
 }

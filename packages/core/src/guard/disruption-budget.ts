@@ -4,7 +4,7 @@ import { type Part, restoreRows, saveRows } from '../snapshot/saved.ts';
 /** Removals within this share of the period are kept as one, dated by the latest, which bounds the list. */
 const MERGED_SHARE = 1 / 64;
 
-const REMOVAL = { firstMs: 0, lastMs: 0, pods: 0, fromReplicas: 0 };
+const noRemoval = () => ({ firstMs: 0, lastMs: 0, pods: 0, fromReplicas: 0 });
 
 export interface Allowance {
   budget: number;
@@ -17,11 +17,11 @@ export interface Allowance {
 /** Counts the pods that went in the last `disruption-period`, whoever removed them. */
 export class DisruptionBudget {
   readonly #policy: Policy;
-  readonly #removals: (typeof REMOVAL)[];
+  readonly #removals: ReturnType<typeof noRemoval>[];
 
   constructor(policy: Policy, saved?: Part) {
     this.#policy = policy;
-    this.#removals = restoreRows(REMOVAL, saved);
+    this.#removals = restoreRows(noRemoval, saved);
   }
 
   record(fromReplicas: number, toReplicas: number, nowMs: number): void {
@@ -52,6 +52,6 @@ export class DisruptionBudget {
   }
 
   save(): Part {
-    return saveRows(this.#removals, REMOVAL);
+    return saveRows(this.#removals, noRemoval());
   }
 }

@@ -8,7 +8,7 @@ export interface OpenSecond {
   reported: boolean;
 }
 
-const SAVED = { second: 0, reported: false };
+const noSecond = () => ({ second: 0, reported: false });
 
 /** The seconds that reports may still add to. Second `s` is the time after `s - 1`, up to and including `s`. */
 export class OpenSeconds {
@@ -17,8 +17,8 @@ export class OpenSeconds {
 
   constructor({ closedThrough = -Infinity, ...rows }: Part = {}) {
     this.closedThrough = Number(closedThrough);
-    const totals = restoreRows(noFigures(), rows);
-    for (const [index, { second, reported }] of restoreRows(SAVED, rows).entries()) {
+    const totals = restoreRows(noFigures, rows);
+    for (const [index, { second, reported }] of restoreRows(noSecond, rows).entries()) {
       this.#seconds.set(second, { totals: totals[index] ?? noFigures(), reported });
     }
   }
@@ -57,6 +57,6 @@ export class OpenSeconds {
 
   save(): Part {
     const rows = [...this.#seconds].map(([second, { totals, reported }]) => ({ second, reported, ...totals }));
-    return { closedThrough: this.closedThrough, ...saveRows(rows, { ...SAVED, ...noFigures() }) };
+    return { closedThrough: this.closedThrough, ...saveRows(rows, { ...noSecond(), ...noFigures() }) };
   }
 }

@@ -100,8 +100,10 @@ export class Sender {
   }
 }
 
+const noSender = () => new Sender('', '', false);
+
 // A sender's own fields and its recent figures are saved side by side, so no name may be in both.
-const { recent: _, ...SAVED } = new Sender('', '', false);
+const { recent: _, ...SAVED } = noSender();
 
 export function saveSenders(senders: Sender[]): Part {
   const figures = senders.map(({ recent }) => recent);
@@ -109,8 +111,6 @@ export function saveSenders(senders: Sender[]): Part {
 }
 
 export function restoreSenders(saved?: Part): Sender[] {
-  const figures = restoreRows(noFigures(), saved);
-  return restoreRows(SAVED, saved).map((fields, index) =>
-    Object.assign(new Sender('', '', false), fields, { recent: figures[index] }),
-  );
+  const figures = restoreRows(noFigures, saved);
+  return restoreRows(noSender, saved).map((sender, index) => Object.assign(sender, { recent: figures[index] }));
 }

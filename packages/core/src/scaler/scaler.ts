@@ -67,6 +67,20 @@ export class GuardedScaler implements Scaler {
     return { pods, ...workingOf(this.#latest) };
   }
 
+  /**
+   * Nothing in the latest decision is urgent or on a timer. While the fleet and the reports stay as they are, a
+   * caller may then wait a few seconds for the next: no report is lost, and at worst a pod comes or goes that much later.
+   */
+  get isSteady(): boolean {
+    if (!this.#latest) return false;
+    const { fleet, observation, recommendation, rules, replicas } = this.#latest;
+    const isApplied = replicas > 0 && replicas === fleet.replicas && replicas === fleet.readyReplicas;
+    const isWell = !observation.blindness && !observation.isFailing;
+    // Every other rule runs out, or is a cause to watch closely.
+    const isFree = rules.every(({ reason }) => reason === 'min-scale' || reason === 'floor');
+    return isApplied && isWell && isFree && recommendation?.isSteady === true;
+  }
+
   reportingPods(nowMs: number): string[] {
     return this.#signal.podNames(this.#clock.peek(nowMs));
   }
@@ -82,12 +96,16 @@ export class GuardedScaler implements Scaler {
   }
 }
 
+export function openScaler(policy: Policy, snapshot?: Uint8Array): GuardedScaler {
+  const Kind = policy.queueUri === undefined ? RequestSignal : QueueSignal;
+  const open = (saved: Sections) => new GuardedScaler(policy, new Kind(policy, saved), saved);
+  return snapshot ? openSnapshot(snapshot, open) : open({});
+}
+
 /**
  * The ledger, algorithm and guard of one revision.
  * @throws SnapshotError where `snapshot` is damaged, or from a later release.
  */
 export function createScaler(policy: Policy, { snapshot }: ScalerOptions = {}): Scaler {
-  const Kind = policy.queueUri === undefined ? RequestSignal : QueueSignal;
-  const open = (saved: Sections) => new GuardedScaler(policy, new Kind(policy, saved), saved);
-  return snapshot ? openSnapshot(snapshot, open) : open({});
+  return openScaler(policy, snapshot);
 }

@@ -13,7 +13,7 @@ test('the same holds for rows', () => {
     { name: 'a', dropped: 1, load: 0.1 },
     { name: 'b', dropped: 2, load: 0.2 },
   ];
-  expect(restoreRows({ load: 0, added: true, name: '' }, saveRows(rows, rows[0]))).toEqual([
+  expect(restoreRows(() => ({ load: 0, added: true, name: '' }), saveRows(rows, rows[0]))).toEqual([
     { name: 'a', added: true, load: 0.1 },
     { name: 'b', added: true, load: 0.2 },
   ]);

@@ -9,7 +9,10 @@ export type SavedState = Readonly<Record<string, Part | undefined>>;
 
 export type Sections = Readonly<Record<string, SavedState | undefined>>;
 
-/** Gives `defaults`, with each field that was saved as a value of the same kind in place of its default. */
+/**
+ * Gives `defaults`, with each field that was saved as a value of the same kind in place of its default.
+ * Write `defaults` as a plain literal: in an object made by spreading, V8 allocates for each fraction that is stored.
+ */
 export function restore<State extends object>(defaults: State, saved: Part = {}): State {
   const state = defaults as Record<string, unknown>;
   for (const name of Object.keys(state)) {
@@ -26,11 +29,12 @@ export function saveRows<Row extends object>(rows: readonly Row[], shape: Partia
   return Object.fromEntries(names.map((name) => [name, rows.map((row) => row[name] as Value)]));
 }
 
-export function restoreRows<Row extends object>(defaults: Row, saved: Part = {}): Row[] {
+/** @param create Makes a row with its defaults. */
+export function restoreRows<Row extends object>(create: () => Row, saved: Part = {}): Row[] {
   const rows: Record<string, Value>[] = [];
   for (const [name, column] of Object.entries(saved)) {
     for (const [index, value] of (column as Value[]).entries())
       rows[index] = Object.assign(rows[index] ?? {}, { [name]: value });
   }
-  return rows.map((row) => restore({ ...defaults }, row));
+  return rows.map((row) => restore(create(), row));
 }

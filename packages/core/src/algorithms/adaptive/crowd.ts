@@ -28,9 +28,20 @@ export class Crowd {
   readonly #state;
 
   constructor(saved?: Part) {
-    // The present run of seconds in which the requests in flight have stood still.
-    const run = { inFlight: 0, firstInFlight: 0, evidence: 0, seconds: 0, requests: 0 };
-    this.#state = restore({ ...run, isEcho: false, sinceFoundSeconds: Infinity, sinceLagSeconds: Infinity }, saved);
+    this.#state = restore(
+      {
+        // The present run of seconds in which the requests in flight have stood still.
+        inFlight: 0,
+        firstInFlight: 0,
+        evidence: 0,
+        seconds: 0,
+        requests: 0,
+        isEcho: false,
+        sinceFoundSeconds: Infinity,
+        sinceLagSeconds: Infinity,
+      },
+      saved,
+    );
   }
 
   /** The number of clients, or 0. */

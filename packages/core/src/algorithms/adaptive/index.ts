@@ -7,8 +7,8 @@ import { SecondWindow } from '../windows/second-window.ts';
 import { accountFor } from './account.ts';
 import { findingsOf } from './findings.ts';
 import { NEVER } from './numbers.ts';
-import { Pace } from './pace.ts';
-import { Planner } from './planner.ts';
+import { Pace, type Paced } from './pace.ts';
+import { type Plan, Planner } from './planner.ts';
 import { reasonFor } from './reason.ts';
 import { savedInPods, Workload } from './workload.ts';
 
@@ -60,8 +60,18 @@ class Adaptive implements Algorithm {
       podTarget: workload.pod.podLoad,
       panic: false,
       isNotHelping: workload.experiment.isNotHelping,
+      isSteady: this.#isSteady(plan, paced),
       account: () => accountFor(findings, policy),
     };
+  }
+
+  /** Nothing is on the move, on trial or due at a certain time. */
+  #isSteady({ claims, forecast }: Plan, { rule }: Paced): boolean {
+    const { trend, rhythm, slowdown, experiment } = this.#workload;
+    const isUrgent = claims.surge + claims.backlog + claims.trouble > 0;
+    const isMoving = trend.slope > 0 || rhythm.isProven || slowdown.isActive || experiment.isWary;
+    // A delay runs from the last decision that wanted the pods, so it would be cut short by any that are left out.
+    return forecast.rps > 0 && !isUrgent && !isMoving && !rule && this.#policy.scaleDownDelayMs === 0;
   }
 
   save(): SavedState {

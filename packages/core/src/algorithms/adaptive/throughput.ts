@@ -14,8 +14,20 @@ export class Throughput {
 
   constructor(saved?: Part) {
     // `seconds`, `completed` and `shortfall` are fading sums.
-    const present = { pods: 0, ageSeconds: 0, seconds: 0, completed: 0, shortfall: 0, recentRps: 0 };
-    this.#state = restore({ ...present, earlierPods: 0, earlierSeconds: 0, earlierRps: 0 }, saved);
+    this.#state = restore(
+      {
+        pods: 0,
+        ageSeconds: 0,
+        seconds: 0,
+        completed: 0,
+        shortfall: 0,
+        recentRps: 0,
+        earlierPods: 0,
+        earlierSeconds: 0,
+        earlierRps: 0,
+      },
+      saved,
+    );
   }
 
   get figures() {

@@ -15,9 +15,19 @@ export class WarmUp {
   readonly #state;
 
   constructor(saved?: Part) {
-    // Fading sums of good requests and their time, on all pods and on the new ones.
-    const sums = { completed: 0, seconds: 0, newCompleted: 0, newSeconds: 0 };
-    this.#state = restore({ ...sums, watchedSecond: -Infinity, coldSecond: -Infinity, ratio: 1 }, saved);
+    this.#state = restore(
+      {
+        // Fading sums of good requests and their time, on all pods and on the new ones.
+        completed: 0,
+        seconds: 0,
+        newCompleted: 0,
+        newSeconds: 0,
+        watchedSecond: -Infinity,
+        coldSecond: -Infinity,
+        ratio: 1,
+      },
+      saved,
+    );
   }
 
   get isUnderWay(): boolean {

@@ -93,10 +93,21 @@ export class Workload {
     this.hindsight = new Hindsight(hindsightSeconds, inPods);
     this.#recentForecasts = new SlidingMaximum(holdSeconds, inPods.recentForecasts);
     this.#heldPods = restore({ pods: 0 }, inPods.heldPods).pods;
-    const times = { second: NEVER, busySecond: NEVER, busySeconds: 0, freakSeconds: 0, isFreak: false };
-    // History from before `mostInFlight` was kept must not read as an idle one.
-    const mostInFlight = saved.workload ? Infinity : 0;
-    this.#state = restore({ ...times, pressingRps: 0, pods: 0, queued: 0, mostInFlight }, saved.workload);
+    this.#state = restore(
+      {
+        second: NEVER,
+        busySecond: NEVER,
+        busySeconds: 0,
+        freakSeconds: 0,
+        isFreak: false,
+        pressingRps: 0,
+        pods: 0,
+        queued: 0,
+        // History from before this was kept must not read as an idle one.
+        mostInFlight: saved.workload ? Infinity : 0,
+      },
+      saved.workload,
+    );
   }
 
   /** The latest second recorded, or `NEVER`. */
@@ -189,7 +200,10 @@ export class Workload {
 
     const { source, pods } = this.forecast(load.second);
     // The end of a burst on a timer is known, so there is nothing to wait and see.
-    this.#heldPods = this.#recentForecasts.record(load.second, source === 'rhythm' ? 0 : Math.min(pods, experiment.ceiling));
+    this.#heldPods = this.#recentForecasts.record(
+      load.second,
+      source === 'rhythm' ? 0 : Math.min(pods, experiment.ceiling),
+    );
     // Before a pod has run there is no forecast, and so nothing to judge.
     if ((load.pods === 0 && !pod.podRps) || isFreak || experiment.isWary) return;
     this.#review(load, Math.max(pods, this.#heldPods, Math.min(this.countedPods, this.mostCountedPods)));

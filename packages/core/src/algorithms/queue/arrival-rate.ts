@@ -4,7 +4,7 @@ import { type Part, restoreRows, saveRows } from '../../snapshot/saved.ts';
 /** Readings are merged into about this many stretches a window, which bounds the list. */
 const STRETCHES = 60;
 
-const STRETCH = { fromMs: 0, toMs: 0, messages: 0 };
+const noStretch = () => ({ fromMs: 0, toMs: 0, messages: 0 });
 
 /**
  * Messages a second, weighted by time, so that it is the same however often the queue is read. It is taken over the
@@ -13,12 +13,12 @@ const STRETCH = { fromMs: 0, toMs: 0, messages: 0 };
 export class ArrivalRate {
   readonly #windowMs: number;
   readonly #jobMs: () => number;
-  readonly #stretches: (typeof STRETCH)[];
+  readonly #stretches: ReturnType<typeof noStretch>[];
 
   constructor(windowMs: number, jobMs: () => number, saved?: Part) {
     this.#windowMs = windowMs;
     this.#jobMs = jobMs;
-    this.#stretches = restoreRows(STRETCH, saved);
+    this.#stretches = restoreRows(noStretch, saved);
   }
 
   get #spanMs(): number {
@@ -60,6 +60,6 @@ export class ArrivalRate {
   }
 
   save(): Part {
-    return saveRows(this.#stretches, STRETCH);
+    return saveRows(this.#stretches, noStretch());
   }
 }
