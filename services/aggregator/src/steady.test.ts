@@ -22,7 +22,7 @@ async function steadyRevision(annotations = {}) {
     pods: PODS,
   });
   nats.records.set(revisionId(record), record);
-  const traffic = { load: 6, fields: {}, sent: 0 };
+  const traffic = { load: 8, fields: {}, sent: 0 };
   for (const { name } of PODS) {
     const report = (sequence) => {
       const { load, fields } = traffic;
@@ -54,7 +54,7 @@ describe('a steady revision', () => {
       [5, false],
       [5, false],
     ]);
-    expect(shard.explain(web).observedRps).toBeCloseTo(300);
+    expect(shard.explain(web).observedRps).toBeCloseTo(400);
     expect(traffic.sent - shard.tally.reports).toBeLessThanOrEqual(PODS.length);
   });
 
