@@ -2,18 +2,23 @@ import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
 import { listen } from '@tidegate/runtime';
 
-/**
- * For a server that cannot take port 0, or must come back on the same port. It lies below the range
- * from which Linux gives out port 0 and outgoing connections, so neither can take it in the meantime.
- */
+/** Below the range from which Linux gives out port 0 and outgoing connections, so neither can take one. */
+const FIRST_PORT = 10_000;
+/** Each of vitest's workers has a share, so that none takes the port of a server that another is restarting. */
+const SHARES = 11;
+const PORTS_PER_SHARE = 2_000;
+
+const firstOfShare = FIRST_PORT + (Number(process.env.VITEST_POOL_ID ?? 0) % SHARES) * PORTS_PER_SHARE;
+let turn = randomInt(PORTS_PER_SHARE);
+
+/** For a server that cannot take port 0, or must come back on the same port. */
 export async function freePort(): Promise<number> {
   for (;;) {
     const server = createServer();
-    const bound = await listen(server, { host: '127.0.0.1', port: randomInt(10_000, 32_000) }, 'a test').catch(
-      () => {},
-    );
+    const port = firstOfShare + (turn++ % PORTS_PER_SHARE);
+    const bound = await listen(server, { host: '127.0.0.1', port }, 'a test').catch(() => {});
     if (!bound) continue;
     await new Promise((resolve) => server.close(resolve));
-    return bound.port;
+    return port;
   }
 }

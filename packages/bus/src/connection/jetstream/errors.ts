@@ -1,6 +1,5 @@
 import { type ApiError, ErrorCode, type NatsConnection, NatsError } from 'nats';
 
-export const STREAM_EXISTS = 10058;
 export const STREAM_NOT_FOUND = 10059;
 export const MESSAGE_NOT_FOUND = 10037;
 

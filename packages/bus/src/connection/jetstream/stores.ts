@@ -10,7 +10,6 @@ import {
 import { flag } from '@tidegate/runtime';
 import { DiscardPolicy, nanos, StorageType, type StreamConfig, type StreamInfo } from 'nats';
 import type { Session } from '../link.ts';
-import { ignoring, STREAM_EXISTS } from './errors.ts';
 import { type ReadOptions, readStream } from './stream-reader.ts';
 import { lastMessage, onStreams, purge, type StoredMessage } from './streams.ts';
 
@@ -136,7 +135,10 @@ async function ensureStore(session: Session, store: Store, replicas: number): Pr
     const description = `Tidegate ${randomUUID()}${way ? ` after ${origin}` : ''}`;
     const first_seq = way === 'first-sequence' ? origin + 1 : undefined;
     const config = { ...store.config, num_replicas: replicas, description, first_seq };
-    const made = await onStreams(session, (streams) => streams.add(config).catch(ignoring(STREAM_EXISTS)));
+    // Of two that make it at once, the loser is told that the name is in use, or that the subjects are.
+    const made = await onStreams(session, (streams) => streams.add(config)).catch(async (error) => {
+      if (!(await infoOf(session, store))) throw error;
+    });
     if (!made || way === 'purge') await ensureStore(session, store, replicas);
   } else if (way === 'purge' && info.state.last_seq < originOf(info)) {
     // Every writer comes this way first, so it does not matter if the stream's maker has died.

@@ -21,8 +21,24 @@ export async function onStreams<Reply>({ nats }: Session, call: (streams: Stream
     .catch((error) => Promise.reject(inPlainWords(error, nats)));
 }
 
+const writtenStreams = new WeakMap<Session, Set<string>>();
+
+/**
+ * nats-server 2.9.10 crashes when it is asked for a message of a stream that someone else is just making.
+ * One that has been written to is past that, and one that has not has no message to ask for.
+ */
+async function wasWrittenTo(session: Session, stream: string): Promise<boolean> {
+  const written = writtenStreams.get(session) ?? new Set();
+  writtenStreams.set(session, written);
+  if (written.has(stream)) return true;
+  const info = await onStreams(session, (streams) => streams.info(stream));
+  if (info?.state.last_seq) written.add(stream);
+  return written.has(stream);
+}
+
 /** Answered by the stream's leader, so it is never behind. */
 export async function lastMessage(session: Session, stream: string, subject: string) {
+  if (!(await wasWrittenTo(session, stream))) return undefined;
   const found = await onStreams(session, (streams) => streams.getMessage(stream, { last_by_subj: subject }));
   return found && { subject, sequence: found.seq, data: found.data, headers: found.header, storedAtMs: +found.time };
 }
