@@ -85,9 +85,20 @@ const sketches: Sketch[] = [
     rpsAt: () => 300,
   },
   {
+    name: 'own-queues',
+    description:
+      'Steady traffic goes straight to pods with two slots each, so a request can wait while others are free.',
+    policy: { 'concurrency-limit': 2, 'target-burst-capacity': 0, 'max-scale': 80 },
+    app: { cpuMs: 0, waitMs: 250 },
+    replicas: 24,
+    seconds: 900,
+    lateAfterMs: 500,
+    rpsAt: () => 100,
+  },
+  {
     name: 'fixed-clients',
     description: '12 clients each send one request after another, then 60 do, and then 12 again.',
-    policy: { target: 6, 'max-scale': 60 },
+    policy: { 'concurrency-limit': 6, 'max-scale': 60 },
     app: { cpuMs: 0, waitMs: 200, startupMs: 4000 },
     clients: { waitingAt: (second) => (second >= 120 && second < 420 ? 60 : 12) },
     replicas: 2,
