@@ -36,3 +36,13 @@ test('nor are random arrivals, in an hour of them', () => {
 test('nor arrivals at a perfectly even rate', () => {
   expect(clientsAfter(60, () => ({ concurrency: 40, rps: 160 })).most).toBe(0);
 });
+
+test('a rise in arrivals is taken for an echo only if the requests in flight lag it by more than chance', () => {
+  const hidesTrend = (slope) => {
+    const crowd = new Crowd();
+    repeat(8, (second) => crowd.record(secondOf({ concurrency: 208, rps: 520 + slope * second }), 0.4, slope));
+    return crowd.hidesTrend;
+  };
+  expect(hidesTrend(4)).toBe(false);
+  expect(hidesTrend(12)).toBe(true);
+});

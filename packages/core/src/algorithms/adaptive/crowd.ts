@@ -15,7 +15,7 @@ const EVIDENCE = { enough: 3.5, enoughOfQueue: 8, most: 12 };
 const ECHO_RATIO = 1.2;
 /** A slope in the arrivals may be one, if the requests in flight have risen by less than this share of what it would bring. */
 const LAGGING_SHARE = 0.25;
-/** In standard deviations, how much of such a change is put down to chance. */
+/** In standard deviations, how much of such a change or lag is put down to chance. */
 const CHANCE = 2;
 /** Clients join and leave. What was found of them still holds for this long, while their new number is found. */
 const REGROUPING_SECONDS = 8;
@@ -78,7 +78,7 @@ export class Crowd {
     const usualRps = state.requests / state.seconds;
     const hasChanged = Math.abs(rps - usualRps) > (ECHO_RATIO - 1) * usualRps + CHANCE * Math.sqrt(usualRps);
     const dueRise = slope * state.seconds * secondsInFlight;
-    const lagsTrend = slope > 0 && concurrency - state.firstInFlight < LAGGING_SHARE * dueRise;
+    const lagsTrend = dueRise > CHANCE * chance && concurrency - state.firstInFlight < LAGGING_SHARE * dueRise;
     state.sinceLagSeconds = isFound && lagsTrend ? 0 : state.sinceLagSeconds + 1;
     // Requests that come at a perfectly even rate stand still too, so it takes one of these to tell a crowd.
     if (isFound && (hasChanged || isQueue)) state.isEcho = true;
