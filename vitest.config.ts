@@ -1,12 +1,21 @@
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
 
 // Workspaces resolve to their TypeScript source, so a unit test needs no build.
 const conditions = ['source', 'node'];
 
+/** Tests that sit through whole outages or cycles of scaling. They are apart so that `npm test` stays quick. */
+const LONG = '{packages,services,test}/**/*.long.test.ts';
+
 const suite = (name: string, include: string[], testTimeout: number) => ({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
-  test: { name, include, testTimeout, hookTimeout: testTimeout },
+  test: {
+    name,
+    include,
+    exclude: include.includes(LONG) ? defaultExclude : [...defaultExclude, LONG],
+    testTimeout,
+    hookTimeout: testTimeout,
+  },
 });
 
 export default defineConfig({
@@ -17,6 +26,7 @@ export default defineConfig({
       suite('unit', ['{packages,services}/*/src/**/*.test.ts'], 60_000),
       suite('e2e', ['test/e2e/**/*.test.ts'], 120_000),
       suite('release', ['test/release/**/*.test.ts'], 120_000),
+      suite('long', [LONG], 120_000),
       // The suites below need programs other than Node; .ci/run installs them.
       suite('kubernetes', ['test/kubernetes/**/*.test.ts'], 240_000),
       suite('browser', ['test/browser/**/*.test.ts'], 120_000),
