@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { pause } from '@tidegate/runtime';
 
 /** Clients that each send one request after another, and keep the score. */
@@ -18,9 +21,10 @@ export class Crowd {
   async request(): Promise<number> {
     const startedMs = performance.now();
     try {
-      const response = await fetch(this.#url);
-      const reply = await response.text();
-      if (!response.ok) throw new Error(response.statusText);
+      // `fetch` takes several times the CPU, and would fall behind on a small machine while pods are starting.
+      const [response] = await once(get(this.#url), 'response');
+      const reply = await text(response);
+      if (response.statusCode !== 200) throw new Error(response.statusMessage);
       this.answered++;
       this.differentReplies.add(reply);
     } catch {
