@@ -15,6 +15,8 @@ const suite = (name: string, include: string[], testTimeout: number) => ({
     exclude: include.includes(LONG) ? defaultExclude : [...defaultExclude, LONG],
     testTimeout,
     hookTimeout: testTimeout,
+    // Importing the source afresh for each file of unit tests takes longer than running them.
+    isolate: name !== 'unit',
   },
 });
 
