@@ -142,7 +142,7 @@ describe('a connection', () => {
     expect(await bus.registry.list()).toHaveLength(1);
 
     await expect(connecting(url, { natsCa: ofClient.cert, ...identity })).rejects.toThrow(/self.signed certificate/);
-    await expect(connecting(url, { natsCa: ofServer.cert })).rejects.toThrow(/certificate/);
+    await expect(connecting(url, { natsCa: ofServer.cert })).rejects.toThrow(/check --nats-cert/);
     const plain = await serverFor();
     await expect(connecting(plain.url.replace('nats:', 'tls:'))).rejects.toThrow(/the server does not offer it/);
     await expect(connecting(plain.url, { natsCa: ofServer.cert })).rejects.toThrow(/the server does not offer it/);

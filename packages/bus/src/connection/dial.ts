@@ -8,6 +8,8 @@ import type { NatsSettings } from './settings.ts';
 
 const DEFAULT_PORT = '4222';
 const CONNECT_TIMEOUT_MS = 4000;
+/** A server refuses a client's certificate after the handshake, and its reset can overtake the alert that says so. */
+const REFUSED_CERTIFICATE = /ECONNRESET|EPIPE|alert (bad )?certificate|alert unknown ca/;
 
 /** Catches at start-up what would otherwise fail on every attempt to connect. */
 export function checkSettings({ natsCreds, natsCa, natsCert, natsKey, natsUser, natsPassword }: NatsSettings): void {
@@ -37,10 +39,14 @@ function credentials({ username, password }: URL, settings: NatsSettings): Conne
   return username ? { token: decodeURIComponent(username) } : {};
 }
 
-function encryption({ protocol, hostname }: URL, { natsCa, natsCert, natsKey }: NatsSettings): ConnectionOptions {
-  if (protocol !== 'tls:' && !natsCa && !natsCert) return {};
+const usesTls = ({ protocol }: URL, { natsCa, natsCert }: NatsSettings) =>
+  protocol === 'tls:' || Boolean(natsCa || natsCert);
+
+function encryption(url: URL, settings: NatsSettings): ConnectionOptions {
+  if (!usesTls(url, settings)) return {};
+  const { natsCa, natsCert, natsKey } = settings;
   // Without `host`, Node checks the certificate of a server given by its IP address against "localhost".
-  const tls = { caFile: natsCa, certFile: natsCert, keyFile: natsKey, host: hostname.replace(/^\[|\]$/g, '') };
+  const tls = { caFile: natsCa, certFile: natsCert, keyFile: natsKey, host: url.hostname.replace(/^\[|\]$/g, '') };
   return { tls };
 }
 
@@ -90,6 +96,11 @@ export async function dial(url: string, settings: NatsSettings, options: Connect
       ...encryption(new URL(url), settings),
     });
   } catch (cause) {
-    throw new Error(`cannot connect to NATS at ${serverOf(url)}: ${causeOf(cause)}`, { cause });
+    const said = causeOf(cause);
+    const reason =
+      usesTls(new URL(url), settings) && REFUSED_CERTIFICATE.test(said)
+        ? 'it hung up, as it does when it wants a certificate that it trusts; check --nats-cert and --nats-key'
+        : said;
+    throw new Error(`cannot connect to NATS at ${serverOf(url)}: ${reason}`, { cause });
   }
 }
