@@ -82,7 +82,7 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
     });
   });
 
-  const address = await listenOnEitherFamily(server, options);
+  const address = await listen(server, options.address, options.purpose);
   server.on('error', (error) => log.warn({ route, error: error.message }, 'could not accept a connection'));
   const checker = setInterval(() => {
     const nowMs = performance.now();
@@ -113,15 +113,4 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
       clearTimeout(deadline);
     },
   };
-}
-
-/** `[::]` takes both families, or IPv4 alone on a machine without IPv6. */
-async function listenOnEitherFamily(server: Parameters<typeof listen>[0], { address, purpose }: ListenerOptions) {
-  try {
-    return await listen(server, address, purpose);
-  } catch (error) {
-    const { code } = (error as Error).cause as NodeJS.ErrnoException;
-    if (address.host !== '::' || (code !== 'EAFNOSUPPORT' && code !== 'EADDRNOTAVAIL')) throw error;
-    return listen(server, { host: '0.0.0.0', port: address.port }, purpose);
-  }
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { isIP, isIPv6, type Server } from 'node:net';
 import type { ValueType } from '@tidegate/base';
 
@@ -27,6 +28,7 @@ const LISTEN_CAUSES: Record<string, string> = {
   EADDRINUSE: 'the port is already in use',
   EACCES: 'this user may not use the port',
   EADDRNOTAVAIL: 'this machine has no such address',
+  EAFNOSUPPORT: 'IPv6 is turned off on this machine',
   ENOTFOUND: 'the host name is unknown',
 };
 
@@ -34,18 +36,19 @@ const LISTEN_CAUSES: Record<string, string> = {
 const BACKLOG = 65_535;
 
 /**
- * Gives the address that was bound, which tells the port where 0 was asked for.
+ * Gives the address that was bound, which tells the port where 0 was asked for. `[::]` takes both families, or IPv4
+ * alone on a machine without IPv6.
  * @param purpose Names the listener in an error, usually by its flag: `--admin`.
  */
-export function listen(server: Server, { host, port }: Address, purpose: string): Promise<Address> {
-  return new Promise((resolve, reject) => {
-    const fail = (cause: NodeJS.ErrnoException) => {
-      const reason = LISTEN_CAUSES[cause.code ?? ''] ?? cause.message;
-      reject(new Error(`cannot listen on ${formatAddress({ host, port })} (${purpose}): ${reason}`, { cause }));
-    };
-    server.once('error', fail).listen({ host, port, backlog: BACKLOG }, () => {
-      server.off('error', fail);
-      resolve({ host, port: (server.address() as { port: number }).port });
-    });
-  });
+export async function listen(server: Server, { host, port }: Address, purpose: string): Promise<Address> {
+  try {
+    await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');
+    return { host, port: (server.address() as { port: number }).port };
+  } catch (cause) {
+    const { code = '', message } = cause as NodeJS.ErrnoException;
+    const lacksFamily = code === 'EAFNOSUPPORT' || code === 'EADDRNOTAVAIL';
+    if (host === '::' && lacksFamily) return listen(server, { host: '0.0.0.0', port }, purpose);
+    const reason = LISTEN_CAUSES[code] ?? message;
+    throw new Error(`cannot listen on ${formatAddress({ host, port })} (${purpose}): ${reason}`, { cause });
+  }
 }
