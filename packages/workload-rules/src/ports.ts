@@ -24,15 +24,19 @@ export function describePort(spec: PodSpec, port: number): string {
   return name ? `${name} (${port})` : String(port);
 }
 
-/** The parts of a container's probes and hooks that name a port of its own pod. */
-export function kubeletCalls(container: Container): { port: PortReference }[] {
+type Call = { port: PortReference; host?: string };
+
+/** The parts of a container's probes and hooks that name a port. */
+export function networkCalls(container: Container): Call[] {
   const { livenessProbe, readinessProbe, startupProbe, lifecycle } = container;
   const handlers = [livenessProbe, readinessProbe, startupProbe, lifecycle?.postStart, lifecycle?.preStop];
-  return handlers.flatMap(({ httpGet, tcpSocket, grpc }: Container['livenessProbe'] = {}) => {
-    const call: { port: PortReference; host?: string } | undefined = httpGet ?? tcpSocket ?? grpc;
-    return call && !call.host ? [call] : [];
-  });
+  return handlers.flatMap(
+    ({ httpGet, tcpSocket, grpc }: Container['livenessProbe'] = {}): Call | [] => httpGet ?? tcpSocket ?? grpc ?? [],
+  );
 }
+
+/** Those that go to its own pod. */
+export const kubeletCalls = (container: Container): Call[] => networkCalls(container).filter(({ host }) => !host);
 
 /** `operations` is HTTP that is not the workload's work: metrics, health checks and the like. */
 export type Traffic = 'http' | 'operations' | 'other' | 'unknown';

@@ -17,6 +17,9 @@ export interface SidecarOptions {
 
 const SECRET_FOLDER = '/var/run/secrets/tidegate';
 const NON_ROOT_USER = 65_532;
+const LISTEN_POLL_MS = 10;
+/** Enough for a sidecar that gets a hundredth of a core. */
+const LISTEN_PATIENCE_MS = 30_000;
 
 const APP_HOSTS = { '127.0.0.1': '127.0.0.1', '::1': '[::1]', 'pod-ipv4': '$(POD_IP)', 'pod-ipv6': '[$(POD_IP)]' };
 
@@ -82,6 +85,20 @@ function sidecarArguments({ settings, sidecar }: InjectionPlan, workloadName: st
   return flags.flat();
 }
 
+/**
+ * The kubelet does nothing else to a pod while a postStart hook runs. Stopped before it listens, the sidecar would fail
+ * the preStop hooks and, being the container's first process, never receive a SIGTERM that came before its handler.
+ * Only a command can try again. It gives up without failing, since a failure would have the sidecar killed.
+ */
+function untilListening(port: number): string[] {
+  const script = [
+    `const dial = () => net.connect(${port}, '127.0.0.1', process.exit).on('error', () => setTimeout(dial, ${LISTEN_POLL_MS}))`,
+    'dial()',
+    `setTimeout(process.exit, ${LISTEN_PATIENCE_MS})`,
+  ];
+  return ['node', '--eval', script.join('; ')];
+}
+
 export function sidecarContainer(
   plan: InjectionPlan,
   spec: PodSpec,
@@ -108,7 +125,10 @@ export function sidecarContainer(
     ports: [{ name: 'tidegate-admin', containerPort: sidecar.adminPort }],
     // The period is part of every cold start; the long timeout keeps a busy pod in its Service.
     readinessProbe: { httpGet: { path: '/readyz', port: sidecar.adminPort }, periodSeconds: 1, timeoutSeconds: 5 },
-    lifecycle: { preStop: { httpGet: { path: '/drain', port: sidecar.adminPort } } },
+    lifecycle: {
+      postStart: { exec: { command: untilListening(sidecar.adminPort) } },
+      preStop: { httpGet: { path: '/drain', port: sidecar.adminPort } },
+    },
     resources: resourcesOf(settings, spec),
     securityContext: {
       runAsNonRoot: true,

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { kubeletCalls } from '../ports.ts';
 import { workload } from '../test-support/objects.ts';
 import { namespace, sidecar } from '../test-support/surroundings.ts';
+import RELEASED from './fixtures/injected-by-4be8604.json' with { type: 'json' };
 import { injectSidecar } from './inject.ts';
 import { sidecarOf } from './layout.ts';
 
@@ -73,6 +75,31 @@ describe('redirect capture', () => {
   });
 });
 
+describe.each([
+  ['named-port', 8080, 9102],
+  ['redirect', 15311, 15312],
+])('with %s capture, the kubelet', (capture, toApp, toProxiedExporter) => {
+  const calls = { ...CALLS, readinessProbe: { httpGet: { port: 'http' } } };
+  const portsOf = (container) => kubeletCalls(container).map(({ port }) => port);
+  const withExporter = (template) => {
+    const containers = [
+      { name: 'app', ports: ports({ http: 8080 }), ...calls },
+      { name: 'exporter', ports: ports({ http: 9102 }), ...calls },
+    ];
+    return specOf({ template: { capture, ...template }, podSpec: { containers } }).containers.map(portsOf);
+  };
+
+  it("reaches each container's own port where two have one name", () => {
+    expect(withExporter({ ports: '8080' })).toEqual([Array(4).fill(toApp), Array(4).fill('http')]);
+    expect(withExporter({})).toEqual([Array(4).fill(toApp), Array(4).fill(toProxiedExporter)]);
+  });
+
+  it("still calls another host at the number that the port's name had", () => {
+    const container = { livenessProbe: { httpGet: { host: 'elsewhere', port: 'http' } } };
+    expect(specOf({ template: { capture }, container }).containers[0].livenessProbe.httpGet.port).toBe(8080);
+  });
+});
+
 describe('the choice of ports', () => {
   it.each([
     ['the only port, whatever its name', { ports: ports({ api: 7000 }) }, [7000]],
@@ -132,13 +159,6 @@ describe('shutdown', () => {
       restartPolicy: 'Always',
       lifecycle: { preStop: { httpGet: { path: '/drain' } } },
     });
-  });
-
-  it('raises the grace period to cover the drain, and never lowers it', () => {
-    const grace = (terminationGracePeriodSeconds) =>
-      specOf({ template: { 'drain-timeout': '10m' }, podSpec: { terminationGracePeriodSeconds } })
-        .terminationGracePeriodSeconds;
-    expect([grace(30), grace(3600)]).toEqual([630, 3600]);
   });
 });
 
@@ -208,5 +228,10 @@ describe('injecting again', () => {
       expect(injectSidecar({ ...once, metadata: fresh.metadata }, options).pod).toEqual(fresh);
     });
     fc.assert(property, { seed: 6, numRuns: 150 });
+  });
+
+  it.each(Object.entries(RELEASED))("brings the release's %s template up to date", (_, { given, injected }) => {
+    expect(sidecarOf(injected).ports).toEqual([{ appPort: 8080, sidecarPort: 15301 }]);
+    expect(injectSidecar(injected, OPTIONS).pod).toEqual(injectSidecar(given, OPTIONS).pod);
   });
 });

@@ -1,15 +1,12 @@
-import { SECOND_MS } from '@tidegate/base';
 import type { Annotations } from '@tidegate/core';
 import type { Finding } from '../findings.ts';
 import type { Container, Namespace, PodSpec, PodTemplate } from '../objects.ts';
-import { kubeletCalls, portNumber, runningContainers, tcpPorts } from '../ports.ts';
+import { kubeletCalls, networkCalls, portNumber, runningContainers, tcpPorts } from '../ports.ts';
 import { redirectContainer, type SidecarOptions, sidecarContainer } from './containers.ts';
+import { raiseGracePeriod } from './grace-period.ts';
 import { probePortOf, SECRET_VOLUME, type Sidecar, WAIT_FOR_DRAIN_PATH } from './layout.ts';
 import { planInjection } from './plan.ts';
 import { withoutSidecar } from './remove.ts';
-
-/** What the app has after the drain: Kubernetes' default for a whole shutdown. */
-const APP_SHUTDOWN_SECONDS = 30;
 
 export interface InjectionOptions {
   workloadName: string;
@@ -19,10 +16,13 @@ export interface InjectionOptions {
 }
 
 function sendKubeletPastSidecar(spec: PodSpec, { capture, ports }: Sidecar): void {
-  for (const call of runningContainers(spec).flatMap(kubeletCalls)) {
-    const called = portNumber(tcpPorts(spec), call.port);
-    const proxied = ports.find(({ appPort }) => appPort === called);
-    if (proxied) call.port = capture === 'redirect' ? probePortOf(proxied) : proxied.appPort;
+  for (const container of runningContainers(spec)) {
+    for (const call of networkCalls(container)) {
+      // The kubelet looks a name up in the calling container alone, even for a call to another host.
+      const called = portNumber(container.ports ?? [], call.port);
+      const proxied = ports.find(({ appPort }) => appPort === called);
+      if (proxied) call.port = capture === 'redirect' && !call.host ? probePortOf(proxied) : proxied.appPort;
+    }
   }
 }
 
@@ -60,8 +60,7 @@ export function injectSidecar<P extends PodTemplate>(
     container.lifecycle ??= {};
     container.lifecycle.preStop ??= { httpGet: { path: WAIT_FOR_DRAIN_PATH, port: sidecar.adminPort } };
   }
-  const neededSeconds = Math.ceil(settings.drainTimeoutMs / SECOND_MS) + APP_SHUTDOWN_SECONDS;
-  spec.terminationGracePeriodSeconds = Math.max(spec.terminationGracePeriodSeconds ?? 0, neededSeconds);
+  raiseGracePeriod(pod, settings.drainTimeoutMs);
 
   const initContainers = spec.initContainers ?? [];
   if (sidecar.capture === 'redirect') {

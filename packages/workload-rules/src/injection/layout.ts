@@ -1,5 +1,5 @@
 // What injection adds to a pod, and how to read it back from one.
-import { STATUS_PREFIX } from '@tidegate/core/policy';
+import { STATUS_PREFIX, trafficKeys } from '@tidegate/core/policy';
 import type { Container, PodTemplate } from '../objects.ts';
 
 export const SIDECAR_CONTAINER = 'tidegate-proxy';
@@ -41,13 +41,19 @@ export const entryPortOf = (capture: Capture, port: ProxiedPort): number =>
 export const sidecarContainerOf = ({ spec }: PodTemplate): Container | undefined =>
   spec.initContainers?.find(({ name }) => name === SIDECAR_CONTAINER);
 
+const valuesOf = ({ args = [] }: Container, flag: string) => args.filter((_, index) => args[index - 1] === flag);
+
+/** The `drain-timeout` that a sidecar was given, whatever the annotations and defaults say now. */
+export function drainTimeoutMsOf(container: Container): number {
+  const { name, type, default: unset } = trafficKeys.drainTimeoutMs;
+  return type.read(valuesOf(container, `--${name}`)[0] ?? unset) ?? 0;
+}
+
 /** Read from the sidecar's own arguments, which cannot disagree with what it does. */
 export function sidecarOf(pod: PodTemplate): Sidecar | undefined {
   const container = sidecarContainerOf(pod);
   if (!container) return undefined;
-  const { args = [] } = container;
-  const portsAfter = (flag: string) =>
-    args.filter((_, index) => args[index - 1] === flag).map((address) => Number(address.split(':').at(-1)));
+  const portsAfter = (flag: string) => valuesOf(container, flag).map((address) => Number(address.split(':').at(-1)));
   const sidecarPorts = portsAfter('--listen');
   return {
     capture: pod.spec.initContainers?.some(({ name }) => name === REDIRECT_CONTAINER) ? 'redirect' : 'named-port',

@@ -1,10 +1,13 @@
 import { type Container, isTcp, type PodTemplate } from '../objects.ts';
 import { declaredPorts, kubeletCalls, runningContainers } from '../ports.ts';
+import { restoreGracePeriod } from './grace-period.ts';
 import {
+  drainTimeoutMsOf,
   probePortOf,
   REDIRECT_CONTAINER,
   SECRET_VOLUME,
   SIDECAR_CONTAINER,
+  sidecarContainerOf,
   sidecarOf,
   WAIT_FOR_DRAIN_PATH,
 } from './layout.ts';
@@ -12,17 +15,19 @@ import {
 /** Unlike structuredClone, this parts objects that a YAML alias has made one. */
 export const copyOf = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
-/** A copy of the pod as it was before injection, but for the grace period and the numbers in its probes. */
+/** A copy of the pod as it was before injection, but for the numbers in its probes. */
 export function withoutSidecar<P extends PodTemplate>(pod: P): P {
   const sidecar = sidecarOf(pod);
+  const proxy = sidecarContainerOf(pod);
   const copy = copyOf(pod);
-  if (!sidecar) return copy;
+  if (!sidecar || !proxy) return copy;
   const { spec } = copy;
 
   const isOurs = ({ name }: Container) => name === SIDECAR_CONTAINER || name === REDIRECT_CONTAINER;
   spec.initContainers = spec.initContainers?.filter((container) => !isOurs(container));
   spec.volumes = spec.volumes?.filter(({ name }) => name !== SECRET_VOLUME);
   for (const list of ['initContainers', 'volumes'] as const) if (!spec[list]?.length) delete spec[list];
+  restoreGracePeriod(copy, drainTimeoutMsOf(proxy));
 
   for (const container of spec.containers) {
     const { lifecycle } = container;

@@ -32,7 +32,8 @@ describe('YAML', () => {
   it('keeps comments, anchors, empty fields and the spelling of every value', () => {
     const lines = inject(CART).text.split('\n');
     const lost = CART.split('\n').filter((line) => !lines.includes(line.replace(/ +#/, ' #')));
-    expect(lost).toEqual([]);
+    // That probe gets a grace period, which the one that it copies may not have.
+    expect(lost).toEqual(['        livenessProbe: *probe']);
   });
 
   it('keeps other documents byte for byte', () => {
@@ -61,10 +62,19 @@ describe('YAML', () => {
     ]);
   });
 
+  it("gives a liveness probe's grace period to no readiness probe that copies it", () => {
+    const text = CART.replace('readinessProbe: &', 'livenessProbe: &').replace('livenessProbe: *', 'readinessProbe: *');
+    const [app] = read(inject(text).text)[0].spec.template.spec.containers;
+    expect([app.livenessProbe.terminationGracePeriodSeconds, app.readinessProbe]).toEqual([
+      30,
+      { grpc: { port: 7070 } },
+    ]);
+  });
+
   it('overrides a value that comes from a merge key', () => {
     const text = CART.replace('livenessProbe: *probe', 'livenessProbe: {<<: *probe, periodSeconds: 3}');
     const [app] = read(inject(text, { capture: 'redirect' }).text)[0].spec.template.spec.containers;
-    expect(app.livenessProbe).toEqual({ grpc: { port: 15311 }, periodSeconds: 3 });
+    expect(app.livenessProbe).toEqual({ grpc: { port: 15311 }, periodSeconds: 3, terminationGracePeriodSeconds: 30 });
   });
 
   it('quotes what YAML 1.1 would take for a number or a boolean', () => {
