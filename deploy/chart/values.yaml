@@ -13,6 +13,15 @@ defaults:
   max-scale: 100
   max-scale-limit: 1000 # No workload may set a higher max-scale.
 
+# Signatures keep one namespace's sidecars from reporting for another's workloads. See docs/tenants.md.
+reports:
+  # optional: reports are signed, and those of older sidecars, which are not, still count.
+  # required: unsigned reports are dropped. Only this keeps namespaces apart.
+  # disabled: nothing is signed, and Tidegate writes no Secret outside its own namespace.
+  signatures: optional
+  # With the key `secret`, of 32 characters or more. If empty, it is generated in the Secret tidegate-reports.
+  existingSecret: ""
+
 logLevel: info
 listenAddress: 0.0.0.0 # "::" on an IPv6 or dual-stack cluster.
 prometheusAnnotations: true # Puts prometheus.io/scrape and prometheus.io/port on the services' pods.
@@ -73,7 +82,8 @@ actuator:
 injector:
   replicas: 2
   resources:
-    requests: { cpu: 20m, memory: 128Mi }
+    # On a busy node its share of the CPU follows its request, and a late answer means a pod without a sidecar.
+    requests: { cpu: 100m, memory: 128Mi }
     limits: { memory: 256Mi }
   # With Ignore, a pod starts without a sidecar while the injector is down. With Fail, labelled pods wait for it.
   failurePolicy: Ignore

@@ -44,11 +44,7 @@ describe('by default', () => {
   test('it renders the same text every time, with no secret in it', async () => {
     const [first, second] = await Promise.all([render(), render()]);
     expect(second.text).toBe(first.text);
-    expect(first.all('Secret').map(({ data, stringData }) => data ?? stringData)).toEqual([
-      undefined,
-      undefined,
-      undefined,
-    ]);
+    expect(first.all('Secret').map(({ data, stringData }) => data ?? stringData)).toEqual(Array(4).fill(undefined));
   });
 
   test('each service has two copies, probes, a memory limit, a disruption budget and its own account', async () => {
@@ -72,11 +68,17 @@ describe('by default', () => {
     const rules = [...all('ClusterRole'), ...all('Role')].flatMap((role) => role.rules);
     const on = (resource: string) => rules.filter(({ resources }) => resources.includes(resource));
     expect(JSON.stringify(rules)).not.toContain('*');
-    expect(JSON.stringify(all('ClusterRole'))).not.toContain('secrets');
+    expect(
+      all('ClusterRole').flatMap(({ rules }) => rules.filter(({ resources }) => resources.includes('secrets'))),
+    ).toEqual([
+      { apiGroups: [''], resources: ['secrets'], resourceNames: ['tidegate-report-key'], verbs: ['create', 'patch'] },
+    ]);
     expect(on('secrets').flatMap(({ resourceNames }) => resourceNames)).toEqual([
+      'tidegate-report-key',
       'tidegate-injector',
       'tidegate-gateway',
       'tidegate-nats',
+      'tidegate-reports',
     ]);
     expect(new Set(on('deployments').flatMap(({ verbs }) => verbs))).toEqual(new Set(['get', 'list', 'watch']));
   });
@@ -99,6 +101,7 @@ test('with existing Secrets, nothing is generated and nothing may write them', a
   const { text, all, pod, find } = await render({
     nats: { existingSecret: 'bus' },
     gateway: { existingSecret: 'access' },
+    reports: { existingSecret: 'signing' },
   });
   expect(all('Secret').map(({ metadata }) => metadata.name)).toEqual(['tidegate-injector']);
   expect(pod('injector').initContainers).toBeUndefined();
@@ -106,8 +109,30 @@ test('with existing Secrets, nothing is generated and nothing may write them', a
   const named = [...SERVICES, 'nats']
     .flatMap((name) => pod(name).containers[0].env)
     .map((each) => each.valueFrom?.secretKeyRef?.name);
-  expect(new Set(named)).toEqual(new Set([undefined, 'bus', 'access']));
+  expect(new Set(named)).toEqual(new Set([undefined, 'bus', 'access', 'signing']));
   expect(text).not.toContain('generate-secrets');
+});
+
+describe('signatures', () => {
+  const variable = (container, name: string) => container.env.find((each) => each.name === `TIDEGATE_${name}`);
+
+  test.each([
+    [{}, 'false'],
+    // As `helm upgrade --reuse-values` leaves it.
+    [{ reports: null }, 'false'],
+    [{ reports: { signatures: 'required' } }, 'true'],
+  ])('with %j, the services that need the secret have it, and required is %s', async (values, isRequired) => {
+    const { container } = await render(values);
+    const holders = SERVICES.filter((name) => variable(container(name), 'REPORT_SECRET'));
+    expect(holders).toEqual(['activator', 'aggregator', 'injector', 'queue-watcher']);
+    expect(variable(container('aggregator'), 'REQUIRE_SIGNATURES').value).toBe(isRequired);
+  });
+
+  test('where they are disabled, nothing has a right to Secrets of other namespaces', async () => {
+    const { all, text } = await render({ reports: { signatures: 'disabled' } });
+    expect(JSON.stringify(all('ClusterRole'))).not.toContain('secrets');
+    expect(text).not.toMatch(/REPORT_SECRET|tidegate-reports/);
+  });
 });
 
 test("with the user's own NATS, none is installed and only the named files are mounted", async () => {

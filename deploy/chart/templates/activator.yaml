@@ -2,6 +2,7 @@
 args:
   - --id=$(POD_NAME)
   - --host={{ .Values.listenAddress }}
+env: {{- include "tidegate.reportSecret" (dict "root" .) | nindent 2 }}
 {{- end }}
 
 {{- $own := .Values.activator }}

@@ -1,5 +1,10 @@
+{{- define "tidegate.aggregator.pod" -}}
+args: [--id=$(POD_NAME)]
+env: {{- include "tidegate.reportSecret" (dict "root" . "checks" true) | nindent 2 }}
+{{- end }}
+
 {{- $this := dict "root" . "component" "aggregator" "own" .Values.aggregator }}
-{{ include "tidegate.service" (merge (dict "pod" "args: [--id=$(POD_NAME)]") $this) }}
+{{ include "tidegate.service" (merge (dict "pod" (include "tidegate.aggregator.pod" .)) $this) }}
 {{- with .Values.aggregator.autoscaling }}
 {{- if .enabled }}
 ---

@@ -13,9 +13,11 @@ args:
 - --sidecar-secret={{ . }}
 {{- end }}
 {{- include "tidegate.defaultArgs" . }}
-{{- if not $own.sidecarSecret }}
-env: {{- include "tidegate.natsLogin" (dict "root" . "user" "sidecar" "prefix" "TIDEGATE_SIDECAR_NATS") | nindent 2 }}
-{{- end }}
+env:
+  {{- include "tidegate.reportSecret" (dict "root" .) | nindent 2 }}
+  {{- if not $own.sidecarSecret }}
+  {{- include "tidegate.natsLogin" (dict "root" . "user" "sidecar" "prefix" "TIDEGATE_SIDECAR_NATS") | nindent 2 }}
+  {{- end }}
 ports:
   - { name: webhook, containerPort: 8443 }
 {{- $keys := include "tidegate.generatedKeys" . }}
@@ -42,6 +44,10 @@ initContainers:
 # It reads a pod's workload for its policy, and its namespace for signs of a mesh.
 - { apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get] }
 - { apiGroups: [""], resources: [namespaces], verbs: [get] }
+{{- if include "tidegate.signsReports" . }}
+# It gives each namespace the key with which its sidecars sign their reports.
+- { apiGroups: [""], resources: [secrets], resourceNames: [tidegate-report-key], verbs: [create, patch] }
+{{- end }}
 {{- end }}
 
 {{- define "tidegate.injector.rules" }}

@@ -1,7 +1,9 @@
 {{- define "tidegate.queueWatcher.pod" -}}
+{{- $own := .Values.queueWatcher }}
 env:
-  {{- $allow := .allow }}
-  {{- with .allowSecret }}
+  {{- include "tidegate.reportSecret" (dict "root" .) | nindent 2 }}
+  {{- $allow := $own.allow }}
+  {{- with $own.allowSecret }}
   {{- $allow = append $allow "$(SECRET_ALLOW)" }}
   - name: SECRET_ALLOW
     valueFrom:
@@ -10,7 +12,7 @@ env:
   {{- with $allow }}
   - { name: TIDEGATE_ALLOW, value: {{ join " " . | quote }} }
   {{- end }}
-{{- with .credentialsSecret }}
+{{- with $own.credentialsSecret }}
 envFrom:
   - secretRef: { name: {{ quote . }} }
 {{- end }}
@@ -18,6 +20,6 @@ envFrom:
 
 {{- $own := .Values.queueWatcher }}
 {{- if $own.enabled }}
-{{- $pod := include "tidegate.queueWatcher.pod" $own }}
+{{- $pod := include "tidegate.queueWatcher.pod" . }}
 {{ include "tidegate.service" (dict "root" . "component" "queue-watcher" "own" $own "pod" $pod) }}
 {{- end }}

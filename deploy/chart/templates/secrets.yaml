@@ -7,6 +7,9 @@
 {{- if and .Values.gateway.enabled (not .Values.gateway.existingSecret) }}
 {{- $_ := set $keys "tidegate-gateway" (list "token") }}
 {{- end }}
+{{- if and (include "tidegate.signsReports" .) (not (.Values.reports).existingSecret) }}
+{{- $_ := set $keys "tidegate-reports" (list "secret") }}
+{{- end }}
 {{- toJson $keys }}
 {{- end }}
 
@@ -16,5 +19,10 @@
 apiVersion: v1
 kind: Secret
 {{ include "tidegate.metadata" (dict "root" $ "component" (trimPrefix "tidegate-" $name)) }}
+  {{- if eq $name "tidegate-reports" }}
+  annotations:
+    # Running sidecars hold keys that came from it. After a rollback and a second upgrade they must still be valid.
+    helm.sh/resource-policy: keep
+  {{- end }}
 type: Opaque
 {{- end }}

@@ -2,7 +2,7 @@
 {{- define "tidegate.webhook" -}}
 name: {{ .path }}.tidegate.dev
 admissionReviewVersions: [v1]
-sideEffects: None
+sideEffects: {{ eq .path "mutate" | ternary "NoneOnDryRun" "None" }}
 timeoutSeconds: 5
 clientConfig:
   service: { namespace: {{ .root.Release.Namespace | quote }}, name: tidegate-injector, path: /{{ .path }} }

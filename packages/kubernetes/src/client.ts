@@ -107,11 +107,17 @@ export function connectKubernetes(options: ClientOptions = {}) {
     }
   }
 
-  async function call<T>(method: Exchange['method'], path: string, body: unknown, given: CallOptions = {}): Promise<T> {
+  async function call<T>(
+    method: Exchange['method'],
+    path: string,
+    body: unknown,
+    given: CallOptions & Pick<Exchange, 'contentType'> = {},
+  ): Promise<T> {
     const timeoutMs = given.timeoutMs ?? options.timeoutMs ?? 15_000;
     const deadline = startDeadline(timeoutMs, [closed.signal, given.signal]);
     try {
-      return JSON.parse(await text(await open({ method, path, body, signal: deadline.signal }, given.urgent)));
+      const exchange = { method, path, body, contentType: given.contentType, signal: deadline.signal };
+      return JSON.parse(await text(await open(exchange, given.urgent)));
     } catch (error) {
       throw explain(error, method, deadline.hasExpired() ? timeoutMs : undefined);
     } finally {
@@ -175,6 +181,13 @@ export function connectKubernetes(options: ClientOptions = {}) {
     /** A JSON merge patch: `null` removes a field, and a `metadata.resourceVersion` is a precondition. */
     patch: <T extends KubernetesObject>(resource: Resource<T>, name: ObjectName, patch: object, given?: CallOptions) =>
       call<T>('PATCH', writePath(resource, name), patch, given),
+
+    /** Creates the object, or takes over the fields that it sets. Unlike `create`, it can be granted for one name. */
+    apply: <T extends KubernetesObject>(resource: Resource<T>, object: NoInfer<T>, given?: CallOptions) =>
+      call<T>('PATCH', `${writePath(resource, object.metadata)}&force=true`, typed(resource, object), {
+        ...given,
+        contentType: 'application/apply-patch+yaml',
+      }),
 
     /** An object that is gone already is no error. A `uid` is a precondition. */
     async delete(resource: Resource, name: ObjectName & { uid?: string }, given?: CallOptions): Promise<void> {

@@ -8,6 +8,8 @@ export interface Exchange {
   /** With its query. */
   path: string;
   body?: unknown;
+  /** Default: JSON, which in a PATCH is a merge patch. */
+  contentType?: string;
   signal: AbortSignal;
 }
 
@@ -27,7 +29,7 @@ export function createTransport(config: KubeConfig, userAgent: string): Transpor
 
   return {
     server,
-    async send({ method, path, body, signal }) {
+    async send({ method, path, body, contentType, signal }) {
       const options: https.RequestOptions = { method, signal, headers: {} };
       // Asked each time, since tokens rotate.
       await config.applyToHTTPSOptions(options);
@@ -36,7 +38,8 @@ export function createTransport(config: KubeConfig, userAgent: string): Transpor
       request.setHeader('accept', 'application/json').setHeader('user-agent', userAgent);
       const payload = body === undefined ? undefined : JSON.stringify(body);
       if (payload !== undefined) {
-        request.setHeader('content-type', method === 'PATCH' ? 'application/merge-patch+json' : 'application/json');
+        const usualType = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+        request.setHeader('content-type', contentType ?? usualType);
         request.setHeader('content-length', Buffer.byteLength(payload));
       }
       // After the head, a failure also reaches whoever reads the body.

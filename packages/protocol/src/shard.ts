@@ -75,5 +75,6 @@ export function decodeShardReport(bytes: Uint8Array): ShardReport {
   const { id, maxRevisions, reportsPerSecond, uptimeSeconds, partial } = wire;
   const [revisions, members] = [[...wire.revisions], [...wire.members]];
   const problem = wire.storageProblem ? { storageProblem: wire.storageProblem } : {};
-  return { id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds, partial, members, ...problem };
+  const outdated = Object.keys(wire.outdatedSenders).length > 0 ? { outdatedSenders: wire.outdatedSenders } : {};
+  return { id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds, partial, members, ...problem, ...outdated };
 }

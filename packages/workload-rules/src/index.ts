@@ -4,7 +4,7 @@ export { type Assessment, assess } from './assess.ts';
 export { constraintsOf, type Effect, type Finding, type FindingCode, findingTable, type Verdict } from './findings.ts';
 export type { SidecarOptions } from './injection/containers.ts';
 export { injectSidecar } from './injection/inject.ts';
-export { missingSidecar, type Sidecar, sidecarOf } from './injection/layout.ts';
+export { missingSidecar, type Sidecar, sidecarContainerOf, sidecarOf } from './injection/layout.ts';
 export type * from './objects.ts';
 export { controllerOf, replicasManagersOf } from './objects.ts';
 export { portNumber } from './ports.ts';

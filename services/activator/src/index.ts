@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
+import { reportSecretFlag } from '@tidegate/bus/signature';
 import { trafficKeys } from '@tidegate/core/policy';
 import { type AdminRoute, adminFlag, defineService, flag } from '@tidegate/runtime';
 import { startActivator } from './activator.ts';
@@ -30,6 +31,7 @@ export const command = defineService({
     },
     ...natsFlags,
     ...storageFlags,
+    reportSecret: reportSecretFlag,
   },
   async start({ flags, log, metrics }) {
     const { host, id = hostname() } = flags;

@@ -4,6 +4,7 @@ import { ShardBus } from '@tidegate/bus/shard';
 import { type Log, type Metrics, pause } from '@tidegate/runtime';
 import { registerMetrics } from './metrics.ts';
 import { Shard, type ShardEnvironment } from './shard.ts';
+import type { SignatureSettings } from './signature-check.ts';
 
 const TICK_MS = 100;
 const SWEEP_INTERVAL_MS = 600_000;
@@ -16,6 +17,8 @@ export interface AggregatorOptions {
   id: string;
   /** Default: no limit. */
   maxRevisions?: number;
+  /** Default: signatures are not looked at. */
+  signatures?: SignatureSettings;
   log: Log;
   metrics: Metrics;
 }
@@ -36,12 +39,13 @@ const newInstance = (): string => `${Date.now().toString(36).padStart(9, '0')}-$
 
 /** Resolves at once: NATS may come later. */
 export async function startAggregator(options: AggregatorOptions): Promise<Aggregator> {
-  const { nats, id, maxRevisions = 0, log, metrics } = options;
+  const { nats, id, maxRevisions = 0, signatures, log, metrics } = options;
   let bus!: ShardBus;
   const environment: ShardEnvironment = {
     now: () => Date.now(),
     elapsed: () => Math.round(performance.now()),
     random: Math.random,
+    signatures,
     later: (delayMs, callback) => (delayMs > 0 ? setTimeout(callback, delayMs) : setImmediate(callback)),
     connect(handlers) {
       bus = new ShardBus(nats, { name: `aggregator-${id}`, log }, handlers);

@@ -4,12 +4,11 @@ import { RefusedWrite, type TapOutlet } from '@tidegate/bus/shard';
 import type { Decision } from '@tidegate/core';
 import { type DecisionRecord, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
-import type { Log } from '@tidegate/runtime';
 import { BUSY_INTERVAL_MS, decisionIntervalMs, LEAST_DECISION_GAP_MS, STEADY_INTERVAL_MS } from './cadence.ts';
 import { Calm } from './calm.ts';
 import { Decider } from './decider.ts';
 import { FencedWriter, type LastDecision, type WriterContext } from './fenced-writer.ts';
-import { Intake } from './intake.ts';
+import { Intake, type IntakeContext } from './intake.ts';
 import type { Outcome } from './sharding/ownership.ts';
 
 /** Long enough for every pod to report once. Deciding sooner after a gap would only announce the gap. */
@@ -18,8 +17,7 @@ const ROLL_CALL_MS = 1300;
 const OVERLAP_MS = 250;
 const NO_DECISION: LastDecision = { decision: new Uint8Array(), decisionSequence: 0 };
 
-export interface RevisionContext extends WriterContext {
-  log: Log;
+export interface RevisionContext extends WriterContext, IntakeContext {
   /** Calls back once, soon after the delay. */
   later(delayMs: number, callback: () => void): void;
   listen(record: RevisionRecord, hear: (report: Uint8Array) => void): Subscription;
@@ -56,9 +54,9 @@ export class AssignedRevision {
     this.#context = context;
     this.id = revisionId(record);
     this.#record = record;
-    this.#intake = new Intake({ namespace: record.namespace, name: record.name }, context.tally, context.log);
+    this.#intake = new Intake({ namespace: record.namespace, name: record.name }, context);
     this.#hearingSinceMs = context.elapsed();
-    this.#subscription = context.listen(record, (report) => this.#hear(report));
+    this.#subscription = context.listen(record, (message) => this.#hear(message));
   }
 
   get isOwner(): boolean {
@@ -67,6 +65,11 @@ export class AssignedRevision {
 
   get latest(): Decision | undefined {
     return this.#decider?.latest;
+  }
+
+  /** Those that do not sign their reports with the present key. */
+  get outdatedSenders(): number {
+    return this.#intake.countOutdatedSenders(this.#context.now());
   }
 
   update(record: RevisionRecord): void {
@@ -169,9 +172,10 @@ export class AssignedRevision {
     void this.#closeWriter();
   }
 
-  #hear(report: Uint8Array): void {
+  #hear(message: Uint8Array): void {
     const atMs = this.#context.now();
-    if (this.#isRoutine && this.#intake.defer(report, atMs)) return;
+    const report = this.#intake.admit(message, atMs);
+    if (!report || (this.#isRoutine && this.#intake.defer(report, atMs))) return;
     this.#catchUp();
     if (this.#intake.read(report, atMs, this.#decider, !this.#writer)) {
       this.#calm.disturb();

@@ -1,7 +1,8 @@
 import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
-import { values } from '@tidegate/base';
+import { InputError, values } from '@tidegate/base';
 import { natsFlags, storageFlags } from '@tidegate/bus';
+import { reportSecret, reportSecretFlag } from '@tidegate/bus/signature';
 import { adminFlag, defineService, flag } from '@tidegate/runtime';
 import { startAggregator } from './aggregator.ts';
 
@@ -33,6 +34,9 @@ To share the work, start another with a different --id. The shards find each oth
       '0',
       'The most revisions that it takes; 0 means no limit. One that fits on no shard keeps its scale.',
     ),
+    secret: { ...reportSecretFlag, whenUnset: 'signatures are not checked' },
+    formerSecret: flag.optional('former-report-secret', reportSecret, 'One that is being replaced, and still holds.'),
+    isRequired: flag.switch('require-signatures', 'Drop unsigned reports too. Forged ones are always dropped.'),
     admin: adminFlag,
   },
   // A busy port must be found before any revision has been moved here.
@@ -43,8 +47,12 @@ To share the work, start another with a different --id. The shards find each oth
     setFlagsFromString('--heap-growing-percent=50');
     // Young collections are short here, and helper threads spend more on joining in than they save.
     setFlagsFromString('--no-parallel-scavenge');
-    const { id = hostname(), maxRevisions } = flags;
-    const aggregator = await startAggregator({ nats: flags, id, maxRevisions, log, metrics });
+    const { id = hostname(), maxRevisions, secret, formerSecret, isRequired } = flags;
+    if (!secret && (isRequired || formerSecret)) {
+      throw new InputError(`--${isRequired ? 'require-signatures' : 'former-report-secret'} needs --report-secret`);
+    }
+    const signatures = secret ? { secret, formerSecret, isRequired } : undefined;
+    const aggregator = await startAggregator({ nats: flags, id, maxRevisions, signatures, log, metrics });
     return {
       whyNotReady: aggregator.whyNotReady,
       warning: aggregator.storageProblem,

@@ -1,13 +1,22 @@
+import { withoutSignature } from '@tidegate/bus/signature';
 import type { Stat } from '@tidegate/core';
 import { decodeReport, type Glance, type Report, type RevisionName, revisionId } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 import type { Decider } from './decider.ts';
 import { mayBeSurge, ReportQueue } from './report-queue.ts';
+import { SignatureCheck, type SignatureSettings } from './signature-check.ts';
 import type { DropReason, Tally } from './tally.ts';
 
 const MOST_REPORT_BYTES = 8192;
 const MOST_EARLY_REPORTS = 4096;
 const EARLY_REPORTS_MS = 3000;
+
+export interface IntakeContext {
+  tally: Tally;
+  log: Log;
+  /** Without them, signatures are not looked at. */
+  signatures?: SignatureSettings;
+}
 
 /** Checks and counts one revision's reports, and gives them to its decider. */
 export class Intake {
@@ -17,18 +26,39 @@ export class Intake {
   /** What arrives while another shard still holds the revision, so that a handover loses no report. */
   #early: { stat: Stat; atMs: number }[] = [];
   readonly #revision: RevisionName;
+  readonly #signatures: SignatureCheck | undefined;
   readonly #tally: Tally;
   readonly #log: Log;
 
-  constructor(revision: RevisionName, tally: Tally, log: Log) {
+  constructor(revision: RevisionName, { tally, log, signatures }: IntakeContext) {
     this.#revision = revision;
+    this.#signatures = signatures && new SignatureCheck(signatures, revision.namespace);
     this.#tally = tally;
     this.#log = log;
   }
 
+  /** Gives the report in a message, unless its signature rules it out. Nothing that is ruled out is ever queued. */
+  admit(message: Uint8Array, atMs: number): Uint8Array | false {
+    if (message.length > MOST_REPORT_BYTES) return this.#drop('too-large');
+    const report = withoutSignature(message);
+    const check = this.#signatures;
+    if (!check) return report;
+    const verdict = check.judge(message);
+    if (verdict === 'signed') return report;
+    if (verdict === 'forged') return this.#drop(verdict);
+    const stat = this.#decode(report);
+    if (typeof stat === 'string') return this.#drop(stat);
+    check.noteOutdated(stat.podName, atMs);
+    return verdict === 'unsigned' && check.isRequired ? this.#drop(verdict) : report;
+  }
+
+  countOutdatedSenders(nowMs: number): number {
+    return this.#signatures?.countOutdated(nowMs) ?? 0;
+  }
+
   /** Puts a report off until `catchUp`. Gives false for one that must be read now. */
   defer(report: Uint8Array, atMs: number): boolean {
-    return report.length <= MOST_REPORT_BYTES && !mayBeSurge(report) && this.#queue.add(report, atMs);
+    return !mayBeSurge(report) && this.#queue.add(report, atMs);
   }
 
   /** At the reports that have been put off since the last call. */
@@ -59,7 +89,6 @@ export class Intake {
   }
 
   #decode(bytes: Uint8Array): Stat | DropReason {
-    if (bytes.length > MOST_REPORT_BYTES) return 'too-large';
     let report: Report;
     try {
       report = decodeReport(bytes);

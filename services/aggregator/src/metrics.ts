@@ -74,6 +74,13 @@ export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () 
     'Revisions that fit on no shard. The same on every shard.',
     () => shard.unownedCount,
   );
+  define(
+    Gauge,
+    'outdated_senders',
+    'Its senders that do not sign their reports with the present key. Absent where there are none.',
+    () => shard.outdatedSenders,
+    'revision',
+  );
 
   for (const [name, field, help] of REVISION_GAUGES) {
     const read: Reading = () => shard.owned.flatMap(({ id, latest }) => (latest ? [[id, Number(latest[field])]] : []));

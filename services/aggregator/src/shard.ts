@@ -20,7 +20,7 @@ const RATE_WINDOW_MS = 5000;
 const WARNING_GAP_MS = 10_000;
 
 /** All that a shard touches. A simulation gives it another of each. */
-export interface ShardEnvironment extends Pick<RevisionContext, 'now' | 'elapsed' | 'later' | 'random'> {
+export interface ShardEnvironment extends Pick<RevisionContext, 'now' | 'elapsed' | 'later' | 'random' | 'signatures'> {
   connect(handlers: ShardHandlers): Pick<ShardBus, 'connected' | 'sendHeartbeat' | 'listen'> & {
     store: RevisionContext['store'];
     registry: Pick<ShardBus['registry'], 'records' | 'live' | 'failure' | 'hasChanged' | 'oldestFirst'>;
@@ -77,6 +77,11 @@ export class Shard implements ShardHandlers {
     for (const { failure } of this.#assigned.values()) if (failure) return storageProblemOf(failure);
     const { failure } = this.#bus.registry;
     return failure && this.#assigned.size === 0 ? storageProblemOf(failure) : undefined;
+  }
+
+  /** For each owned revision that has any, the senders that do not sign their reports with the present key. */
+  get outdatedSenders(): [id: string, count: number][] {
+    return this.owned.flatMap(({ id, outdatedSenders }) => (outdatedSenders > 0 ? [[id, outdatedSenders]] : []));
   }
 
   get registeredCount(): number {
@@ -146,6 +151,7 @@ export class Shard implements ShardHandlers {
       uptimeSeconds: (this.#environment.elapsed() - this.#startedAtMs) / 1000,
       members: (isActive ? members : peers).map(({ id }) => id),
       storageProblem,
+      outdatedSenders: Object.fromEntries(this.outdatedSenders),
     };
   }
 

@@ -1,7 +1,7 @@
 import { messageOf } from '@tidegate/base';
 import { isConflict, type KubernetesClient, type ObjectName, type Resource, resources } from '@tidegate/kubernetes';
 import { type Log, pause } from '@tidegate/runtime';
-import type { WebhookConfiguration } from '@tidegate/workload-rules';
+import type { Metadata, WebhookConfiguration } from '@tidegate/workload-rules';
 import {
   decodeIdentities,
   encodeIdentities,
@@ -27,6 +27,8 @@ export interface KeeperOptions extends Requirements {
 export interface CertificateKeeper {
   /** Until the API server has once been told to trust the certificate in use: why not. */
   whyNotReady(): string | undefined;
+  /** The mutating configuration, once it has been read, as the owner of what should last as long as it does. */
+  owners(): Metadata['ownerReferences'];
   close(): Promise<void>;
 }
 
@@ -42,6 +44,7 @@ export function keepCertificates(options: KeeperOptions): CertificateKeeper {
   const call = { signal: stop.signal };
   let known: Identity[] = [];
   let serving: Identity | undefined;
+  let owners: Metadata['ownerReferences'];
   let hasPublished = false;
   let problem: string | undefined;
 
@@ -84,6 +87,7 @@ export function keepCertificates(options: KeeperOptions): CertificateKeeper {
     await syncSecret();
     if (forWorkloads) await publish(validating, forWorkloads);
     if (!forPods) throw new Error(`there is no ${mutating.kind} named ${name}`);
+    owners = [{ apiVersion: mutating.apiVersion, kind: mutating.kind, name, uid: forPods.metadata.uid ?? '' }];
     await publish(mutating, forPods);
   }
 
@@ -106,6 +110,7 @@ export function keepCertificates(options: KeeperOptions): CertificateKeeper {
   return {
     whyNotReady: () =>
       hasPublished ? undefined : `the certificate is not published yet${problem ? `: ${problem}` : ''}`,
+    owners: () => owners,
     close() {
       stop.abort();
       return keeping;

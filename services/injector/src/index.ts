@@ -1,4 +1,5 @@
 import { values } from '@tidegate/base';
+import { reportSecretFlag } from '@tidegate/bus/signature';
 import {
   connectKubernetes,
   defaultsFlag,
@@ -57,6 +58,7 @@ export const command = defineService({
       'Its password, which is written into each pod. Prefer the environment variable.',
     ),
     token: flag.optional('sidecar-nats-token', values.text('TEXT'), 'A token to use instead.'),
+    reportSecret: reportSecretFlag,
   },
   async start({ flags, log, metrics, signal }) {
     const { systemNamespace: namespace, user, password, token } = flags;
@@ -71,6 +73,7 @@ export const command = defineService({
         hosts: [`${flags.service}.${namespace}.svc`, ...flags.certificateHosts],
       },
       sidecar: { ...sidecarOptionsFrom(flags), credentials: { user, password, token } },
+      reportSecret: flags.reportSecret,
       defaults,
       log,
       metrics,

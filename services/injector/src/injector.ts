@@ -4,6 +4,7 @@ import type { KubernetesClient } from '@tidegate/kubernetes';
 import { type Address, Gauge, listen, logListening, type Metrics } from '@tidegate/runtime';
 import { type KeeperOptions, keepCertificates } from './certificate-keeper.ts';
 import { expiryMsOf } from './certificates.ts';
+import { createReportKeys } from './report-keys.ts';
 import { createReviews, type ReviewOptions } from './reviews.ts';
 import { createWebhook } from './webhook.ts';
 
@@ -11,11 +12,13 @@ const CERTIFICATE_LIFETIME_MS = 365 * 24 * HOUR_MS;
 const CERTIFICATE_CHECK_MS = 5 * SECOND_MS;
 const CLOSE_TIMEOUT_MS = 5 * SECOND_MS;
 
-export interface InjectorOptions extends ReviewOptions {
+export interface InjectorOptions extends Omit<ReviewOptions, 'giveReportKey'> {
   client: KubernetesClient;
   address: Address;
   certificate: Pick<KeeperOptions, 'secret' | 'webhookConfiguration' | 'hosts'> &
     Partial<Pick<KeeperOptions, 'lifetimeMs' | 'intervalMs'>>;
+  /** Without it, sidecars do not sign their reports. */
+  reportSecret?: string;
   metrics: Metrics;
 }
 
@@ -26,11 +29,12 @@ export interface Injector {
 }
 
 export async function startInjector(options: InjectorOptions): Promise<Injector> {
-  const { client, log, metrics } = options;
+  const { client, reportSecret: secret, log, metrics } = options;
+  const giveReportKey = secret ? createReportKeys({ client, secret, owners: () => keeper.owners(), log }) : undefined;
   const server = createServer(
     // The API server drops an idle connection after 90 s. Were we first, a review could be lost in the closing.
     { keepAliveTimeout: 2 * MINUTE_MS, requestTimeout: 30 * SECOND_MS, handshakeTimeout: 10 * SECOND_MS },
-    createWebhook(createReviews(options), log, metrics),
+    createWebhook(createReviews({ ...options, giveReportKey }), log, metrics),
   );
   const address = await listen(server, options.address, '--listen');
   logListening(log, 'webhook', address);

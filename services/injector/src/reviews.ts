@@ -12,6 +12,7 @@ import {
   type Workload,
 } from '@tidegate/workload-rules';
 import jsonPatch from 'fast-json-patch';
+import type { GiveReportKey } from './report-keys.ts';
 
 /** Well inside the webhook's own timeout, past which the pod would start without a sidecar. */
 const LOOKUP_TIMEOUT_MS = 1500;
@@ -22,6 +23,7 @@ export interface AdmissionRequest {
   kind?: { kind?: string };
   subResource?: string;
   namespace?: string;
+  dryRun?: boolean;
   object?: unknown;
   oldObject?: unknown;
 }
@@ -42,6 +44,7 @@ export interface ReviewOptions {
   client: Pick<KubernetesClient, 'get'>;
   sidecar: SidecarOptions;
   defaults: Annotations;
+  giveReportKey?: GiveReportKey;
   log: Log;
 }
 
@@ -49,6 +52,7 @@ export function createReviews({
   client,
   sidecar,
   defaults,
+  giveReportKey,
   log,
 }: ReviewOptions): Record<'mutate' | 'validate', Review> {
   const underWay = new Map<string, Promise<unknown>>();
@@ -89,7 +93,7 @@ export function createReviews({
     });
     if (obstacle) log.warn({ namespace: request.namespace, owner: owner?.name, code: obstacle.code }, obstacle.message);
 
-    const operations = jsonPatch.compare(given, pod);
+    const operations = jsonPatch.compare(given, (await giveReportKey?.(pod, request)) ?? pod);
     if (operations.length === 0) return { outcome: 'unchanged', allowed: true };
     return {
       outcome: obstacle ? 'not-injected' : 'patched',

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { InputError, values } from '@tidegate/base';
 import { connectReporter, natsFlags } from '@tidegate/bus/reporter';
+import { reportKeyFlag } from '@tidegate/bus/signature';
 import { trafficKeys } from '@tidegate/core/policy';
 import { revisionName } from '@tidegate/protocol';
 import { type Address, address, adminFlag, defineService, flag, formatAddress, isLoopback } from '@tidegate/runtime';
@@ -57,6 +58,7 @@ export const queueProxyCommand = defineService({
     ignorePaths: flag.fromPolicy(trafficKeys.ignorePaths),
     maxConnectionAgeMs: flag.fromPolicy(trafficKeys.maxConnectionAgeMs),
     ...natsFlags,
+    reportKey: reportKeyFlag,
   },
   omitsProcessMetrics: true,
   async start({ flags, log, metrics }) {

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { MINUTE_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags } from '@tidegate/bus';
+import { reportSecretFlag } from '@tidegate/bus/signature';
 import { adminFlag, defineService, flag } from '@tidegate/runtime';
 import { allowedServer } from './allowed-servers.ts';
 import { startQueueWatcher } from './watcher.ts';
@@ -29,6 +30,7 @@ export const queueWatcherCommand = defineService({
     ),
     admin: adminFlag,
     ...natsFlags,
+    reportSecret: reportSecretFlag,
     queueCreds: flag.optional(
       'queue-nats-creds',
       file,

@@ -29,4 +29,11 @@ export const natsFlags = {
   ...natsSecurityFlags,
 };
 
-export type NatsSettings = { nats: string[]; natsReplicas?: number } & Partial<FlagValues<typeof natsSecurityFlags>>;
+export interface NatsSettings extends Partial<FlagValues<typeof natsSecurityFlags>> {
+  nats: string[];
+  natsReplicas?: number;
+  /** Signs reports for any namespace. */
+  reportSecret?: string;
+  /** Signs reports for one. */
+  reportKey?: string;
+}

@@ -3,6 +3,7 @@ import type { Stat } from '@tidegate/core';
 import { encodeReport, type RevisionName, statsSubject } from '@tidegate/protocol';
 import { type Connection, Link, type LinkOptions } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
+import { reportKeyOf, signReport } from './signature.ts';
 
 export * from '../connection/settings.ts';
 
@@ -16,6 +17,7 @@ export interface Reporter extends Connection {
 }
 
 export function reporterOn(link: Link): Reporter {
+  const { reportKey, reportSecret } = link.settings;
   return {
     get connected() {
       return link.connected;
@@ -23,7 +25,9 @@ export function reporterOn(link: Link): Reporter {
     whenConnected: (timeoutMs) => link.whenConnected(timeoutMs),
     close: () => link.close(),
     report(revision, stat) {
-      link.session?.nats.publish(statsSubject(revision), encodeReport(revision, stat));
+      const key = reportSecret ? reportKeyOf(reportSecret, revision.namespace) : reportKey;
+      const report = encodeReport(revision, stat);
+      link.session?.nats.publish(statsSubject(revision), key ? signReport(report, key) : report);
       return link.connected;
     },
   };

@@ -29,12 +29,20 @@ async function* answersTo({ nats }: Session, subject: string): AsyncGenerator<Ui
   if (nats.isClosed()) throw new Error(CONNECTION_LOST);
 }
 
+/** A shard with many revisions answers in parts. */
+function joined(earlier: ShardStatus | undefined, part: ShardStatus): ShardStatus {
+  if (!earlier) return part;
+  const status = { ...part, revisions: [...earlier.revisions, ...part.revisions] };
+  if (earlier.outdatedSenders) status.outdatedSenders = { ...earlier.outdatedSenders, ...part.outdatedSenders };
+  return status;
+}
+
 async function askShards(session: Session): Promise<ShardStatus[]> {
   const shards = new Map<string, ShardStatus>();
   const [named, finished] = [new Set<string>(), new Set<string>()];
   for await (const answer of answersTo(session, STATUS_SUBJECT)) {
     const { partial, members, ...status } = decodeShardReport(answer);
-    shards.set(status.id, { ...status, revisions: [...(shards.get(status.id)?.revisions ?? []), ...status.revisions] });
+    shards.set(status.id, joined(shards.get(status.id), status));
     for (const id of [status.id, ...members]) named.add(id);
     if (!partial) finished.add(status.id);
     if (finished.size === named.size) break;

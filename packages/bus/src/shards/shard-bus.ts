@@ -147,7 +147,9 @@ export class ShardBus {
     const unsent = [...status.revisions];
     do {
       const revisions = unsent.splice(0, REVISIONS_PER_PART);
-      this.#publish(reply, encodeShardReport({ ...status, revisions, partial: unsent.length > 0 }));
+      const counts = revisions.map((id) => [id, status.outdatedSenders?.[id]] as const);
+      const outdatedSenders = Object.fromEntries(counts.flatMap(([id, count]) => (count ? [[id, count]] : [])));
+      this.#publish(reply, encodeShardReport({ ...status, revisions, outdatedSenders, partial: unsent.length > 0 }));
     } while (unsent.length > 0);
   }
 }

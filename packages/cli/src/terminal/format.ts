@@ -72,6 +72,14 @@ export function formatStatus(revisions: RevisionSummary[], nowMs: number): strin
   ].join('\n');
 }
 
+function describeOutdatedSenders(shards: ShardOverview['shards']): string | undefined {
+  const counts = shards.flatMap(({ outdatedSenders = {} }) => Object.entries(outdatedSenders));
+  if (counts.length === 0) return undefined;
+  const total = counts.reduce((sum, [, senders]) => sum + senders, 0);
+  const names = counts.sort(([, a], [, b]) => b - a).map(([id, senders]) => `${id} (${senders})`);
+  return `Reports from ${count(total, 'sender')} are not signed with the present key: ${listSome(names, MOST_NAMED)}. Replace their pods, as \`kubectl rollout restart\` does, before you require signatures or remove a former secret.`;
+}
+
 export function formatShards({ shards, unowned }: ShardOverview): string {
   const rows = shards.map(({ id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds }) => [
     id,
@@ -83,5 +91,6 @@ export function formatShards({ shards, unowned }: ShardOverview): string {
   ]);
   const table = formatTable([['SHARD', 'REVISIONS', 'LIMIT', 'REPORTS/S', 'UP', 'OWNS'], ...rows]);
   const trouble = describeUnowned(unowned, storageProblemAmong(shards));
-  return [...(rows.length > 0 ? table : ['No aggregator is running.']), ...note(trouble)].join('\n');
+  const notes = [trouble, describeOutdatedSenders(shards)].flatMap(note);
+  return [...(rows.length > 0 ? table : ['No aggregator is running.']), ...notes].join('\n');
 }

@@ -73,6 +73,7 @@ export namespace tidegate {
             partial?: (boolean|null);
             members?: (string[]|null);
             storageProblem?: (string|null);
+            outdatedSenders?: ({ [k: string]: number }|null);
         }
 
         class ShardReport implements IShardReport {
@@ -85,6 +86,7 @@ export namespace tidegate {
             public partial: boolean;
             public members: string[];
             public storageProblem: string;
+            public outdatedSenders: { [k: string]: number };
             public static encode(message: tidegate.v1.IShardReport, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.ShardReport;
         }

@@ -578,6 +578,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {boolean|null} [partial] ShardReport partial
              * @property {Array.<string>|null} [members] ShardReport members
              * @property {string|null} [storageProblem] ShardReport storageProblem
+             * @property {Object.<string,number>|null} [outdatedSenders] ShardReport outdatedSenders
              */
 
             /**
@@ -591,6 +592,7 @@ export const tidegate = $root.tidegate = (() => {
             function ShardReport(properties) {
                 this.revisions = [];
                 this.members = [];
+                this.outdatedSenders = {};
                 if (properties)
                     for (let keys = Object.keys(properties), i = 0; i < keys.length; ++i)
                         if (properties[keys[i]] != null && keys[i] !== "__proto__")
@@ -662,6 +664,14 @@ export const tidegate = $root.tidegate = (() => {
             ShardReport.prototype.storageProblem = "";
 
             /**
+             * ShardReport outdatedSenders.
+             * @member {Object.<string,number>} outdatedSenders
+             * @memberof tidegate.v1.ShardReport
+             * @instance
+             */
+            ShardReport.prototype.outdatedSenders = $util.emptyObject;
+
+            /**
              * Encodes the specified ShardReport message. Does not implicitly {@link tidegate.v1.ShardReport.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.ShardReport
@@ -695,6 +705,9 @@ export const tidegate = $root.tidegate = (() => {
                         writer.uint32(/* id 7, wireType 2 =*/58).string(message.members[i]);
                 if (message.storageProblem != null && Object.hasOwnProperty.call(message, "storageProblem"))
                     writer.uint32(/* id 8, wireType 2 =*/66).string(message.storageProblem);
+                if (message.outdatedSenders != null && Object.hasOwnProperty.call(message, "outdatedSenders"))
+                    for (let keys = Object.keys(message.outdatedSenders), i = 0; i < keys.length; ++i)
+                        writer.uint32(/* id 9, wireType 2 =*/74).fork().uint32(/* id 1, wireType 2 =*/10).string(keys[i]).uint32(/* id 2, wireType 0 =*/16).uint32(message.outdatedSenders[keys[i]]).ldelim();
                 return writer;
             };
 
@@ -716,7 +729,7 @@ export const tidegate = $root.tidegate = (() => {
                     long = 0;
                 if (long > $Reader.recursionLimit)
                     throw Error("maximum nesting depth exceeded");
-                let end, message;
+                let end, message, key, value;
                 if (length === undefined)
                     end = reader.len;
                 else {
@@ -766,6 +779,37 @@ export const tidegate = $root.tidegate = (() => {
                         }
                     case 8: {
                             message.storageProblem = reader.string();
+                            break;
+                        }
+                    case 9: {
+                            if (message.outdatedSenders === $util.emptyObject)
+                                message.outdatedSenders = {};
+                            let end2 = reader.uint32() + reader.pos;
+                            if (end2 > reader.len)
+                                throw RangeError("index out of range");
+                            reader.len = end2;
+                            key = "";
+                            value = 0;
+                            while (reader.pos < end2) {
+                                let tag2 = reader.uint32();
+                                switch (tag2 >>> 3) {
+                                case 1:
+                                    key = reader.string();
+                                    break;
+                                case 2:
+                                    value = reader.uint32();
+                                    break;
+                                default:
+                                    reader.skipType(tag2 & 7, long);
+                                    break;
+                                }
+                            }
+                            if (reader.pos !== end2)
+                                throw RangeError("index out of range");
+                            reader.len = end;
+                            if (key === "__proto__")
+                                $util.makeProp(message.outdatedSenders, key);
+                            message.outdatedSenders[key] = value;
                             break;
                         }
                     default:

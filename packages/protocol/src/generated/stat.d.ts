@@ -73,6 +73,7 @@ export namespace metrics {
         namespace?: (string|null);
         name?: (string|null);
         stat?: (metrics.IStat|null);
+        signature?: (Uint8Array|null);
     }
 
     class WireStatMessage implements IWireStatMessage {
@@ -80,6 +81,7 @@ export namespace metrics {
         public namespace: string;
         public name: string;
         public stat?: (metrics.IStat|null);
+        public signature: Uint8Array;
         public static encode(message: metrics.IWireStatMessage, writer?: $protobuf.Writer): $protobuf.Writer;
         public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): metrics.WireStatMessage;
     }

@@ -508,6 +508,7 @@ export const metrics = $root.metrics = (() => {
          * @property {string|null} [namespace] WireStatMessage namespace
          * @property {string|null} [name] WireStatMessage name
          * @property {metrics.IStat|null} [stat] WireStatMessage stat
+         * @property {Uint8Array|null} [signature] WireStatMessage signature
          */
 
         /**
@@ -550,6 +551,14 @@ export const metrics = $root.metrics = (() => {
         WireStatMessage.prototype.stat = null;
 
         /**
+         * WireStatMessage signature.
+         * @member {Uint8Array} signature
+         * @memberof metrics.WireStatMessage
+         * @instance
+         */
+        WireStatMessage.prototype.signature = $util.newBuffer([]);
+
+        /**
          * Encodes the specified WireStatMessage message. Does not implicitly {@link metrics.WireStatMessage.verify|verify} messages.
          * @function encode
          * @memberof metrics.WireStatMessage
@@ -571,6 +580,8 @@ export const metrics = $root.metrics = (() => {
                 writer.uint32(/* id 2, wireType 2 =*/18).string(message.name);
             if (message.stat != null && Object.hasOwnProperty.call(message, "stat"))
                 $root.metrics.Stat.encode(message.stat, writer.uint32(/* id 3, wireType 2 =*/26).fork(), q + 1).ldelim();
+            if (message.signature != null && Object.hasOwnProperty.call(message, "signature"))
+                writer.uint32(/* id 100, wireType 2 =*/802).bytes(message.signature);
             return writer;
         };
 
@@ -618,6 +629,10 @@ export const metrics = $root.metrics = (() => {
                     }
                 case 3: {
                         message.stat = $root.metrics.Stat.decode(reader, reader.uint32(), undefined, long + 1);
+                        break;
+                    }
+                case 100: {
+                        message.signature = reader.bytes();
                         break;
                     }
                 default:
