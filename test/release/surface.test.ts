@@ -9,12 +9,20 @@ import { exportsOf } from './surface/exports.ts';
 import { type ServiceFacts, servicesOf } from './surface/services.ts';
 import { type Facts, missingFrom } from './surface/surface.ts';
 
+/** Facts of a release that were faults, each with why it no longer holds. */
+const CORRECTED: Record<string, string[]> = {
+  '4be8604': [
+    // On a busy node the injector then answered too late, and pods started without a sidecar.
+    'injector.resources.requests.cpu: default 20m',
+  ],
+};
+
 describe.each(pinnedReleases())('all that the release %s had is still there', (release) => {
   const released = (part: string): Facts => parse(readFixture(release, `surface/${part}.yaml`).toString());
 
   function expectKept(part: string, current: Facts): void {
     expect(released(part), `surface/${part}.yaml`).not.toEqual({});
-    expect(missingFrom(current, released(part))).toEqual([]);
+    expect(missingFrom(current, released(part)).filter((fact) => !CORRECTED[release]?.includes(fact))).toEqual([]);
   }
 
   test('exports, types and their members', async () => expectKept('exports', await exportsOf(currentBuild)));
