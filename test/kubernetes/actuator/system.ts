@@ -1,5 +1,6 @@
 // A control plane with Tidegate's services beside it as processes, which a test can kill one by one.
 // The actuators have only the rights that the chart gives them.
+import { SECOND_MS } from '@tidegate/base';
 import { connectBus } from '@tidegate/bus';
 import {
   eventually,
@@ -95,6 +96,8 @@ export async function startSystem({ defaults = DEFAULTS as Record<string, string
 
   // The pods of an inert workload run nothing, so their sidecars' reports are made up here.
   const loads = new Map<string, number>();
+  // Without an uptime, a new pod's first report also stands for the seconds before it, whose load others have reported.
+  const reportingSinceMs = new Map<string, number>();
   function report(): void {
     const ready = new Map<string, Resource[]>();
     for (const pod of pods.values()) {
@@ -107,11 +110,14 @@ export async function startSystem({ defaults = DEFAULTS as Record<string, string
       const share = total / reporting.length;
       for (const { metadata } of reporting) {
         const load = { averageConcurrentRequests: share, requestCount: share, runningRequests: Math.round(share) };
-        bus.report({ namespace, name }, { podName: metadata.name, ...load });
+        const sinceMs = reportingSinceMs.get(metadata.uid) ?? performance.now() - SECOND_MS;
+        reportingSinceMs.set(metadata.uid, sinceMs);
+        const processUptime = (performance.now() - sinceMs) / SECOND_MS;
+        bus.report({ namespace, name }, { podName: metadata.name, processUptime, ...load });
       }
     }
   }
-  const reporting = setInterval(report, 1000);
+  const reporting = setInterval(report, SECOND_MS);
 
   /** A labelled Deployment with the sidecar in its template, as `tidegate inject` leaves it. */
   function served(name: string, options: WorkloadOptions = {}): Resource {
