@@ -4,11 +4,11 @@ import { text } from 'node:stream/consumers';
 import { formatDuration, messageOf } from '@tidegate/base';
 import { pause } from '@tidegate/runtime';
 import type { KubernetesObject } from '@tidegate/workload-rules';
-import { loadConfiguration } from './configuration.ts';
+import { loadConfiguration } from './connection/configuration.ts';
+import { createTransport, type Exchange, startDeadline } from './connection/transport.ts';
 import { ApiError, apiError, isNotFound, UnreachableError } from './errors.ts';
 import { createRateLimit } from './rate-limit.ts';
 import { type ObjectName, pathOf, type Resource } from './resources.ts';
-import { createTransport, type Exchange, startDeadline } from './transport.ts';
 
 /** The name under which `managedFields` records our writes. */
 export const FIELD_MANAGER = 'tidegate';
@@ -75,8 +75,9 @@ export type KubernetesClient = ReturnType<typeof connectKubernetes>;
  * @throws InputError where there is no usable configuration.
  */
 export function connectKubernetes(options: ClientOptions = {}) {
-  const config = loadConfiguration(options.kubeconfig);
-  const transport = createTransport(config, options.userAgent ?? 'tidegate');
+  const configuration = loadConfiguration(options.kubeconfig);
+  const { config } = configuration;
+  const transport = createTransport(configuration, options.userAgent ?? 'tidegate');
   const writes = createRateLimit(options.writesPerSecond ?? 50);
   const closed = new AbortController();
   setMaxListeners(0, closed.signal);
@@ -87,6 +88,10 @@ export function connectKubernetes(options: ClientOptions = {}) {
     const why = silentForMs === undefined ? messageOf(cause) : `no answer in ${formatDuration(silentForMs)}`;
     return new UnreachableError(`cannot reach Kubernetes at ${transport.server}: ${why}`, { cause });
   }
+
+  /** Comes before a request's deadline starts, since a person may have to answer. */
+  const signIn = () =>
+    transport.signIn().catch((cause) => Promise.reject(new UnreachableError(messageOf(cause), { cause })));
 
   async function open(exchange: Exchange, urgent = false): Promise<IncomingMessage> {
     const { method, signal } = exchange;
@@ -114,9 +119,10 @@ export function connectKubernetes(options: ClientOptions = {}) {
     given: CallOptions & Pick<Exchange, 'contentType'> = {},
   ): Promise<T> {
     const timeoutMs = given.timeoutMs ?? options.timeoutMs ?? 15_000;
+    const credential = await signIn();
     const deadline = startDeadline(timeoutMs, [closed.signal, given.signal]);
     try {
-      const exchange = { method, path, body, contentType: given.contentType, signal: deadline.signal };
+      const exchange = { method, path, body, contentType: given.contentType, credential, signal: deadline.signal };
       return JSON.parse(await text(await open(exchange, given.urgent)));
     } catch (error) {
       throw explain(error, method, deadline.hasExpired() ? timeoutMs : undefined);
@@ -203,9 +209,10 @@ export function connectKubernetes(options: ClientOptions = {}) {
       const timeoutSeconds = Math.round(WATCH_SECONDS * (1 + Math.random()));
       const query = { ...selectors, watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds };
       const path = withQuery(pathOf(resource, { namespace }), query);
+      const credential = await signIn();
       const deadline = startDeadline(WATCH_SILENCE_MS, [closed.signal, signal]);
       try {
-        const response = await open({ method: 'GET', path, signal: deadline.signal });
+        const response = await open({ method: 'GET', path, credential, signal: deadline.signal });
         onOpen?.();
         for await (const line of linesOf(response)) {
           deadline.restart();
