@@ -13,6 +13,8 @@ import {
   released,
 } from './rules/advice.ts';
 import { staleSidecar } from './rules/capture.ts';
+import { gkeFirewall, gkeHealthChecks } from './rules/gke.ts';
+import { numericRoutePorts } from './rules/openshift.ts';
 import { type AssessOptions, subjectOf } from './rules/subject.ts';
 import { annotateTemplate, patchTemplateMetadata, STAGES, type Step } from './steps.ts';
 import { ENABLED_LABEL, isEnabled, mergedAnnotations, namesQueue } from './workload-policy.ts';
@@ -53,7 +55,8 @@ function examine(
   const advice = [quotaOnCpuLimits, meshedSidecarPorts, countedScrapes, ownShutdownHooks].flatMap((rule) =>
     rule(subject),
   );
-  return { findings: [...findings, ...advice, ...general], sidecar: subject.sidecar };
+  const platform = [numericRoutePorts, gkeHealthChecks, gkeFirewall].flatMap((rule) => rule(subject));
+  return { findings: [...findings, ...platform, ...advice, ...general], sidecar: subject.sidecar };
 }
 
 /**

@@ -1,5 +1,5 @@
 import jsonPatch from 'fast-json-patch';
-import { type KubernetesObject, nameOf, type Surroundings } from './objects.ts';
+import { type BackendConfig, type KubernetesObject, type NetworkPolicy, nameOf, type Surroundings } from './objects.ts';
 import type { Change } from './steps.ts';
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
@@ -23,12 +23,15 @@ export function applyChange(surroundings: Surroundings, change: Change): Surroun
       if (change.patchType === 'merge') return [merged(object, change.patch)];
       return [jsonPatch.applyPatch(object, structuredClone(change.patch), true, false).newDocument];
     });
-  const created = change.action === 'create' ? [change.object] : [];
+  const created = <T>(kind: string) =>
+    change.action === 'create' && change.target.kind === kind ? [change.object as T] : [];
   return {
     ...surroundings,
     workloads: changed(surroundings.workloads),
     services: changed(surroundings.services),
     autoscalers: changed(surroundings.autoscalers),
-    networkPolicies: [...changed(surroundings.networkPolicies), ...created],
+    networkPolicies: [...changed(surroundings.networkPolicies), ...created<NetworkPolicy>('NetworkPolicy')],
+    openShiftRoutes: changed(surroundings.openShiftRoutes ?? []),
+    backendConfigs: [...changed(surroundings.backendConfigs ?? []), ...created<BackendConfig>('BackendConfig')],
   };
 }

@@ -33,6 +33,8 @@ export const findingTable = {
   // If NATS really is out of reach the sidecars are silent, and the guard holds the workload for that.
   'nats-blocked': { effect: 'notice', verdict: 'needs-changes' },
   'quota-needs-cpu-limit': { effect: 'notice', verdict: 'needs-changes' },
+  'numeric-route-port': { effect: 'notice', verdict: 'needs-changes' },
+  'gke-health-check': { effect: 'notice', verdict: 'needs-changes' },
   released: { effect: 'notice', verdict: 'needs-changes' },
   'other-autoscaler': { effect: 'shadow', verdict: 'needs-changes' },
   'headless-service': { effect: 'floor', verdict: 'ready' },
@@ -44,6 +46,8 @@ export const findingTable = {
   'activator-blocked': { effect: 'floor', verdict: 'ready' },
   'replicas-in-manifest': { effect: 'notice', verdict: 'ready' },
   'scrape-keeps-awake': { effect: 'notice', verdict: 'ready' },
+  'gke-check-counted': { effect: 'notice', verdict: 'ready' },
+  'gke-firewall': { effect: 'notice', verdict: 'ready' },
   'mesh-ports': { effect: 'notice', verdict: 'ready' },
   'own-prestop': { effect: 'notice', verdict: 'ready' },
 } as const satisfies Record<string, { effect: Effect; verdict: Verdict }>;

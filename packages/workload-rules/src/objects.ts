@@ -36,6 +36,7 @@ type WithSpec<Model extends { spec?: object }> = Named<Model> & { spec: Json<Non
 export type ConfigMap = Named<models.V1ConfigMap>;
 export type EndpointSlice = Named<models.V1EndpointSlice>;
 export type Event = Named<models.CoreV1Event>;
+export type Ingress = WithSpec<models.V1Ingress>;
 export type Lease = Named<models.V1Lease>;
 export type LimitRange = WithSpec<models.V1LimitRange>;
 export type Namespace = Named<models.V1Namespace>;
@@ -71,6 +72,15 @@ export interface Monitor extends KubernetesObject {
   spec: { selector?: LabelSelector; endpoints?: ScrapeEndpoint[]; podMetricsEndpoints?: ScrapeEndpoint[] };
 }
 
+export interface OpenShiftRoute extends KubernetesObject {
+  spec: { to: { name: string }; alternateBackends?: { name: string }[]; port?: { targetPort: PortReference } };
+}
+
+/** GKE's settings for the load balancer in front of a Service. */
+export interface BackendConfig extends KubernetesObject {
+  spec?: { healthCheck?: { port?: number; requestPath?: string } };
+}
+
 /** What shares a namespace with a workload. */
 export interface Surroundings {
   services: readonly Service[];
@@ -83,6 +93,10 @@ export interface Surroundings {
   quotas?: readonly ResourceQuota[];
   limitRanges?: readonly LimitRange[];
   namespace?: Namespace;
+  /** A platform's ways in, which also matter only before adoption. */
+  openShiftRoutes?: readonly OpenShiftRoute[];
+  ingresses?: readonly Ingress[];
+  backendConfigs?: readonly BackendConfig[];
 }
 
 export const nameOf = (object: KubernetesObject): string => object.metadata.name;

@@ -1,6 +1,6 @@
 import { POLICY_PREFIX } from '@tidegate/core/policy';
 import type { Operation } from 'fast-json-patch';
-import { type KubernetesObject, type Labels, type Metadata, type NetworkPolicy, nameOf } from './objects.ts';
+import { type KubernetesObject, type Labels, type Metadata, nameOf } from './objects.ts';
 
 /**
  * The order in which changes are safe. Traffic is allowed before it moves; every pod has a port's name before a
@@ -18,7 +18,7 @@ export interface Target {
 export type Change =
   | { action: 'patch'; target: Target; patchType: 'json'; patch: Operation[] }
   | { action: 'patch'; target: Target; patchType: 'merge'; patch: object }
-  | { action: 'create'; target: Target; object: NetworkPolicy }
+  | { action: 'create'; target: Target; object: KubernetesObject }
   | { action: 'delete'; target: Target };
 
 export interface Step {

@@ -21,6 +21,9 @@ const CATEGORIES: Record<string, Category> = {
   'networking.k8s.io/NetworkPolicy': 'networkPolicies',
   'monitoring.coreos.com/ServiceMonitor': 'monitors',
   'monitoring.coreos.com/PodMonitor': 'monitors',
+  'route.openshift.io/Route': 'openShiftRoutes',
+  'networking.k8s.io/Ingress': 'ingresses',
+  'cloud.google.com/BackendConfig': 'backendConfigs',
 };
 
 /** These run pods but are never scaled. Each gets a verdict, so that none is passed over in silence. */
@@ -63,7 +66,8 @@ export function describeEntry({ place, object: { kind, metadata } }: Entry): str
 function checkType(entry: Entry): void {
   const { apiVersion, kind } = entry.object;
   const known = Object.keys(CATEGORIES).find((type) => type.toLowerCase().endsWith(`/${String(kind).toLowerCase()}`));
-  if (!known) return;
+  // An Ingress of the old group `extensions` is no slip, and tells nothing that the rules need.
+  if (!known || typeOf(entry.object) === 'extensions/Ingress') return;
   const [group, spelling] = known.split('/');
   const isWellFormed = /^([a-z0-9.-]+\/)?v\d+[a-z0-9]*$/.test(String(apiVersion));
   const type = typeOf(entry.object);
@@ -131,6 +135,9 @@ export function takeInventory(entries: readonly Entry[], fallbackNamespace: stri
       monitors: within(name, 'monitors'),
       quotas: within(name, 'quotas'),
       limitRanges: within(name, 'limitRanges'),
+      openShiftRoutes: within(name, 'openShiftRoutes'),
+      ingresses: within(name, 'ingresses'),
+      backendConfigs: within(name, 'backendConfigs'),
       namespace: all<Namespace>('namespaces').findLast(({ metadata }) => metadata.name === name),
     };
     byNamespace.set(name, surroundings);

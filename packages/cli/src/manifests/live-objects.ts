@@ -20,6 +20,9 @@ const OPTIONAL = [
   resource('v1', 'LimitRange'),
   resource('monitoring.coreos.com/v1', 'ServiceMonitor'),
   resource('monitoring.coreos.com/v1', 'PodMonitor'),
+  resource('route.openshift.io/v1', 'Route'),
+  resource('networking.k8s.io/v1', 'Ingress', 'ingresses'),
+  resource('cloud.google.com/v1', 'BackendConfig'),
 ];
 
 /** Only reads. */

@@ -48,6 +48,9 @@ const networkRules = z.array(
   some({ from: z.array(peer), to: z.array(peer), ports: z.array(some({ port: portReference, endPort: port })) }),
 );
 const scrapes = z.array(some({ port: text, path: text }));
+const routeBackend = z.object({ name: text });
+const ingressBackend = some({ service: z.object({ name: text }) });
+const ingressRule = some({ http: z.object({ paths: z.array(z.object({ backend: ingressBackend })) }) });
 
 export const schemas = {
   workloads: named.extend({
@@ -69,5 +72,12 @@ export const schemas = {
   monitors: named.extend({ spec: some({ selector, endpoints: scrapes, podMetricsEndpoints: scrapes }) }),
   quotas: named.extend({ spec: z.object({}) }),
   limitRanges: named.extend({ spec: some({ limits: z.array(z.object({})) }) }),
+  openShiftRoutes: named.extend({
+    spec: some({ alternateBackends: z.array(routeBackend), port: some({ targetPort: portReference }) }).extend({
+      to: routeBackend,
+    }),
+  }),
+  ingresses: named.extend({ spec: some({ defaultBackend: ingressBackend, rules: z.array(ingressRule) }) }),
+  backendConfigs: named.extend({ spec: some({ healthCheck: some({ port, requestPath: text }) }).optional() }),
   namespaces: named,
 };

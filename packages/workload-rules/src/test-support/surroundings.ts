@@ -9,6 +9,9 @@ export function among(...objects: KubernetesObject[]): Surroundings {
     networkPolicies: ofKind(/NetworkPolicy/),
     monitors: ofKind(/Monitor/),
     quotas: ofKind(/Quota/),
+    openShiftRoutes: ofKind(/^Route$/),
+    ingresses: ofKind(/^Ingress$/),
+    backendConfigs: ofKind(/^BackendConfig$/),
     limitRanges: ofKind(/LimitRange/),
     namespace: objects.find(({ kind }) => kind === 'Namespace'),
   };
