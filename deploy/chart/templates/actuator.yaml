@@ -18,6 +18,8 @@ args:
 - { apiGroups: [""], resources: [pods], verbs: [patch] }
 # It routes a Service to the activators.
 - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch, create, update, delete] }
+# OpenShift asks for this before it admits a slice with the address of a pod. Elsewhere it grants nothing.
+- { apiGroups: [discovery.k8s.io], resources: [endpointslices/restricted], verbs: [create] }
 - { apiGroups: [""], resources: [events], verbs: [create, patch] }
 {{- end }}
 

@@ -16,11 +16,10 @@ import { afterScaling, type LeaderMemory } from './plan/memory.ts';
 import { type Plan, planWorkload } from './plan/plan.ts';
 import type { ActivatorWatch } from './routing/activators.ts';
 import { assignPorts, type PortRange } from './routing/ports.ts';
-import { type SliceWrite, sliceWrites } from './routing/slices.ts';
+import { attemptWrites, ECHO_MS, type SliceAttempt, writeSlice } from './routing/slice-writer.ts';
+import { portsOf, type SliceWrite, sliceWrites } from './routing/slices.ts';
 import type { StateStore } from './state/store.ts';
 
-/** How long to wait for our own write to show, before making it again. */
-const ECHO_MS = SECOND_MS;
 const RETRY_MS = 30 * SECOND_MS;
 const MOST_WARNINGS = 32;
 
@@ -46,7 +45,9 @@ export interface TrackedRevision {
   plan?: Plan;
   /** The version that our last scale write replaced. While the view shows it, the view is behind. */
   replacedVersion?: string;
-  sliceWrites?: { writes: SliceWrite[]; atMs: number };
+  sliceAttempt?: SliceAttempt;
+  /** The ports in its slices when this leader first saw it. */
+  workingPorts: number[];
   /** The Warnings given that are no part of a plan. */
   warned: Set<string>;
 }
@@ -93,6 +94,7 @@ export function createReconciler(options: ReconcilerOptions) {
         id,
         routes: observation.assessment.routes.map(({ name }) => name),
         held: saved?.ports ?? {},
+        working: tracked.workingPorts,
         range: options.activatorPorts,
         isTaken: (port) => store.isPortTaken(port, id),
       }),
@@ -106,19 +108,12 @@ export function createReconciler(options: ReconcilerOptions) {
     });
   }
 
-  async function writeSlices(writes: SliceWrite[]): Promise<void> {
-    for (const { verb, slice } of writes) {
-      if (verb === 'delete') await client.delete(resources.endpointSlices, slice.metadata, { signal });
-      else await client[verb](resources.endpointSlices, slice, { signal });
-    }
-  }
-
-  async function route(tracked: TrackedRevision, writes: SliceWrite[]): Promise<void> {
-    const last = tracked.sliceWrites;
-    if (last && performance.now() - last.atMs < ECHO_MS && isDeepStrictEqual(last.writes, writes)) return;
-    tracked.sliceWrites = undefined;
-    await writeSlices(writes);
-    tracked.sliceWrites = { writes, atMs: performance.now() };
+  /** Gives false if a refusal has just begun or ended, which the plan did not know. */
+  async function route(tracked: TrackedRevision, writes: SliceWrite[]): Promise<boolean> {
+    const wasRefused = tracked.memory.sliceRefusal !== undefined;
+    tracked.sliceAttempt = await attemptWrites(client, writes, tracked.sliceAttempt, signal);
+    tracked.memory.sliceRefusal = tracked.sliceAttempt.refusal;
+    return wasRefused === (tracked.sliceAttempt.refusal !== undefined);
   }
 
   async function scale(tracked: TrackedRevision, workload: Workload, { replicas, event }: NonNullable<Plan['scale']>) {
@@ -150,7 +145,7 @@ export function createReconciler(options: ReconcilerOptions) {
 
   async function forget(id: string): Promise<number | undefined> {
     const [namespace = '', name = ''] = id.split('/');
-    await writeSlices(sliceWrites(view.ourSlices(id), []));
+    for (const write of sliceWrites(view.ourSlices(id), [])) await writeSlice(client, write, signal);
     if (store.get(id)) {
       registry.delete({ namespace, name });
       // The state goes last, since nothing else would lead a later leader to the record.
@@ -168,7 +163,10 @@ export function createReconciler(options: ReconcilerOptions) {
     if (!workload) return undefined;
     const { uid } = workload.metadata;
     const known = revisions.get(id);
-    const tracked: TrackedRevision = known && known.uid === uid ? known : { uid, memory: {}, warned: new Set() };
+    const tracked: TrackedRevision =
+      known && known.uid === uid
+        ? known
+        : { uid, memory: {}, workingPorts: view.ourSlices(id).flatMap(portsOf), warned: new Set() };
     revisions.set(id, tracked);
     return { workload, refused, tracked };
   }
@@ -183,14 +181,15 @@ export function createReconciler(options: ReconcilerOptions) {
     // No port is published before it is saved. Other state must not delay a record or a rise.
     if (!isKnown) await store.save(id, plan.state);
     registry.set(plan.record);
+    let isRouted: boolean;
     try {
       if (plan.scale && !isRemoval) await scale(tracked, workload, plan.scale);
     } finally {
       // A rise that keeps being refused must not leave a Service with old endpoints.
-      await route(tracked, plan.slices);
+      isRouted = await route(tracked, plan.slices);
     }
     await store.save(id, plan.state);
-    if (!isRemoval) return;
+    if (!isRemoval || !isRouted) return;
 
     if (plan.scale?.replicas !== 0) await markBusyPods(observation, tracked.delivery);
     // Those writes took time, in which a request may have come.

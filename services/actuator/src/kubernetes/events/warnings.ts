@@ -27,7 +27,7 @@ export interface TroubleFacts {
   whyLastPodStays: string | undefined;
 }
 
-const ALARMING_NOTICES = ['foreign-writer', 'foreign-endpoints', 'pods-refused'];
+const ALARMING_NOTICES = ['foreign-writer', 'foreign-endpoints', 'pods-refused', 'write-refused'];
 
 /** Holds that a constraint reports already, that the user asked for, or that follow every start. */
 const UNREMARKABLE: readonly DecisionRecord['reason'][] = ['blocked', 'invalid-policy', 'paused', 'short-history'];

@@ -65,6 +65,12 @@ export const portsExhausted = (routes: readonly string[]): Constraint => ({
   message: `One pod stays, because no activator port is left for ${listSome(routes)}. Widen the actuator's --activator-ports.`,
 });
 
+export const sliceRefused = (refusal: string): Constraint => ({
+  kind: 'NOTICE',
+  code: 'write-refused',
+  message: `The activators' EndpointSlice cannot be written, so the last pod is not removed. ${refusal}`,
+});
+
 /** A quota or an admission policy refuses its pods, so there is no pod to carry the problem. */
 export function podsRefused({ status }: Workload): Constraint[] {
   const failure = status?.conditions?.find((each) => each.type === 'ReplicaFailure' && each.status === 'True');

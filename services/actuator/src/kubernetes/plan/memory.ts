@@ -13,6 +13,8 @@ export interface LeaderMemory {
   foreignWrites?: ForeignWrites;
   /** Since when the activators have been in the path, and able to wake it. */
   coveredSinceMs?: number;
+  /** What the API server said, while it refuses the activators' slices. */
+  sliceRefusal?: string;
   /** When we last scaled it to zero. */
   sleptAtMs?: number;
   /** When its HPA was first seen to be gone. */

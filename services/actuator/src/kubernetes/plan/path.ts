@@ -34,6 +34,7 @@ export function pathOf(facts: Facts, situation: Situation, isHandedBack: boolean
     mayProxy,
     isAroundZero: replicas === 0 || isHeadingDown || nowMs < stoppingEndMs,
     routing: facts.delivery?.decision.routing,
+    isRefused: memory.sliceRefusal !== undefined,
   });
 
   const coveredSinceMs = isHeadingDown && mayProxy && !whyNotCovered ? (memory.coveredSinceMs ?? nowMs) : undefined;

@@ -8,7 +8,7 @@ import type { EventText } from '../events/recorder.ts';
 import { type Trouble, troublesOf } from '../events/warnings.ts';
 import type { SliceWrite } from '../routing/slices.ts';
 import type { WorkloadState } from '../state/state.ts';
-import { foreignEndpoints, podsRefused } from './constraints.ts';
+import { foreignEndpoints, podsRefused, sliceRefused } from './constraints.ts';
 import { departureOf } from './departure.ts';
 import type { Facts } from './facts.ts';
 import { FORGET_AFTER_MS, foreignWriterNotice, restoreAtMs } from './foreign-writes.ts';
@@ -100,6 +100,7 @@ export function planWorkload(facts: Facts): Plan {
     ...podsRefused(workload),
     ...(foreignWrites ? [foreignWriterNotice(foreignWrites)] : []),
     ...foreignEndpoints(facts.services),
+    ...(memory.sliceRefusal === undefined ? [] : [sliceRefused(memory.sliceRefusal)]),
     ...handover.notices,
     ...recount.notices,
   ];

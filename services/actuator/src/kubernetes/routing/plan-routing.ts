@@ -37,6 +37,8 @@ export interface RoutingFacts {
   isAroundZero: boolean;
   /** The latest decision's, if one has come. */
   routing: Routing | undefined;
+  /** The API server turned down the last write of the activators' slices. It is tried again, but not relied on. */
+  isRefused: boolean;
 }
 
 export interface RoutingPlan {
@@ -54,7 +56,7 @@ export function isServed({ service, otherSlices, readyPods }: WorkloadService): 
 
 function planService(workloadService: WorkloadService, facts: RoutingFacts) {
   const { service, routes, readyPods } = workloadService;
-  const { workloadName, activators, activatorPorts, mayProxy, isAroundZero, routing } = facts;
+  const { workloadName, activators, activatorPorts, mayProxy, isAroundZero, routing, isRefused } = facts;
   const ours = facts.ourSlices.filter((slice) => serviceNameOf(slice) === service.metadata.name);
   const present = ours.filter(leadsToActivators);
   const listed = new Set(present.flatMap(readyEndpoints).map(({ targetRef }) => targetRef?.name));
@@ -79,7 +81,8 @@ function planService(workloadService: WorkloadService, facts: RoutingFacts) {
   const targets = isProxied ? usable.map((each) => ({ ...each, ports })) : [];
   const viaActivators = slicesFor(service, workloadName, 'activators', targets);
   // Ports that the sidecar does not serve, such as one for metrics, lead to the pods either way.
-  const isDirect = ([portName]: [string, number]) => viaActivators.length === 0 || !Object.hasOwn(routes, portName);
+  const isDirect = ([portName]: [string, number]) =>
+    viaActivators.length === 0 || isRefused || !Object.hasOwn(routes, portName);
   const pods = readyPods.map((pod) => ({
     ...pod,
     ports: Object.fromEntries(Object.entries(pod.ports).filter(isDirect)),
@@ -113,5 +116,8 @@ export function planRouting(facts: RoutingFacts): RoutingPlan {
   );
   const why = plans.find(({ whyNotCovered }) => whyNotCovered)?.whyNotCovered;
   const isUnfinished = writes.some(({ slice }) => leadsToActivators(slice));
-  return { writes, whyNotCovered: why ?? (isUnfinished ? 'its EndpointSlices are not written yet' : undefined) };
+  const whyUnfinished = facts.isRefused
+    ? "the activators' EndpointSlice is refused"
+    : 'its EndpointSlices are not written yet';
+  return { writes, whyNotCovered: why ?? (isUnfinished ? whyUnfinished : undefined) };
 }

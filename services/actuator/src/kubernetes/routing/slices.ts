@@ -38,6 +38,8 @@ export const leadsToActivators = ({ metadata }: EndpointSlice): boolean =>
 export const readyEndpoints = ({ endpoints }: EndpointSlice) =>
   (endpoints ?? []).filter(({ conditions }) => conditions?.ready !== false);
 
+export const portsOf = ({ ports }: EndpointSlice): number[] => (ports ?? []).flatMap(({ port }) => port ?? []);
+
 export const familiesOf = ({ spec }: Service): string[] => spec.ipFamilies ?? ['IPv4'];
 
 export const familyOf = (address: string): string => (isIPv6(address) ? 'IPv6' : 'IPv4');

@@ -69,7 +69,7 @@ describe('the store', () => {
 });
 
 describe('activator ports', () => {
-  const request = { id: 'shop/web', held: {}, range: { first: 2000, last: 2002 }, isTaken: () => false };
+  const request = { id: 'shop/web', held: {}, working: [], range: { first: 2000, last: 2002 }, isTaken: () => false };
 
   it('stay with their routes, even outside the range, and go with them', () => {
     expect(assignPorts({ ...request, routes: ['a'], held: { a: 5000, gone: 2001 } })).toEqual({ a: 5000 });
@@ -81,6 +81,13 @@ describe('activator ports', () => {
       ['a', 'b'],
       [2000, 2002],
     ]);
+  });
+
+  it("avoid OpenShift's own, and leave one unless a slice shows that it works", () => {
+    const around = { ...request, routes: ['a', 'b', 'c'], range: { first: 22_622, last: 22_625 } };
+    expect(Object.values(assignPorts(around)).sort()).toEqual([22_622, 22_625]);
+    const moved = assignPorts({ ...around, routes: ['a', 'b'], held: { a: 22_623, b: 22_624 }, working: [22_624] });
+    expect(moved).toEqual({ a: expect.toBeOneOf([22_622, 22_625]), b: 22_624 });
   });
 
   it.each(['', '20000', '80-90', '3000-2000', '60000-70000'])('cannot have the range %j', (text) => {
