@@ -19,7 +19,10 @@ export interface Fleet {
   /** Pods asked for. */
   replicas: number;
   readyReplicas: number;
-  /** With names, silence is judged pod by pod, so a starting pod's report cannot stand in for a ready one's. */
+  /**
+   * With names, silence is judged pod by pod, so a starting pod's report cannot stand in for a ready one's. A pod that
+   * runs on top of `replicas`, as a blue-green's preview does, is named here and left out of `readyReplicas`.
+   */
   readyPods?: readonly string[];
   /** Pods that are not starting or cannot report, for the explanation. */
   troubledPods?: readonly TroubledPod[];

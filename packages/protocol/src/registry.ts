@@ -22,6 +22,8 @@ export interface PodRecord {
   /** The sidecar's port for each route, by the route's name. */
   ports: Record<string, number>;
   problem: string;
+  /** It runs on top of `replicas`, as a blue-green's preview does, and is no part of the capacity that they give. */
+  extra?: boolean;
 }
 
 export interface Route {
@@ -57,7 +59,7 @@ export function fleetOf({ replicas, pods, routingControl, constraints, hasRun }:
   const troubledPods = pods.filter(({ problem }) => problem).map(({ name, problem }) => ({ name, problem }));
   return {
     replicas,
-    readyReplicas: readyPods.length,
+    readyReplicas: pods.filter(({ ready, extra }) => ready && !extra).length,
     readyPods,
     troubledPods,
     routingControl,
@@ -88,12 +90,13 @@ export function decodeRevision(bytes: Uint8Array): RevisionRecord {
     annotations: { ...wire.annotations },
     defaults: { ...wire.defaults },
     replicas: wire.replicas,
-    pods: (wire.pods as tidegate.v1.Pod[]).map(({ name, ready, host, ports, problem }) => ({
+    pods: (wire.pods as tidegate.v1.Pod[]).map(({ name, ready, host, ports, problem, extra }) => ({
       name,
       ready,
       host,
       ports: { ...ports },
       problem,
+      ...(extra && { extra }),
     })),
     routes: (wire.routes as tidegate.v1.Route[]).map(({ name, activatorPort }) => ({ name, activatorPort })),
     routingControl: enumName('routing control', ROUTING_CONTROLS, wire.routingControl),

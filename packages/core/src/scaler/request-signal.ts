@@ -15,6 +15,9 @@ import type { Signal } from './signal.ts';
 
 /** Under this share of silent pods, one broken sidecar does not freeze a large fleet. */
 const FEW_SILENT_SHARE = 0.1;
+
+/** All that owe a report. */
+const readyPodsOf = ({ readyReplicas, readyPods = [] }: Fleet) => Math.max(readyReplicas, readyPods.length);
 /** The latest finished second is shown as the current load for this long. */
 const CURRENT_SECONDS = 3;
 /** A request takes up to this long to pass through the ledger and the algorithm's step. A wake cannot wait for that. */
@@ -29,7 +32,7 @@ function blindnessOf({ silentPods, silentActivators }: RollCall, fleet: Fleet): 
   return {
     reason: 'missing-data',
     fewSilentPods: silentPods < FEW_SILENT_SHARE * fleet.readyReplicas ? silentPods : undefined,
-    describe: () => `no report from ${silentPods} of ${count(fleet.readyReplicas, 'ready pod')}`,
+    describe: () => `no report from ${silentPods} of ${count(readyPodsOf(fleet), 'ready pod')}`,
   };
 }
 
@@ -108,7 +111,7 @@ export class RequestSignal implements Signal {
       describe: () =>
         `${figure(concurrency)} in flight and ${figure(rps)} requests a second in the last second, ` +
         `${figure(present.queued)} waiting now${failedShare > 0 ? `, and ${percent(failedShare)} failing` : ''}; ` +
-        `${Math.max(0, fleet.readyReplicas - silentPods)} of ${count(fleet.readyReplicas, 'ready pod')} reporting`,
+        `${Math.max(0, readyPodsOf(fleet) - silentPods)} of ${count(readyPodsOf(fleet), 'ready pod')} reporting`,
     };
     return [observation, waking ? this.#wake(present) : recommended];
   }

@@ -60,6 +60,7 @@ export namespace tidegate {
             host?: (string|null);
             ports?: ({ [k: string]: number }|null);
             problem?: (string|null);
+            extra?: (boolean|null);
         }
 
         class Pod implements IPod {
@@ -69,6 +70,7 @@ export namespace tidegate {
             public host: string;
             public ports: { [k: string]: number };
             public problem: string;
+            public extra: boolean;
             public static encode(message: tidegate.v1.IPod, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.Pod;
         }

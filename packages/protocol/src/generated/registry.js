@@ -427,6 +427,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {string|null} [host] Pod host
              * @property {Object.<string,number>|null} [ports] Pod ports
              * @property {string|null} [problem] Pod problem
+             * @property {boolean|null} [extra] Pod extra
              */
 
             /**
@@ -486,6 +487,14 @@ export const tidegate = $root.tidegate = (() => {
             Pod.prototype.problem = "";
 
             /**
+             * Pod extra.
+             * @member {boolean} extra
+             * @memberof tidegate.v1.Pod
+             * @instance
+             */
+            Pod.prototype.extra = false;
+
+            /**
              * Encodes the specified Pod message. Does not implicitly {@link tidegate.v1.Pod.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.Pod
@@ -512,6 +521,8 @@ export const tidegate = $root.tidegate = (() => {
                         writer.uint32(/* id 4, wireType 2 =*/34).fork().uint32(/* id 1, wireType 2 =*/10).string(keys[i]).uint32(/* id 2, wireType 0 =*/16).uint32(message.ports[keys[i]]).ldelim();
                 if (message.problem != null && Object.hasOwnProperty.call(message, "problem"))
                     writer.uint32(/* id 5, wireType 2 =*/42).string(message.problem);
+                if (message.extra != null && Object.hasOwnProperty.call(message, "extra"))
+                    writer.uint32(/* id 6, wireType 0 =*/48).bool(message.extra);
                 return writer;
             };
 
@@ -594,6 +605,10 @@ export const tidegate = $root.tidegate = (() => {
                         }
                     case 5: {
                             message.problem = reader.string();
+                            break;
+                        }
+                    case 6: {
+                            message.extra = reader.bool();
                             break;
                         }
                     default:
