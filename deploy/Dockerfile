@@ -1,8 +1,8 @@
 # Build from the project's root: docker build -f deploy/Dockerfile -t tidegate:0.1.0 .
 ARG NODE_IMAGE=node:24-bookworm-slim
 
-# The bundle is plain JavaScript, so one native build serves every target platform.
-FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
+# Nothing here needs BuildKit, so Docker's older builder, Podman and buildah can all build it.
+FROM ${NODE_IMAGE} AS build
 WORKDIR /src
 COPY . .
 RUN npm ci --ignore-scripts && npm run build
