@@ -1,5 +1,6 @@
+import dns from 'node:dns';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { createServer, isIP } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '@tidegate/base';
@@ -8,7 +9,7 @@ import { listen } from '@tidegate/runtime';
 import { eventually, freePort, quietLog } from '@tidegate/testing';
 import { selfSigned } from '@tidegate/testing/certificate';
 import { nkeys } from 'nats';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { connectReporter } from '../reports/reporter.ts';
 import { busFor, serverFor, setUp, web } from '../test-support/fixture.ts';
 
@@ -29,6 +30,17 @@ function jwt(issuer, subject, nats) {
   const claims = { iat: 1, iss: issuer.getPublicKey(), sub: subject.getPublicKey(), nats: { version: 2, ...nats } };
   const signed = `${encode({ typ: 'JWT', alg: 'ed25519-nkey' })}.${encode(claims)}`;
   return `${signed}.${Buffer.from(issuer.sign(Buffer.from(signed))).toString('base64url')}`;
+}
+
+/** Stands in for the system's resolver, and never answers for any other name. */
+function resolveOnly(hosts) {
+  const real = dns.lookup;
+  const lookup = vi.spyOn(dns, 'lookup').mockImplementation((name, ...rest) => {
+    if (isIP(name)) return real(name, ...rest);
+    const addresses = hosts[name]?.map((address) => ({ address, family: 4 }));
+    if (addresses) process.nextTick(rest.at(-1), null, addresses);
+  });
+  onTestFinished(() => lookup.mockRestore());
 }
 
 const connecting = (url, settings = {}) => busFor(url, settings).whenConnected();
@@ -62,6 +74,15 @@ describe('a connection', () => {
     await connecting(`nats://127.0.0.1:${port},${url}`);
     const refused = `cannot connect to NATS at 127.0.0.1:${port}: connection refused`;
     await expect(connecting(`nats://user:secret@127.0.0.1:${port}`)).rejects.toThrow(new Error(refused));
+  });
+
+  it("asks the system's resolver, tries each address of a name, and does not wait for one that is slow", async () => {
+    const { port } = await serverFor();
+    resolveOnly({ 'nats.test': ['127.0.0.2', '127.0.0.1'] });
+    await connecting(`nats://nats.test:${port}`);
+    await expect(connecting(`nats://slow.test:${port}`)).rejects.toThrow(
+      /slow.test:\d+: its name did not resolve in time/,
+    );
   });
 
   it('leaves no socket open to a server that accepts and says nothing', async () => {
@@ -141,6 +162,10 @@ describe('a connection', () => {
     await bus.registry.put(revisionRecord(web));
     expect(await bus.registry.list()).toHaveLength(1);
 
+    resolveOnly({ localhost: ['127.0.0.1'], 'other.test': ['127.0.0.1'] });
+    const byName = (name) => connecting(url.replace('127.0.0.1', name), { natsCa: ofServer.cert, ...identity });
+    await byName('localhost');
+    await expect(byName('other.test')).rejects.toThrow(/Host: other.test/);
     await expect(connecting(url, { natsCa: ofClient.cert, ...identity })).rejects.toThrow(/self.signed certificate/);
     await expect(connecting(url, { natsCa: ofServer.cert })).rejects.toThrow(/check --nats-cert/);
     const plain = await serverFor();

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { accessSync, constants, readFileSync } from 'node:fs';
-import type { Socket } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import { InputError, messageOf } from '@tidegate/base';
 import { type ConnectionOptions, connect, credsAuthenticator, ErrorCode, type NatsConnection, NatsError } from 'nats';
 import type { NatsSettings } from './settings.ts';
@@ -45,15 +45,22 @@ const usesTls = ({ protocol }: URL, { natsCa, natsCert }: NatsSettings) =>
 function encryption(url: URL, settings: NatsSettings): ConnectionOptions {
   if (!usesTls(url, settings)) return {};
   const { natsCa, natsCert, natsKey } = settings;
-  // Without `host`, Node checks the certificate of a server given by its IP address against "localhost".
-  const tls = { caFile: natsCa, certFile: natsCert, keyFile: natsKey, host: url.hostname.replace(/^\[|\]$/g, '') };
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  // The library names the server to TLS only if it has resolved the name itself.
+  const tls = {
+    caFile: natsCa,
+    certFile: natsCert,
+    keyFile: natsKey,
+    ...(isIP(host) ? { host } : { servername: host }),
+  };
   return { tls };
 }
 
 function causeOf(error: unknown): string {
   if (!(error instanceof NatsError)) return messageOf(error);
   if (error.code === ErrorCode.ConnectionRefused) return 'connection refused';
-  if (error.code === ErrorCode.Timeout) return 'it did not answer as a NATS server';
+  if (error.code === ErrorCode.Timeout)
+    return 'its name did not resolve in time, or it did not answer as a NATS server';
   if (error.code === ErrorCode.AuthorizationViolation) return 'it refused the credentials (authorization violation)';
   if (error.code === ErrorCode.ServerOptionNotAvailable)
     return 'TLS is required here, but the server does not offer it';
@@ -70,15 +77,14 @@ async function connectWithoutLeak(options: ConnectionOptions): Promise<NatsConne
   const remember = (opened: unknown) => attempt.getStore()?.push((opened as { socket: Socket }).socket);
   subscribe('net.client.socket', remember);
   try {
-    const nats = await attempt.run(sockets, connect, options);
-    // A name's addresses are tried in turn, so the last socket is the one in use.
-    sockets.pop();
-    return nats;
+    return await attempt.run(sockets, connect, options);
+  } catch (error) {
+    for (const socket of sockets) socket.destroy();
+    throw error;
   } finally {
     unsubscribe('net.client.socket', remember);
     // While it is enabled, it slows every promise in the process.
     attempt.disable();
-    for (const socket of sockets) socket.destroy();
   }
 }
 
@@ -88,6 +94,8 @@ export async function dial(url: string, settings: NatsSettings, options: Connect
     return await connectWithoutLeak({
       ...options,
       servers: serverOf(url),
+      // The library's own look-up asks DNS before the hosts file, and is not covered by the timeout.
+      resolve: false,
       reconnect: false,
       timeout: CONNECT_TIMEOUT_MS,
       maxPingOut: 2,
@@ -99,7 +107,7 @@ export async function dial(url: string, settings: NatsSettings, options: Connect
     const said = causeOf(cause);
     const reason =
       usesTls(new URL(url), settings) && REFUSED_CERTIFICATE.test(said)
-        ? 'it hung up, as it does when it wants a certificate that it trusts; check --nats-cert and --nats-key'
+        ? `it hung up (${said.trim()}). If it wants a client certificate, check --nats-cert and --nats-key`
         : said;
     throw new Error(`cannot connect to NATS at ${serverOf(url)}: ${reason}`, { cause });
   }
