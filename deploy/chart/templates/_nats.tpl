@@ -103,3 +103,37 @@ cluster {
 {{ . }}
 {{- end }}
 {{- end }}
+
+{{- /* How many servers wrote what is stored, or 0. Without a cluster to ask, as in `helm template`, it is 0. */}}
+{{- define "tidegate.storedNatsReplicas" -}}
+{{- $count := 0 }}
+{{- with lookup "apps/v1" "StatefulSet" .Release.Namespace "tidegate-nats" }}
+{{- /* Its routes, since someone may have scaled it by hand. */}}
+{{- range (first .spec.template.spec.containers).env }}
+{{- if eq .name "ROUTES" }}{{ $count = len (fromJsonArray .value) }}{{ end }}
+{{- end }}
+{{- else }}
+{{- /* Volumes outlive an uninstall. */}}
+{{- range $size := ternary (list 1 3 5) (list) .Values.nats.persistence.enabled }}
+{{- if lookup "v1" "PersistentVolumeClaim" $.Release.Namespace (printf "data-tidegate-nats-%d" (sub $size 1)) }}{{ $count = $size }}{{ end }}
+{{- end }}
+{{- end }}
+{{- $count }}
+{{- end }}
+
+{{- /*
+A lone server may not open a cluster's streams, a cluster drops a lone server's, and three servers that are left of
+five have no majority as soon as one restarts. Only from three to five does NATS carry its streams over.
+*/}}
+{{- define "tidegate.checkNatsReplicas" -}}
+{{- $stored := int (include "tidegate.storedNatsReplicas" .) }}
+{{- $wanted := int .Values.nats.replicas }}
+{{- if not (or (eq $stored 0 $wanted) (and (eq $stored 3) (eq $wanted 5))) }}
+{{- $lines := list
+  (printf "nats.replicas cannot go from %d to %d on the storage that NATS has now." $stored $wanted)
+  (printf "Set nats.replicas=%d, or empty that storage and run this command again:" $stored)
+  (printf "  kubectl -n %s delete statefulset,pvc -l app.kubernetes.io/name=tidegate,app.kubernetes.io/component=nats" .Release.Namespace)
+  "Past decisions are then lost. Running pods keep their traffic, but nothing is scaled or woken until NATS is back." }}
+{{- fail (join "\n" $lines) }}
+{{- end }}
+{{- end }}

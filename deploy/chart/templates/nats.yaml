@@ -1,5 +1,6 @@
 {{- $own := .Values.nats }}
 {{- if $own.enabled }}
+{{- include "tidegate.checkNatsReplicas" . }}
 {{- $config := include "tidegate.natsConfig" . }}
 {{- $this := dict "root" . "component" "nats" "own" $own "annotations" (dict "checksum/config" (sha256sum $config)) }}
 {{- $selector := include "tidegate.selector" $this }}
