@@ -5,7 +5,8 @@
 // Two processes get the same reports at the same time: `tidegate aggregator` with the default policy, and a
 // subscriber that only decodes them. Each one's CPU time, user and system on all threads, is divided by the
 // reports that it took. The aggregator starts from checkpoints with ten simulated minutes of history, so its
-// windows and snapshots have their full size throughout. Last, the 3,000 revisions are idle at zero, with no reports.
+// windows and snapshots have their full size throughout. Reports are signed and checked, as under the chart, and
+// then the 3,000 revisions run again without signatures. Last, they are idle at zero, with no reports.
 //
 // TIDEGATE_BENCH_COMPARE names another built checkout, such as a release, to measure at 3,000 revisions as well.
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -30,6 +31,7 @@ const MEASURED_MS = { small: 30_000, large: 60_000 };
 const SCRAPE_INTERVAL_MS = 15_000;
 const IDLE_MS = 5000;
 const NOTHING = new Uint8Array();
+const SECRET = 'bench'.repeat(8);
 const POLICY = { target: '10' };
 
 const revisions = (count, pods = PODS) => madeUpRevisions(count, pods, () => POLICY);
@@ -63,8 +65,18 @@ async function openCheckout(folder) {
   return { command: resolve(folder, 'packages/cli/bin/tidegate.js'), load, snapshot: history(core, load).snapshot };
 }
 
-async function startAggregator({ command }, url) {
-  const shard = startProcess(command, ['aggregator', '--nats', url, '--id', 'one', '--admin', '127.0.0.1:0']);
+async function startAggregator({ command, secret }, url) {
+  const signatures = secret ? ['--report-secret', secret, '--require-signatures'] : [];
+  const shard = startProcess(command, [
+    'aggregator',
+    '--nats',
+    url,
+    '--id',
+    'one',
+    '--admin',
+    '127.0.0.1:0',
+    ...signatures,
+  ]);
   return { ...shard, admin: `http://${await shard.addressOf('admin')}` };
 }
 
@@ -119,7 +131,13 @@ async function measure(checkout, records, durationMs) {
   let cluster;
   try {
     await watch.ownedBy(['one']);
-    if (isBusy) cluster = startCluster(records, checkout.load, startSenders(nats.port, HISTORY_SECONDS + 1), watch);
+    if (isBusy)
+      cluster = startCluster(
+        records,
+        checkout.load,
+        startSenders(nats.port, HISTORY_SECONDS + 1, checkout.secret),
+        watch,
+      );
     await sleep(isBusy ? WARM_UP_MS : IDLE_MS);
     const scrape = () => Promise.all([totalsOf(shard), bare.totals()]);
     const scrapes = [await scrape()];
@@ -144,11 +162,13 @@ async function measure(checkout, records, durationMs) {
   }
 }
 
-const ours = await openCheckout(fileURLToPath(new URL('../..', import.meta.url)));
+const unsigned = await openCheckout(fileURLToPath(new URL('../..', import.meta.url)));
+const ours = { ...unsigned, secret: SECRET };
 const other = process.env.TIDEGATE_BENCH_COMPARE && (await openCheckout(process.env.TIDEGATE_BENCH_COMPARE));
 const columns = new Map([
   ['300 revisions', await measure(ours, revisions(300), MEASURED_MS.small)],
   ['3,000 revisions', await measure(ours, revisions(3000), MEASURED_MS.large)],
+  ['3,000, unsigned', await measure(unsigned, revisions(3000), MEASURED_MS.large)],
 ]);
 if (other) columns.set('3,000, the other checkout', await measure(other, revisions(3000), MEASURED_MS.large));
 const idle = await measure(ours, revisions(3000, 0), IDLE_MS);
