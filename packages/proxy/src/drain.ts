@@ -8,6 +8,8 @@ const STALL_MS = 250;
 export interface DrainSettings {
   quietPeriodMs: number;
   timeoutMs: number;
+  /** One more condition for the drain to end before its time is up. */
+  mayEnd?(): boolean;
 }
 
 /**
@@ -16,7 +18,7 @@ export interface DrainSettings {
  */
 export async function whenDrained(
   gates: () => Iterable<Gate>,
-  { quietPeriodMs, timeoutMs }: DrainSettings,
+  { quietPeriodMs, timeoutMs, mayEnd = () => true }: DrainSettings,
   quietSinceMs = performance.now(),
 ): Promise<boolean> {
   const deadlineMs = performance.now() + timeoutMs;
@@ -26,8 +28,8 @@ export async function whenDrained(
     if (nowMs - polledMs > STALL_MS) listeningSinceMs = nowMs;
     polledMs = nowMs;
     const isQuiet = (gate: Gate) => gate.isIdle && nowMs - gate.lastArrivalMs >= quietPeriodMs;
-    if (nowMs - listeningSinceMs >= quietPeriodMs && [...gates()].every(isQuiet)) return true;
-    if (nowMs >= deadlineMs) return false;
+    const isDrained = nowMs - listeningSinceMs >= quietPeriodMs && [...gates()].every(isQuiet);
+    if (nowMs >= deadlineMs || (isDrained && mayEnd())) return isDrained;
     await pause(POLL_MS);
   }
 }

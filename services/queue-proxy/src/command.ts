@@ -55,6 +55,12 @@ export const queueProxyCommand = defineService({
     idleTimeoutMs: flag.fromPolicy(trafficKeys.idleTimeoutMs),
     drainTimeoutMs: flag.fromPolicy(trafficKeys.drainTimeoutMs),
     drainQuietPeriodMs: flag.fromPolicy(trafficKeys.drainQuietPeriodMs),
+    outliveAppMs: flag.withDefault(
+      'outlive-app',
+      values.duration(),
+      '0s',
+      'After the drain, keep serving while the app accepts connections, for at most this long.',
+    ),
     ignorePaths: flag.fromPolicy(trafficKeys.ignorePaths),
     maxConnectionAgeMs: flag.fromPolicy(trafficKeys.maxConnectionAgeMs),
     ...natsFlags,

@@ -4,7 +4,6 @@ import { type Listener, registerGateMetrics, startListener, Upstream, whenDraine
 import {
   type Address,
   type AdminRoute,
-  formatAddress,
   Gauge,
   type Log,
   logListening,
@@ -13,17 +12,20 @@ import {
   replyText,
 } from '@tidegate/runtime';
 import { PodGate, type PodSettings } from './pod-gate.ts';
+import { Readiness } from './readiness.ts';
 import { Shutdown } from './shutdown.ts';
 
 /** Room for idle connections, beyond one for each request that the pod may hold. */
 const SPARE_CONNECTIONS = 10_000;
 const LATE_ARRIVAL_MS = 50;
+/** An exit this soon after a probe leaves the kubelet half of the period to take the pod down. */
+const EXIT_AFTER_PROBE_MS = 500;
 
 export interface QueueProxyOptions {
   ports: { listen: Address; upstream: Address }[];
   revision: RevisionName;
   pod: string;
-  settings: PodSettings & { drainTimeoutMs: number; drainQuietPeriodMs: number };
+  settings: PodSettings & { drainTimeoutMs: number; drainQuietPeriodMs: number; outliveAppMs?: number };
   reporter: Reporter;
   log: Log;
   metrics: Metrics;
@@ -77,11 +79,14 @@ export async function startQueueProxy(options: QueueProxyOptions): Promise<Queue
   );
   registerMetrics(metrics, gate, reporter);
 
+  const readiness = new Readiness([...upstreams.values()]);
   const shutdown = new Shutdown({
     gate,
+    readiness,
     log,
     settings: { quietPeriodMs: settings.drainQuietPeriodMs, timeoutMs: settings.drainTimeoutMs },
     setDraining(draining) {
+      gate.reports.draining = draining;
       for (const listener of listeners) listener.setDraining(draining);
     },
   });
@@ -98,18 +103,19 @@ export async function startQueueProxy(options: QueueProxyOptions): Promise<Queue
         response.writeHead(200, { 'content-type': 'application/protobuf' }).end(encodeStat(gate.reports.latest)),
     },
     async whyNotReady() {
-      if (shutdown.terminating) return 'draining';
-      const all = [...upstreams.values()];
-      const closed = all[(await Promise.all(all.map((upstream) => upstream.accepts()))).indexOf(false)];
-      return closed && `the app does not accept connections on ${formatAddress(closed.address)}`;
+      readiness.noteProbe();
+      // Failing now would move no traffic, and would only put a warning on the pod.
+      if (shutdown.hasReleasedApp) return undefined;
+      return shutdown.terminating ? 'draining' : readiness.whyNotReady();
     },
     async drain() {
-      gate.reports.draining = true;
       if (await shutdown.terminate()) {
+        await readiness.whenClosed(settings.outliveAppMs ?? 0);
         // A request may be on its way in just now. Later ones are refused, which their senders can safely try elsewhere.
         for (const listener of listeners) listener.stopAccepting();
         await pause(LATE_ARRIVAL_MS);
-        if (await whenDrained(() => [gate], { quietPeriodMs: 0, timeoutMs: settings.drainTimeoutMs })) return;
+        const mayEnd = () => !shutdown.hasReleasedApp || readiness.isBetweenProbes(EXIT_AFTER_PROBE_MS);
+        if (await whenDrained(() => [gate], { quietPeriodMs: 0, timeoutMs: settings.drainTimeoutMs, mayEnd })) return;
       }
       log.warn({ inFlight: gate.meter.inFlight }, 'the drain-timeout has passed; ending what is still in flight');
     },

@@ -1,5 +1,6 @@
 import { quietLog } from '@tidegate/testing';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Readiness } from './readiness.ts';
 import { Shutdown } from './shutdown.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -9,7 +10,9 @@ function setUp() {
   const gate = { isIdle: true, lastArrivalMs: -Infinity, meter: { inFlight: 0 } };
   const setDraining = vi.fn();
   const settings = { quietPeriodMs: 5000, timeoutMs: 60_000 };
-  return { gate, setDraining, shutdown: new Shutdown({ gate, settings, setDraining, log: quietLog }) };
+  const readiness = new Readiness([]);
+  const shutdown = new Shutdown({ gate, settings, readiness, setDraining, log: quietLog });
+  return { gate, setDraining, readiness, shutdown };
 }
 
 async function timeOf(work: Promise<unknown>): Promise<number> {
@@ -34,10 +37,19 @@ test('SIGTERM after the hook does not wait a second time', async () => {
   expect([await timeOf(shutdown.begin()), await timeOf(shutdown.terminate())]).toEqual([5000, 0]);
 });
 
+test("the hooks end just after one of the kubelet's probes, so that the pod is gone before the next", async () => {
+  const { readiness, shutdown } = setUp();
+  setInterval(() => readiness.noteProbe(), 1000);
+  await vi.advanceTimersByTimeAsync(1300);
+  expect(await timeOf(shutdown.begin())).toBe(5700);
+});
+
 test('a stray drain lapses, so a later SIGTERM gets its whole quiet period', async () => {
   const { shutdown, setDraining } = setUp();
   await timeOf(shutdown.begin());
+  expect(shutdown.hasReleasedApp).toBe(true);
   await vi.advanceTimersByTimeAsync(30_000);
+  expect(shutdown.hasReleasedApp).toBe(false);
   expect(setDraining.mock.calls).toEqual([[true], [false]]);
   expect(await timeOf(shutdown.terminate())).toBe(5000);
 });
