@@ -11,7 +11,7 @@ import { connectKubernetes } from '@tidegate/kubernetes';
 import { Metrics } from '@tidegate/runtime';
 import { eventually, jsonLines, quietLog, startProcess, tidegate } from '@tidegate/testing';
 import { sidecarOf } from '@tidegate/workload-rules';
-import { autoscaler, networkPolicy, service, workload } from '@tidegate/workload-rules/test-support';
+import { autoscaler, limitRange, networkPolicy, quota, service, workload } from '@tidegate/workload-rules/test-support';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { pathOf, run, startCluster } from './support/index.ts';
 
@@ -198,7 +198,7 @@ describe('pods', () => {
 
   it('pass the restricted Pod Security Standard with their sidecar, and get credentials with no Secret', async () => {
     await cluster.api.apply(inert('web', restricted), 'strict');
-    const [proxy] = (await firstPod('strict', 'web')).spec.initContainers;
+    const [, proxy] = (await firstPod('strict', 'web')).spec.containers;
     expect(proxy.args).toContain('$(POD_NAMESPACE)/web');
     expect(proxy.env).toContainEqual({ name: 'TIDEGATE_NATS_PASSWORD', value: 'secret' });
     await expect(cluster.api.call('POST', pathOf('Pod', 'strict'), barePod({}))).rejects.toThrow(
@@ -227,8 +227,81 @@ describe('pods', () => {
   it('of a StatefulSet get a sidecar, and those of a queue worker none', async () => {
     const policy = { 'queue-uri': 'beanstalk://queue:11300/jobs', 'target-messages-per-worker': '5' };
     await cluster.api.apply([inert('store', { kind: 'StatefulSet' }), inert('worker', { policy })]);
-    expect((await firstPod('default', 'store')).spec.initContainers[0].args).toContain('$(POD_NAMESPACE)/store');
-    expect((await firstPod('default', 'worker')).spec.initContainers).toBeUndefined();
+    expect((await firstPod('default', 'store')).spec.containers[1].args).toContain('$(POD_NAMESPACE)/store');
+    expect(sidecarOf(await firstPod('default', 'worker'))).toBeUndefined();
+  });
+});
+
+describe("the sidecar's resources", () => {
+  const guaranteed = { limits: { cpu: '2', memory: '1Gi' } };
+  const burstable = { requests: { cpu: '250m', memory: '256Mi' }, limits: { cpu: '500m', memory: '512Mi' } };
+  const web = (resources, options = {}) => inert('web', { container: { resources }, replicas: 0, ...options });
+  const ratio = { maxLimitRequestRatio: { cpu: '2.2', memory: '3' } };
+  const pinned = { template: { 'sidecar-cpu-request': '20m' } };
+  const budget = { podSpec: { resources: guaranteed } };
+  const spentBudget = { podSpec: { resources: burstable } };
+  let namespaces = 0;
+
+  /** What the API server makes of a pod through the webhook, and of one through `inject`, and what `check` foresees. */
+  async function admit(deployment, objects) {
+    const namespace = await cluster.createNamespace(`resources-${namespaces++}`);
+    await cluster.api.apply([...objects, deployment, service()], namespace);
+    // The test cluster has no quota controller, and the API server enforces what that writes.
+    for (const { metadata, spec } of await cluster.api.list('ResourceQuota', namespace)) {
+      const used = Object.fromEntries(Object.keys(spec.hard).map((key) => [key, '0']));
+      await cluster.api.patch('ResourceQuota', namespace, `${metadata.name}/status`, { status: { ...spec, used } });
+    }
+    const owner = { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'web', uid: 'none', controller: true };
+    function outcomeOf({ metadata, spec }) {
+      const pod = {
+        apiVersion: 'v1',
+        kind: 'Pod',
+        metadata: { ...metadata, name: 'web', ownerReferences: [owner] },
+        spec,
+      };
+      return cluster.api.call('POST', `${pathOf('Pod', namespace)}?dryRun=All`, pod).then(
+        (admitted) => (sidecarOf(admitted) ? admitted.status.qosClass : 'no sidecar'),
+        ({ message }) => (/forbidden|is invalid/.test(message) ? 'refused' : message),
+      );
+    }
+    const input = [deployment, service(), ...objects].map((object) => JSON.stringify(object)).join('\n');
+    const [injected, ...checks] = await Promise.all([
+      tidegate(['inject', '-f', '-'], { input }),
+      tidegate(['check', '-f', '-', '--json'], { input }),
+      tidegate(['check', '-n', namespace, '--json', '--kubeconfig', cluster.kubeconfig]),
+    ]);
+    return {
+      outcomes: [
+        await outcomeOf(deployment.spec.template),
+        await outcomeOf(jsonLines(injected.stdout)[0].spec.template),
+      ],
+      verdicts: checks.map(({ stdout }) => JSON.parse(stdout).verdict),
+      isWarnedOf: injected.stderr !== '',
+    };
+  }
+
+  it.each([
+    ['a Guaranteed pod', 'Guaranteed', web(guaranteed), []],
+    ['one with redirect', 'Guaranteed', web(guaranteed, { template: { capture: 'redirect' } }), []],
+    ['one with a budget for the whole pod', 'Guaranteed', web(undefined, budget), []],
+    ["one with a LimitRange's defaults", 'Guaranteed', web(), [limitRange({ default: guaranteed.limits })]],
+    ['a BestEffort pod', 'BestEffort', web(), []],
+    ['a minimum', 'Burstable', web(burstable), [limitRange({ min: { cpu: '100m', memory: '128Mi' } })]],
+    ['a low default limit', 'Burstable', web(burstable), [limitRange({ default: { cpu: '20m' } })]],
+    ['a maximum', 'Burstable', web({ requests: { memory: '32Mi' } }), [limitRange({ max: { memory: '128Mi' } })]],
+    ['a ratio', 'Burstable', web(burstable), [limitRange(ratio)]],
+    ['a quota on limits', 'Burstable', web(burstable), [quota({ 'limits.cpu': '20', 'limits.memory': '20Gi' })]],
+    ['an annotation below a minimum', 'refused', web(burstable, pinned), [limitRange({ min: { cpu: '100m' } })]],
+    ["an annotation past the pod's budget", 'refused', web(burstable, { ...pinned, ...spentBudget }), []],
+    ['a maximum for the pod', 'refused', web(burstable), [limitRange({ type: 'Pod', max: { memory: '600Mi' } })]],
+    ['a quota with room for the app alone', 'refused', web(burstable), [quota({ cpu: '260m' })]],
+  ])('%s: %s, as check and inject foresee', async (_, outcome, deployment, objects) => {
+    const verdict = outcome === 'refused' ? 'needs-changes' : 'ready';
+    expect(await admit(deployment, objects)).toEqual({
+      outcomes: [outcome, outcome],
+      verdicts: [verdict, verdict],
+      isWarnedOf: outcome === 'refused',
+    });
   });
 });
 

@@ -1,6 +1,7 @@
 // The life of a default install of the chart, in order: its NATS, an outage, restarts, an upgrade and its removal.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tidegate } from '@tidegate/testing';
+import { sidecarOf } from '@tidegate/workload-rules';
 import { connect } from 'nats';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type Cluster, deployment, fetchOnce, type Reply, service, startCluster } from './support/index.ts';
@@ -75,7 +76,7 @@ test('pods that start without a sidecar while the webhook is down are reported, 
 
   await scaleInjector(0);
   await setMinimum(10);
-  const bare = (await workload.settlesAt(10)).filter((pod) => !pod.spec.initContainers);
+  const bare = (await workload.settlesAt(10)).filter((pod) => !sidecarOf(pod));
   expect(bare).toHaveLength(3);
   await setMinimum(1);
   await workload.decides('to hold', ({ held }) => held);
@@ -181,7 +182,7 @@ test('an upgrade keeps the generated secrets and the certificate, and applies ne
 
   expect(await generated()).toEqual(before);
   const pods = await system.workload('restarts', 'direct').settlesAt(2);
-  expect(pods.map(({ spec }) => spec.initContainers?.[0].name)).toEqual(['tidegate-proxy', 'tidegate-proxy']);
+  expect(pods.map(({ spec }) => spec.containers.at(-1).name)).toEqual(['tidegate-proxy', 'tidegate-proxy']);
   expect(system.refusals()).toEqual([]);
   expect(system.crashes()).toEqual([]);
 });

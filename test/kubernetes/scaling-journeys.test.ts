@@ -35,7 +35,8 @@ afterAll(async () => {
 
 type Workload = ReturnType<Installation['workload']>;
 
-const sidecarsOf = (pod) => (pod.spec.initContainers ?? []).filter(({ name }) => name === 'tidegate-proxy');
+const sidecarsOf = (pod) =>
+  [...pod.spec.containers, ...(pod.spec.initContainers ?? [])].filter(({ name }) => name === 'tidegate-proxy');
 
 /** Shares the clients among the ports, and checks that their requests are counted once and bring enough pods. */
 async function growsUnderLoad(workload: Workload, ...ports: ServiceClient[]) {

@@ -44,6 +44,8 @@ initContainers:
 # It reads a pod's workload for its policy, and its namespace for signs of a mesh.
 - { apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get] }
 - { apiGroups: [""], resources: [namespaces], verbs: [get] }
+# It fits the sidecar's resources to what the namespace allows.
+- { apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list] }
 {{- if include "tidegate.signsReports" . }}
 # It gives each namespace the key with which its sidecars sign their reports.
 - { apiGroups: [""], resources: [secrets], resourceNames: [tidegate-report-key], verbs: [create, patch] }

@@ -16,7 +16,7 @@ describe('a pod', () => {
     ['ReplicaSet', 'web-v2-5d4f', 'web-v2'],
     ['StatefulSet', 'db-5d4f', 'db-5d4f'],
   ])('of a %s reports under the name of its workload', (kind, owner, name) => {
-    expect(admit(podOf({}, kind, owner)).pod.spec.initContainers[0].args).toContain(`$(POD_NAMESPACE)/${name}`);
+    expect(admit(podOf({}, kind, owner)).pod.spec.containers[1].args).toContain(`$(POD_NAMESPACE)/${name}`);
   });
 
   it('of a labelled Job gets no sidecar, so the Job ends as it would have', () => {
@@ -44,14 +44,14 @@ describe('a pod', () => {
 
   it('that is injected twice has one sidecar, as other webhooks left it', () => {
     const { pod } = admit(podOf());
-    pod.spec.initContainers[0].image = 'mirror/tidegate:test';
+    pod.spec.containers[1].image = 'mirror/tidegate:test';
     expect(admit(pod).pod).toEqual(pod);
   });
 
   it('that was injected offline gets the credentials, once', () => {
     const context = { sidecar: { ...sidecar, credentials: { token: 'secret' } } };
     const { pod } = admit(admit(admit(podOf()).pod, context).pod, context);
-    expect(pod.spec.initContainers[0].env.filter(({ value }) => value)).toEqual([
+    expect(pod.spec.containers[1].env.filter(({ value }) => value)).toEqual([
       { name: 'TIDEGATE_NATS_TOKEN', value: 'secret' },
     ]);
   });

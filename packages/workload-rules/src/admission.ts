@@ -9,6 +9,7 @@ import { NOT_INJECTED_ANNOTATION, sidecarContainerOf, sidecarOf } from './inject
 import { planInjection, redirectObstacle } from './injection/plan.ts';
 import { copyOf, withoutSidecar } from './injection/remove.ts';
 import { controllerOf, type Namespace, type PodTemplate, type Workload } from './objects.ts';
+import type { Allowances } from './resources/quotas.ts';
 import { refusalOf, unsupportedKind } from './rules/ownership.ts';
 import {
   ENABLED_LABEL,
@@ -33,13 +34,16 @@ export function ownerOf({ metadata }: PodTemplate): Owner | undefined {
     : controller;
 }
 
-export interface PodContext {
+export interface PodContext extends Allowances {
   sidecar: SidecarOptions;
   defaults: Annotations;
   namespace?: Namespace;
   /** The Deployment and the StatefulSet with the name of the pod's owner, as far as they are known. */
   workloads: readonly Workload[];
 }
+
+/** A manifest keeps the slower native sidecar, since its owner's patches and older injectors look for it there. */
+const POD_DEFAULTS = { 'sidecar-placement': 'container' };
 
 export interface PodAdmission {
   pod: PodTemplate;
@@ -79,7 +83,11 @@ export function admitPod(pod: PodTemplate, context: PodContext): PodAdmission {
   const refusal = workload && refusalOf(workload, context.workloads);
   if (refusal) return passedOver(pod, refusal);
 
-  const injected = injectSidecar(pod, { ...context, workloadName: owner.name });
+  const injected = injectSidecar(pod, {
+    ...context,
+    defaults: { ...POD_DEFAULTS, ...context.defaults },
+    workloadName: owner.name,
+  });
   const [obstacle] = injected.obstacles;
   return obstacle ? passedOver(pod, obstacle) : { pod: injected.pod };
 }

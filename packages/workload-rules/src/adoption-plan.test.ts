@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { planAdoption } from './adoption-plan.ts';
 import { applyChange } from './apply-change.ts';
-import { autoscaler, networkPolicy, service, workload } from './test-support/objects.ts';
+import { autoscaler, limitRange, networkPolicy, quota, service, workload } from './test-support/objects.ts';
 import { among, namespace } from './test-support/surroundings.ts';
 
 const web = (options = {}) => workload('web', { enabled: false, ...options });
@@ -19,7 +19,10 @@ const headless = service(undefined, { clusterIP: 'None' });
 const redirect = { capture: 'redirect' };
 const scraped = { 'prometheus.io/scrape': 'true' };
 const monitor = (kind, spec) => ({ kind, metadata: { name: 'web' }, spec });
-const quota = { kind: 'ResourceQuota', metadata: { name: 'team' }, spec: { hard: { 'limits.cpu': '20' } } };
+const unlimitedSidecar = web({
+  template: { 'sidecar-cpu-limit': 'none' },
+  container: { resources: { limits: { cpu: '1' } } },
+});
 const lockedDown = networkPolicy({
   policyTypes: ['Ingress', 'Egress'],
   ingress: [{ from: [{ podSelector: { matchLabels: { app: 'frontend' } } }], ports: [{ port: 8080 }] }],
@@ -152,10 +155,15 @@ const FIXABLE = [
     'needs-changes',
     ['port-collision'],
   ],
-  ['a quota on CPU limits', [web(), service(), quota], 'needs-changes', ['quota-needs-cpu-limit']],
   [
-    'a quota and a default limit',
-    [web(), service(), quota, monitor('LimitRange', { limits: [{ type: 'Container', default: { cpu: 1 } }] })],
+    'a quota on CPU limits, and a sidecar that is told to have none',
+    [unlimitedSidecar, service(), quota({ 'limits.cpu': '20' })],
+    'needs-changes',
+    ['quota-needs-cpu-limit'],
+  ],
+  [
+    'that quota and a default limit',
+    [unlimitedSidecar, service(), quota({ 'limits.cpu': '20' }), limitRange({ default: { cpu: 1 } })],
     'ready',
     [],
   ],

@@ -1,20 +1,15 @@
 import { applyChange, merged } from './apply-change.ts';
 import { assess } from './assess.ts';
 import { type Finding, findingTable, type Verdict, verdictOf } from './findings.ts';
+import { graceSecondsOf, raisedGraceSeconds } from './injection/grace-period.ts';
 import { type Capture, type Sidecar, sidecarOf } from './injection/layout.ts';
 import { withoutSidecar } from './injection/remove.ts';
 import { isSameObject, type Surroundings, type Workload } from './objects.ts';
-import {
-  countedScrapes,
-  declaredReplicas,
-  meshedSidecarPorts,
-  ownShutdownHooks,
-  quotaOnCpuLimits,
-  released,
-} from './rules/advice.ts';
+import { countedScrapes, declaredReplicas, meshedSidecarPorts, ownShutdownHooks, released } from './rules/advice.ts';
 import { staleSidecar } from './rules/capture.ts';
 import { gkeFirewall, gkeHealthChecks } from './rules/gke.ts';
 import { numericRoutePorts } from './rules/openshift.ts';
+import { resizedSidecar, resourceConflicts } from './rules/resources.ts';
 import { type AssessOptions, subjectOf } from './rules/subject.ts';
 import { annotateTemplate, patchTemplateMetadata, STAGES, type Step } from './steps.ts';
 import { ENABLED_LABEL, isEnabled, mergedAnnotations, namesQueue } from './workload-policy.ts';
@@ -39,6 +34,8 @@ export interface AdoptionPlan {
   steps: PlannedStep[];
   /** The sidecar that the workload has after the steps. */
   sidecar?: Sidecar;
+  /** The pod's own, and the one that it has with that sidecar. */
+  gracePeriodSeconds?: { own: number; withSidecar: number };
 }
 
 function examine(
@@ -52,8 +49,8 @@ function examine(
   const general = [...declaredReplicas(workload), ...released(workload)];
   const subject = isQueueWorker ? undefined : subjectOf(workload, surroundings, options);
   if (!subject?.sidecar.ports.length) return { findings: [...findings, ...general] };
-  const advice = [quotaOnCpuLimits, meshedSidecarPorts, countedScrapes, ownShutdownHooks].flatMap((rule) =>
-    rule(subject),
+  const advice = [resourceConflicts, resizedSidecar, meshedSidecarPorts, countedScrapes, ownShutdownHooks].flatMap(
+    (rule) => rule(subject),
   );
   const platform = [numericRoutePorts, gkeHealthChecks, gkeFirewall].flatMap((rule) => rule(subject));
   return { findings: [...findings, ...platform, ...advice, ...general], sidecar: subject.sidecar };
@@ -129,8 +126,14 @@ export function planAdoption(
   const first = switchesCapture ? [annotateTemplate(workload, `Use ${capture} capture.`, { capture })] : [];
 
   const rehearsal = rehearse(plain, surroundings, assessOptions, first);
-  const findings = [...staleSidecar(subject), ...rehearsal.findings];
+  // The rehearsal was of a new sidecar. One that the template holds has the resources that it was given then.
+  const outdated = (present ? resourceConflicts(subject) : []).filter(
+    ({ code }) => !rehearsal.findings.some((known) => known.code === code),
+  );
+  const findings = [...staleSidecar(subject), ...outdated, ...rehearsal.findings];
   const { sidecar } = rehearsal.outcome;
+  const own = graceSecondsOf(subject.pod.spec);
+  const gracePeriodSeconds = sidecar && { own, withSidecar: raisedGraceSeconds(own, subject.settings.drainTimeoutMs) };
   const verdict = verdictOf(findings);
   if (verdict === 'unsupported') return { verdict, findings, steps: [] };
 
@@ -141,10 +144,12 @@ export function planAdoption(
       verdict,
       findings,
       sidecar,
+      gracePeriodSeconds,
       steps: [byHand(`Settle ${[...new Set(open)].join(' and ')} as it says, and check again.`)],
     };
   }
-  const steps = inSafeOrder([...rehearsal.steps, ...optIn(workload)]);
+  const byHandFirst = (outdated[0]?.steps ?? []).map(({ description }) => byHand(description));
+  const steps = inSafeOrder([...byHandFirst, ...rehearsal.steps, ...optIn(workload)]);
   if (present && steps.some(({ stage }) => stage === 'port-names' || stage === 'template')) {
     steps.unshift(
       byHand(
@@ -152,5 +157,5 @@ export function planAdoption(
       ),
     );
   }
-  return { verdict, findings, sidecar, steps };
+  return { verdict, findings, sidecar, gracePeriodSeconds, steps };
 }

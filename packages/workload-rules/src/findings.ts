@@ -32,7 +32,9 @@ export const findingTable = {
   'sidecar-port-blocked': { effect: 'hold', verdict: 'needs-changes' },
   // If NATS really is out of reach the sidecars are silent, and the guard holds the workload for that.
   'nats-blocked': { effect: 'notice', verdict: 'needs-changes' },
+  'resources-refused': { effect: 'notice', verdict: 'needs-changes' },
   'quota-needs-cpu-limit': { effect: 'notice', verdict: 'needs-changes' },
+  'quota-too-small': { effect: 'notice', verdict: 'needs-changes' },
   'numeric-route-port': { effect: 'notice', verdict: 'needs-changes' },
   'gke-health-check': { effect: 'notice', verdict: 'needs-changes' },
   released: { effect: 'notice', verdict: 'needs-changes' },
@@ -50,6 +52,8 @@ export const findingTable = {
   'gke-firewall': { effect: 'notice', verdict: 'ready' },
   'mesh-ports': { effect: 'notice', verdict: 'ready' },
   'own-prestop': { effect: 'notice', verdict: 'ready' },
+  'sidecar-resized': { effect: 'notice', verdict: 'ready' },
+  'qos-changed': { effect: 'notice', verdict: 'ready' },
 } as const satisfies Record<string, { effect: Effect; verdict: Verdict }>;
 
 export type FindingCode = keyof typeof findingTable;

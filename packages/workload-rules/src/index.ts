@@ -8,8 +8,10 @@ export { missingSidecar, type Sidecar, sidecarContainerOf, sidecarOf } from './i
 export type * from './objects.ts';
 export { controllerOf, replicasManagersOf } from './objects.ts';
 export { portNumber } from './ports.ts';
+export { readQuantity } from './resources/quantity.ts';
 export { hasSelector, isBypassed, leadsTo, podPortOf, type Route, WORKLOAD_ANNOTATION } from './routes.ts';
 export { unsupportedKind } from './rules/ownership.ts';
+export { resourceFindings } from './rules/resources.ts';
 export { type AssessOptions, DEFAULT_SYSTEM_NAMESPACE } from './rules/subject.ts';
 export type { Change, Step } from './steps.ts';
-export { ENABLED_LABEL, isEnabled, RELEASED_ANNOTATION } from './workload-policy.ts';
+export { ENABLED_LABEL, isEnabled, isPodEnabled, RELEASED_ANNOTATION } from './workload-policy.ts';

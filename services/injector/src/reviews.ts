@@ -41,7 +41,7 @@ export interface Answer {
 export type Review = (request: AdmissionRequest) => Promise<Answer>;
 
 export interface ReviewOptions {
-  client: Pick<KubernetesClient, 'get'>;
+  client: Pick<KubernetesClient, 'get' | 'list'>;
   sidecar: SidecarOptions;
   defaults: Annotations;
   giveReportKey?: GiveReportKey;
@@ -58,17 +58,22 @@ export function createReviews({
   const underWay = new Map<string, Promise<unknown>>();
 
   /** The pods of one scale-up share a request. Without an answer, the pod alone decides. */
-  function lookUp<T extends KubernetesObject>(resource: Resource<T>, name: ObjectName): Promise<T | undefined> {
-    const key = `${resource.kind}/${name.namespace}/${name.name}`;
+  function shared<T>({ kind }: Resource, name: Partial<ObjectName>, read: () => Promise<T>): Promise<T | undefined> {
+    const key = `${kind}/${name.namespace}/${name.name}`;
     const lookup =
       underWay.get(key) ??
-      client
-        .get(resource, name, { timeoutMs: LOOKUP_TIMEOUT_MS })
-        .catch((error) => void log.warn({ ...name, error: messageOf(error) }, `cannot read the ${resource.kind}`))
+      read()
+        .catch((error) => void log.warn({ ...name, error: messageOf(error) }, `cannot read the ${kind}`))
         .finally(() => underWay.delete(key));
     underWay.set(key, lookup);
     return lookup as Promise<T | undefined>;
   }
+
+  const lookUp = <T extends KubernetesObject>(resource: Resource<T>, name: ObjectName) =>
+    shared(resource, name, () => client.get(resource, name, { timeoutMs: LOOKUP_TIMEOUT_MS }));
+
+  const listIn = <T extends KubernetesObject>(resource: Resource<T>, { namespace = 'default' }: AdmissionRequest) =>
+    shared(resource, { namespace }, () => client.list(resource, { namespace }, { timeoutMs: LOOKUP_TIMEOUT_MS }));
 
   const namespaceOf = ({ namespace = 'default' }: AdmissionRequest) =>
     lookUp(resources.namespaces, { name: namespace });
@@ -81,14 +86,18 @@ export function createReviews({
     const given = request.object as PodTemplate;
     const owner = ownerOf(given);
     const name = owner && { namespace: request.namespace, name: owner.name };
-    const [namespace, ...workloads] = await Promise.all([
+    const [namespace, limitRanges, quotas, ...workloads] = await Promise.all([
       namespaceOf(request),
+      listIn(resources.limitRanges, request),
+      listIn(resources.resourceQuotas, request),
       ...(name ? [resources.deployments, resources.statefulSets].map((kind) => lookUp(kind, name)) : []),
     ]);
     const { pod, obstacle } = admitPod(given, {
       sidecar,
       defaults,
       namespace,
+      limitRanges,
+      quotas,
       workloads: workloads.filter((each) => each !== undefined),
     });
     if (obstacle) log.warn({ namespace: request.namespace, owner: owner?.name, code: obstacle.code }, obstacle.message);

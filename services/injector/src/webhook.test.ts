@@ -9,7 +9,8 @@ import { createWebhook } from './webhook.ts';
 
 const log = createLog('test', 'silent');
 const metrics = new Metrics();
-const client = { get: () => Promise.reject(new Error('the API server is away')) };
+const away = () => Promise.reject(new Error('the API server is away'));
+const client = { get: away, list: away };
 const reviews = createReviews({
   client,
   sidecar: { image: 'tidegate:test', nats: ['nats://nats:4222'] },
@@ -32,7 +33,7 @@ pod.metadata.ownerReferences = [{ kind: 'StatefulSet', name: 'web', controller: 
 it('injects a pod although nothing can be looked up', async () => {
   const { uid, allowed, patch } = await ask('/mutate', 'Pod', pod);
   const { newDocument } = jsonPatch.applyPatch(pod, JSON.parse(atob(patch)), true, false);
-  expect([uid, allowed, newDocument.spec.initContainers[0].name]).toEqual(['u1', true, 'tidegate-proxy']);
+  expect([uid, allowed, newDocument.spec.containers[1].name]).toEqual(['u1', true, 'tidegate-proxy']);
 });
 
 it('admits an object that it fails on, and counts the failure', async () => {

@@ -14,10 +14,11 @@ const NEEDED = [
   resources.networkPolicies,
 ];
 
+/** Without these, a sidecar that the API server would refuse goes unnoticed. */
+const ALLOWANCES = [resources.limitRanges, resources.resourceQuotas];
+
 /** These only lead to advice. Many clusters have no monitors, and a user without rights is told "forbidden" either way. */
 const OPTIONAL = [
-  resource('v1', 'ResourceQuota'),
-  resource('v1', 'LimitRange'),
   resource('monitoring.coreos.com/v1', 'ServiceMonitor'),
   resource('monitoring.coreos.com/v1', 'PodMonitor'),
   resource('route.openshift.io/v1', 'Route'),
@@ -42,6 +43,11 @@ export async function readNamespace(client: KubernetesClient, namespace: string,
       doWithout('you may not read the Namespace object, so its mesh and Pod Security labels are not checked'),
     ),
     ...NEEDED.map((kind) => client.list<KubernetesObject>(kind, { namespace })),
+    ...ALLOWANCES.map((kind) =>
+      client
+        .list<KubernetesObject>(kind, { namespace })
+        .catch(doWithout(`you may not list ${kind.kind}s, so the sidecar's resources are not checked against them`)),
+    ),
     ...OPTIONAL.map((kind) => client.list(kind, { namespace }).catch(doWithout())),
   ]);
   return entriesOf({ place: namespace, value: lists.flat() });

@@ -1,4 +1,5 @@
 // Files have not been through an API server, so the fields that the rules read are checked here.
+import { readQuantity } from '@tidegate/workload-rules';
 import { z } from 'zod';
 
 const some = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial();
@@ -26,11 +27,18 @@ const selector = some({
   matchExpressions: z.array(z.object({ key: text, operator: text, values: z.array(text).optional() })),
 });
 
+const quantities = z.record(
+  text,
+  z.custom<string>((given) => readQuantity(String(given)) !== undefined, 'must be a quantity, such as 100m or 128Mi'),
+);
+const resources = some({ requests: quantities, limits: quantities });
+
 const call = z.object({ port: portReference });
 const handler = some({ httpGet: call, tcpSocket: call, grpc: z.object({ port }) });
 const container = some({
   args: z.array(z.unknown()),
   ports: z.array(z.object({ containerPort: port, name: text.optional() })),
+  resources,
   livenessProbe: handler,
   readinessProbe: handler,
   startupProbe: handler,
@@ -41,6 +49,7 @@ const podSpec = some({
   initContainers: z.array(container.extend({ args: z.array(text).optional() })),
   volumes: z.array(z.object({ name: text })),
   terminationGracePeriodSeconds: z.int(),
+  resources,
 }).extend({ containers: z.array(container).min(1) });
 
 const peer = some({ podSelector: selector, namespaceSelector: selector });
@@ -48,6 +57,14 @@ const networkRules = z.array(
   some({ from: z.array(peer), to: z.array(peer), ports: z.array(some({ port: portReference, endPort: port })) }),
 );
 const scrapes = z.array(some({ port: text, path: text }));
+const scope = z.object({ scopeName: text, operator: text, values: z.array(text).optional() });
+const range = some({
+  min: quantities,
+  max: quantities,
+  default: quantities,
+  defaultRequest: quantities,
+  maxLimitRequestRatio: quantities,
+}).extend({ type: text });
 const routeBackend = z.object({ name: text });
 const ingressBackend = some({ service: z.object({ name: text }) });
 const ingressRule = some({ http: z.object({ paths: z.array(z.object({ backend: ingressBackend })) }) });
@@ -70,8 +87,10 @@ export const schemas = {
     spec: some({ podSelector: selector, policyTypes: z.array(text), ingress: networkRules, egress: networkRules }),
   }),
   monitors: named.extend({ spec: some({ selector, endpoints: scrapes, podMetricsEndpoints: scrapes }) }),
-  quotas: named.extend({ spec: z.object({}) }),
-  limitRanges: named.extend({ spec: some({ limits: z.array(z.object({})) }) }),
+  quotas: named.extend({
+    spec: some({ hard: quantities, scopes: z.array(text), scopeSelector: some({ matchExpressions: z.array(scope) }) }),
+  }),
+  limitRanges: named.extend({ spec: some({ limits: z.array(range) }) }),
   openShiftRoutes: named.extend({
     spec: some({ alternateBackends: z.array(routeBackend), port: some({ targetPort: portReference }) }).extend({
       to: routeBackend,

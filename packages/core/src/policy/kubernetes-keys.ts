@@ -69,6 +69,13 @@ export const kubernetesKeys = {
     help: "Where the sidecar reaches the app. pod-ipv4 and pod-ipv6 are the pod's first address, for an app that listens only there or trusts loopback.",
     placement: 'template',
   },
+  sidecarPlacement: {
+    name: 'sidecar-placement',
+    type: oneOf(['container', 'init-container']),
+    whenUnset: 'container from the injector, and init-container from tidegate inject',
+    help: 'Where the sidecar goes in the pod. As an init-container it is a native sidecar, which delays the start by a second.',
+    placement: 'template',
+  },
   sidecarPortBase: {
     name: 'sidecar-port-base',
     type: integer(1024, 65_516),

@@ -1,6 +1,6 @@
-import type { Policy } from '@tidegate/core';
-import { type PolicyKey, type Quantity, trafficKeys } from '@tidegate/core/policy';
+import { type PolicyKey, trafficKeys } from '@tidegate/core/policy';
 import type { Container, PodSpec } from '../objects.ts';
+import { graceSecondsOf } from './grace-period.ts';
 import { probePortOf, REDIRECT_CONTAINER, SECRET_VOLUME, SIDECAR_CONTAINER } from './layout.ts';
 import type { InjectionPlan } from './plan.ts';
 
@@ -36,23 +36,6 @@ export function credentialVariables({ credentials = {} }: SidecarOptions) {
   return Object.entries(credentials).flatMap(([name, value]) =>
     value === undefined ? [] : [{ name: `TIDEGATE_NATS_${name.toUpperCase()}`, value: literal(value) }],
   );
-}
-
-function resourcesOf(settings: Policy, spec: PodSpec): object {
-  // Where the pod has one budget for all its containers, our defaults could exceed it and make the pod invalid.
-  const applies = (key: string) =>
-    Object.keys(spec.resources ?? {}).length === 0 ||
-    settings.settings.some((setting) => setting.key === key && setting.origin.endsWith(key));
-  const group = (bound: 'request' | 'limit', quantities: Record<string, Quantity>) => {
-    const entries = Object.entries(quantities)
-      .filter(([resource, { text }]) => text !== undefined && applies(`sidecar-${resource}-${bound}`))
-      .map(([resource, { text }]) => [resource, text]);
-    return entries.length > 0 ? { [`${bound}s`]: Object.fromEntries(entries) } : {};
-  };
-  return {
-    ...group('request', { cpu: settings.sidecarCpuRequest, memory: settings.sidecarMemoryRequest }),
-    ...group('limit', { cpu: settings.sidecarCpuLimit, memory: settings.sidecarMemoryLimit }),
-  };
 }
 
 const imageOf = ({ image, imagePullPolicy }: SidecarOptions) => ({
@@ -106,12 +89,17 @@ export function sidecarContainer(
   options: SidecarOptions,
 ): Container {
   const { settings, sidecar } = plan;
+  const isNative = plan.placement === 'init-container';
   return {
     name: SIDECAR_CONTAINER,
     ...imageOf(options),
-    restartPolicy: 'Always',
+    ...(isNative && { restartPolicy: 'Always' }),
     command: ['node', '--max-semi-space-size=2', '/app/queue-proxy.js'],
-    args: sidecarArguments(plan, workloadName, options.nats),
+    args: [
+      ...sidecarArguments(plan, workloadName, options.nats),
+      // The kubelet stops a native sidecar after the app. Any other has to see to that itself.
+      ...(isNative ? [] : ['--outlive-app', `${graceSecondsOf(spec)}s`]),
+    ],
     env: [
       fromField('POD_NAME', 'metadata.name'),
       fromField('POD_NAMESPACE', 'metadata.namespace'),
@@ -129,7 +117,6 @@ export function sidecarContainer(
       postStart: { exec: { command: untilListening(sidecar.adminPort) } },
       preStop: { httpGet: { path: '/drain', port: sidecar.adminPort } },
     },
-    resources: resourcesOf(settings, spec),
     securityContext: {
       runAsNonRoot: true,
       // Otherwise the image's user applies, or the one that the platform assigns.
@@ -139,11 +126,7 @@ export function sidecarContainer(
   };
 }
 
-export function redirectContainer(
-  { settings, sidecar }: InjectionPlan,
-  spec: PodSpec,
-  options: SidecarOptions,
-): Container {
+export function redirectContainer({ sidecar }: InjectionPlan, options: SidecarOptions): Container {
   // One transaction that replaces the table, so running it again changes nothing. An inet table covers IPv4 and
   // IPv6. Only inbound connections pass prerouting, so the sidecar's own reach the app.
   const commands = [
@@ -160,7 +143,6 @@ export function redirectContainer(
     name: REDIRECT_CONTAINER,
     ...imageOf(options),
     command: ['nft', `${commands.join('\n')}\n`],
-    resources: resourcesOf(settings, spec),
     // Kubernetes gives an added capability only to root.
     securityContext: { runAsNonRoot: false, runAsUser: 0, ...confinement('NET_ADMIN') },
   };

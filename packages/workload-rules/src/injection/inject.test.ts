@@ -178,14 +178,6 @@ describe('the sidecar', () => {
     expect(sidecarOf(pod).ports).toEqual([{ appPort: 8080, sidecarPort: 15301 }]);
   });
 
-  it('takes its resources from annotations, and only from them under a budget for the whole pod', () => {
-    const template = { 'sidecar-cpu-limit': '2', 'sidecar-memory-limit': 'none' };
-    expect(proxyOf({ template }).resources).toEqual({ requests: { cpu: '50m', memory: '64Mi' }, limits: { cpu: '2' } });
-    expect(proxyOf({ template, podSpec: { resources: { limits: { cpu: '4' } } } }).resources).toEqual({
-      limits: { cpu: '2' },
-    });
-  });
-
   it('does not inherit root from the pod', () => {
     expect(proxyOf({ podSpec: { securityContext: { runAsUser: 0 } } }).securityContext.runAsUser).toBe(65532);
     expect(proxyOf({}).securityContext).not.toHaveProperty('runAsUser');
@@ -199,8 +191,39 @@ describe('the sidecar', () => {
   });
 });
 
+describe('with sidecar-placement: container', () => {
+  const template = { 'sidecar-placement': 'container' };
+  const names = (containers = []) => containers.map(({ name }) => name);
+  const auth = { name: 'auth', restartPolicy: 'Always', ports: ports({ auth: 4180 }) };
+
+  it('the sidecar is the last container, and outlives the app by itself', () => {
+    const { pod } = inject({ template });
+    const [, proxy] = pod.spec.containers;
+    expect([names(pod.spec.containers), pod.spec.initContainers]).toEqual([['app', 'tidegate-proxy'], undefined]);
+    expect([proxy.restartPolicy, ...proxy.args.slice(-2)]).toEqual([undefined, '--outlive-app', '330s']);
+    expect(proxy.lifecycle.preStop.httpGet.path).toBe('/drain');
+    expect(sidecarOf(pod)).toEqual(sidecarOf(inject({}).pod));
+  });
+
+  it('a template keeps its place under another default', () => {
+    const { pod } = inject({}, { defaults: template });
+    expect(injectSidecar(pod, OPTIONS).pod).toEqual(pod);
+  });
+
+  it.each([
+    ['http', ['auth']],
+    ['http,auth', ['auth', 'tidegate-proxy']],
+    ['7000', ['auth', 'tidegate-proxy']],
+  ])('it is native all the same if a native sidecar could hold one of the ports %s', (ports, expected) => {
+    const spec = specOf({ template: { ...template, ports }, podSpec: { initContainers: [auth] } });
+    expect(names(spec.initContainers)).toEqual(expected);
+  });
+});
+
 describe('injecting again', () => {
   const capture = fc.constantFrom('named-port', 'redirect');
+  const placement = fc.constantFrom('container', 'init-container');
+  const settings = fc.record({ capture, 'sidecar-placement': placement });
   const port = fc.record({
     name: fc.constantFrom(undefined, 'http', 'grpc', 'metrics', 'api'),
     containerPort: fc.constantFrom(80, 8080, 9000, 15301),
@@ -220,11 +243,11 @@ describe('injecting again', () => {
 
   it('changes nothing, and after a change of settings gives what a first injection would', () => {
     const options = { ...OPTIONS, sidecar: { ...sidecar, secret: 'nats' } };
-    const property = fc.property(shape, capture, capture, (given, first, second) => {
-      const once = inject({ ...given, template: { capture: first } }, options).pod;
+    const property = fc.property(shape, settings, settings, (given, first, second) => {
+      const once = inject({ ...given, template: first }, options).pod;
       expect(injectSidecar(once, options).pod).toEqual(once);
 
-      const fresh = inject({ ...given, template: { capture: second, 'sidecar-port-base': '16000' } }, options).pod;
+      const fresh = inject({ ...given, template: { ...second, 'sidecar-port-base': '16000' } }, options).pod;
       expect(injectSidecar({ ...once, metadata: fresh.metadata }, options).pod).toEqual(fresh);
     });
     fc.assert(property, { seed: 6, numRuns: 150 });

@@ -2,13 +2,15 @@ import type { Annotations } from '@tidegate/core';
 import type { Finding } from '../findings.ts';
 import type { Container, Namespace, PodSpec, PodTemplate } from '../objects.ts';
 import { kubeletCalls, networkCalls, portNumber, runningContainers, tcpPorts } from '../ports.ts';
+import type { Allowances } from '../resources/quotas.ts';
 import { redirectContainer, type SidecarOptions, sidecarContainer } from './containers.ts';
 import { raiseGracePeriod } from './grace-period.ts';
 import { probePortOf, SECRET_VOLUME, type Sidecar, WAIT_FOR_DRAIN_PATH } from './layout.ts';
 import { planInjection } from './plan.ts';
-import { withoutSidecar } from './remove.ts';
+import { copyOf, withoutSidecar } from './remove.ts';
+import { sidecarResources } from './resources.ts';
 
-export interface InjectionOptions {
+export interface InjectionOptions extends Allowances {
   workloadName: string;
   sidecar: SidecarOptions;
   defaults: Annotations;
@@ -62,12 +64,16 @@ export function injectSidecar<P extends PodTemplate>(
   }
   raiseGracePeriod(pod, settings.drainTimeoutMs);
 
+  const resources = sidecarResources(settings, spec, options);
+  const proxy = { ...sidecarContainer(plan, spec, options.workloadName, options.sidecar), resources };
   const initContainers = spec.initContainers ?? [];
   if (sidecar.capture === 'redirect') {
-    initContainers.splice(placeForRules(initContainers, sidecar), 0, redirectContainer(plan, spec, options.sidecar));
+    const rules = { ...redirectContainer(plan, options.sidecar), resources: copyOf(resources) };
+    initContainers.splice(placeForRules(initContainers, sidecar), 0, rules);
   }
-  // Last, so that it starts after a mesh's proxy and stops before it.
-  spec.initContainers = [...initContainers, sidecarContainer(plan, spec, options.workloadName, options.sidecar)];
+  // Last, so that it starts after a mesh's proxy, and the app stays the container that kubectl picks.
+  (plan.placement === 'container' ? spec.containers : initContainers).push(proxy);
+  if (initContainers.length > 0) spec.initContainers = initContainers;
   const secretName = options.sidecar.secret;
   if (secretName)
     spec.volumes = [...(spec.volumes ?? []), { name: SECRET_VOLUME, secret: { secretName, optional: true } }];

@@ -38,10 +38,18 @@ export const probePortOf = ({ sidecarPort }: ProxiedPort): number => sidecarPort
 export const entryPortOf = (capture: Capture, port: ProxiedPort): number =>
   capture === 'redirect' ? port.appPort : port.sidecarPort;
 
-export const sidecarContainerOf = ({ spec }: PodTemplate): Container | undefined =>
-  spec.initContainers?.find(({ name }) => name === SIDECAR_CONTAINER);
+export type Placement = 'container' | 'init-container';
 
-const valuesOf = ({ args = [] }: Container, flag: string) => args.filter((_, index) => args[index - 1] === flag);
+export const sidecarContainerOf = ({ spec }: PodTemplate): Container | undefined =>
+  [...spec.containers, ...(spec.initContainers ?? [])].find(({ name }) => name === SIDECAR_CONTAINER);
+
+export function placementOf(pod: PodTemplate): Placement | undefined {
+  const container = sidecarContainerOf(pod);
+  return container && (pod.spec.containers.includes(container) ? 'container' : 'init-container');
+}
+
+const valuesOf = ({ args = [] }: Container, flag: string) =>
+  args.filter((_, index) => args[index - 1] === flag).map(String);
 
 /** The `drain-timeout` that a sidecar was given, whatever the annotations and defaults say now. */
 export function drainTimeoutMsOf(container: Container): number {

@@ -12,12 +12,22 @@ import {
   tcpPorts,
 } from '../ports.ts';
 import { readSidecarSettings } from '../workload-policy.ts';
-import { layOut, MAX_PORTS, PORT_SPAN, probePortOf, type Sidecar, sidecarOf } from './layout.ts';
+import {
+  layOut,
+  MAX_PORTS,
+  type Placement,
+  PORT_SPAN,
+  placementOf,
+  probePortOf,
+  type Sidecar,
+  sidecarOf,
+} from './layout.ts';
 import { withoutSidecar } from './remove.ts';
 
 export interface InjectionPlan {
   settings: Policy;
   sidecar: Sidecar;
+  placement: Placement;
   /** TCP only. */
   ignoredPorts: number[];
   /** The pod gets its sidecar only if there are none. */
@@ -116,18 +126,30 @@ function platformObstacles({ hostNetwork, os, nodeSelector }: PodSpec): Finding[
   return isWindows ? [finding('windows', 'The sidecar runs on Linux only, and this pod is for Windows.')] : [];
 }
 
+/**
+ * Native sidecars are stopped only after the containers. A sidecar among those, waiting for one of them to close its
+ * port, would wait out the whole grace period.
+ */
+function mayServeNativeSidecar(spec: PodSpec, { ports }: Sidecar): boolean {
+  const ofContainers = tcpPorts({ containers: spec.containers }).map(({ containerPort }) => containerPort);
+  const hasNativeSidecar = runningContainers(spec).length > spec.containers.length;
+  return hasNativeSidecar && ports.some(({ appPort }) => !ofContainers.includes(appPort));
+}
+
 /** Decides from the pod alone, never from its Services, so that the webhook and `tidegate inject` always agree. */
 export function planInjection(given: PodTemplate, defaults: Annotations, namespace?: Namespace): InjectionPlan {
   const pod = withoutSidecar(given);
   const { spec } = pod;
-  // A template that has been through `tidegate inject` keeps its way, whatever the default is now.
-  const capture = sidecarOf(given)?.capture;
-  const { settings, problems } = readSidecarSettings(pod, { ...defaults, ...(capture && { capture }) });
+  // A template that has been through `tidegate inject` keeps its way and its place, whatever the defaults are now.
+  const [capture, placed] = [sidecarOf(given)?.capture, placementOf(given)];
+  const kept = capture && placed && { capture, 'sidecar-placement': placed };
+  const { settings, problems } = readSidecarSettings(pod, { ...defaults, ...kept });
   const ignoredPorts = settings.ignorePorts.flatMap((reference) => portNumber(tcpPorts(spec), reference) ?? []);
   const choice =
     settings.ports.length > 0 ? chosenPorts(spec, settings, ignoredPorts) : evidentPorts(spec, ignoredPorts);
   const appPorts = Array.isArray(choice) ? choice : [];
   const sidecar = layOut(settings.capture, settings.sidecarPortBase, appPorts);
+  const isContainer = settings.sidecarPlacement === 'container' && !mayServeNativeSidecar(spec, sidecar);
   const tooMany = `the sidecar proxies at most ${MAX_PORTS} ports, not ${appPorts.length}; choose them in tidegate.dev/ports`;
 
   const obstacles = [
@@ -137,5 +159,11 @@ export function planInjection(given: PodTemplate, defaults: Annotations, namespa
     settings.capture === 'redirect' ? redirectObstacle(pod, namespace) : undefined,
     ...(Array.isArray(choice) ? collisions(spec, sidecar) : [choice]),
   ];
-  return { settings, sidecar, ignoredPorts, obstacles: obstacles.filter((obstacle) => obstacle !== undefined) };
+  return {
+    settings,
+    sidecar,
+    placement: isContainer ? 'container' : 'init-container',
+    ignoredPorts,
+    obstacles: obstacles.filter((obstacle) => obstacle !== undefined),
+  };
 }

@@ -24,6 +24,7 @@ export function withoutSidecar<P extends PodTemplate>(pod: P): P {
   const { spec } = copy;
 
   const isOurs = ({ name }: Container) => name === SIDECAR_CONTAINER || name === REDIRECT_CONTAINER;
+  spec.containers = spec.containers.filter((container) => !isOurs(container));
   spec.initContainers = spec.initContainers?.filter((container) => !isOurs(container));
   spec.volumes = spec.volumes?.filter(({ name }) => name !== SECRET_VOLUME);
   for (const list of ['initContainers', 'volumes'] as const) if (!spec[list]?.length) delete spec[list];

@@ -118,22 +118,6 @@ export const ownShutdownHooks: Rule = ({ pod, settings }) =>
       ),
     );
 
-/** Such a quota refuses a whole pod if one container has no CPU limit, and the sidecar has none by default. */
-export const quotaOnCpuLimits: Rule = ({ workload, settings, surroundings: { quotas = [], limitRanges = [] } }) => {
-  const quota = quotas.find(({ spec }) => spec.hard?.['limits.cpu'] !== undefined);
-  const isDefaulted = limitRanges.some(({ spec }) =>
-    spec.limits?.some((limit) => limit.type === 'Container' && (limit.default?.cpu ?? limit.max?.cpu)),
-  );
-  if (!quota || isDefaulted || settings.sidecarCpuLimit.text !== undefined) return [];
-  const message = `${titleOf(quota)} would refuse every pod whose sidecar has no CPU limit. Set tidegate.dev/sidecar-cpu-limit, and leave room for it in the quota.`;
-  const limit = String(Math.max(1, settings.sidecarCpuRequest.amount));
-  return [
-    finding('quota-needs-cpu-limit', message, [
-      annotateTemplate(workload, 'Give the sidecar a CPU limit.', { 'sidecar-cpu-limit': limit }),
-    ]),
-  ];
-};
-
 const BYPASS_ANNOTATIONS = {
   Istio: ['traffic.sidecar.istio.io/excludeInboundPorts', 'traffic.sidecar.istio.io/excludeOutboundPorts'],
   Linkerd: ['config.linkerd.io/skip-inbound-ports', 'config.linkerd.io/skip-outbound-ports'],

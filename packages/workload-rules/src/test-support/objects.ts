@@ -81,3 +81,17 @@ export function autoscaler(kind = 'Deployment', name = 'web'): Autoscaler {
     spec: { scaleTargetRef, minReplicas: 2, maxReplicas: 9 },
   };
 }
+
+export const limitRange = (entry: object) => ({
+  apiVersion: 'v1',
+  kind: 'LimitRange',
+  metadata: { name: 'team' },
+  spec: { limits: [{ type: 'Container', ...entry }] },
+});
+
+export const quota = (hard: object, spec = {}) => ({
+  apiVersion: 'v1',
+  kind: 'ResourceQuota',
+  metadata: { name: 'team' },
+  spec: { hard, ...spec },
+});

@@ -22,6 +22,7 @@ export interface Report {
   enabled: boolean;
   verdict: AdoptionPlan['verdict'];
   sidecar?: AdoptionPlan['sidecar'];
+  gracePeriodSeconds?: AdoptionPlan['gracePeriodSeconds'];
   findings: { code: string; effect: string; message: string }[];
   steps: ReportedStep[];
 }
@@ -54,6 +55,7 @@ function reportOf(object: KubernetesObject, enabled: boolean, plan: AdoptionPlan
     enabled,
     verdict: plan.verdict,
     sidecar: plan.sidecar,
+    gracePeriodSeconds: plan.gracePeriodSeconds,
     findings: plan.findings.map(({ code, effect, message }) => ({ code, effect, message })),
     steps: plan.steps.map(({ description, optional, change, stage }) => ({
       description,

@@ -17,7 +17,14 @@ function formatStep({ description, optional, commands }: ReportedStep, index: nu
   return [`${index + 1}.`.padStart(6) + text.slice(6), ...commands.map((command) => `         ${printable(command)}`)];
 }
 
-export function formatReport({ namespace, name, kind, enabled, verdict, sidecar, findings, steps }: Report): string {
+function formatGracePeriod({ gracePeriodSeconds: seconds }: Report): string[] {
+  if (!seconds || seconds.withSidecar === seconds.own) return [];
+  const text = `Raises the grace period from ${seconds.own} s to ${seconds.withSidecar} s. An app that ignores SIGTERM takes that long to stop; tidegate.dev/drain-timeout shortens it.`;
+  return [paragraph(text, '  ')];
+}
+
+export function formatReport(report: Report): string {
+  const { namespace, name, kind, enabled, verdict, sidecar, findings, steps } = report;
   const title = `${kind} ${namespace ? `${namespace}/` : ''}${name}: ${verdict}${enabled ? ' (opted in)' : ''}`;
   const ports = sidecar?.ports.map(({ appPort }) => appPort) ?? [];
   return [
@@ -25,6 +32,7 @@ export function formatReport({ namespace, name, kind, enabled, verdict, sidecar,
     ...(sidecar
       ? [`  Counts port${ports.length > 1 ? 's' : ''} ${ports.join(', ')}, by ${sidecar.capture} capture.`]
       : []),
+    ...formatGracePeriod(report),
     ...findings.flatMap(({ code, effect, message }) => [`  ${code} (${EFFECTS[effect]})`, paragraph(message, '    ')]),
     ...(steps.length > 0 ? ['  Steps, in this order:', ...steps.flatMap(formatStep)] : []),
   ].join('\n');

@@ -104,6 +104,33 @@ describe('YAML', () => {
   });
 });
 
+describe('a manifest', () => {
+  function injectedPod(name) {
+    const { text, warnings } = inject(readFileSync(new URL(`fixtures/${name}.yaml`, import.meta.url), 'utf8'));
+    expect(warnings).toEqual([]);
+    return read(text).find(({ kind }) => kind === 'Deployment').spec.template.spec;
+  }
+
+  it('with a Guaranteed pod gets a sidecar whose requests are its limits', () => {
+    const figures = { cpu: '500m', memory: '256Mi' };
+    expect(injectedPod('guaranteed').initContainers[0].resources).toEqual({ requests: figures, limits: figures });
+  });
+
+  it('with a LimitRange gets a sidecar that fits it', () => {
+    expect(injectedPod('limit-range').initContainers[0].resources.requests).toEqual({ cpu: '100m', memory: '128Mi' });
+  });
+
+  it("with one port name in two containers keeps each probe on its own container's port", () => {
+    const { containers } = injectedPod('same-port-name');
+    expect(containers.map(({ livenessProbe }) => livenessProbe.httpGet.port)).toEqual([8080, 'http']);
+  });
+
+  it('with a mistaken quantity is refused', () => {
+    const text = stringify(workload('web', { container: { resources: { limits: { memory: '128MB' } } } }));
+    expect(() => inject(text)).toThrow(/containers\[0\].resources.limits.memory: must be a quantity/);
+  });
+});
+
 describe('JSON', () => {
   it('stays JSON, with its nulls, in a List too', () => {
     const list = (item) => ({ apiVersion: 'v1', kind: 'List', metadata: null, items: [service(), item] });

@@ -7,6 +7,7 @@ import {
   isEnabled,
   labelWarnings,
   mistakesIn,
+  resourceFindings,
   type SidecarOptions,
   type Workload,
 } from '@tidegate/workload-rules';
@@ -25,7 +26,8 @@ function injectWorkload(given: Workload, inventory: Inventory, options: InjectOp
   const warnings = labelWarnings(given);
   if (!isEnabled(given)) return { warnings };
   const { workload, surroundings } = inventory.situate(given);
-  const context = { ...options, namespace: surroundings.namespace };
+  const { namespace, limitRanges, quotas } = surroundings;
+  const context = { ...options, namespace, limitRanges, quotas };
   const before = assess(workload, surroundings, options);
   const refusal = before.findings.find(({ effect }) => effect === 'refuse');
   if (refusal) return { warnings: [refusal.message] };
@@ -36,10 +38,17 @@ function injectWorkload(given: Workload, inventory: Inventory, options: InjectOp
     ...context,
     workloadName: workload.metadata.name,
   });
-  const { findings } = assess({ ...workload, spec: { ...workload.spec, template } }, surroundings, options);
+  const injected = { ...workload, spec: { ...workload.spec, template } };
+  const { findings } = assess(injected, surroundings, options);
   // Its Service may well be in another file.
   const holds = findings.filter(({ effect, code }) => effect === 'hold' && code !== 'no-service');
-  return { template, warnings: holds.map(({ message }) => `it will not be scaled as it is. ${message}`) };
+  return {
+    template,
+    warnings: [
+      ...holds.map(({ message }) => `it will not be scaled as it is. ${message}`),
+      ...resourceFindings(injected, surroundings, options).map(({ message }) => message),
+    ],
+  };
 }
 
 /** Files are joined as kubectl reads them: JSON values one after another, and anything else as YAML documents. */

@@ -1,10 +1,20 @@
 // The actuator holds every pod and workload of the cluster, so it keeps only what it reads.
 
 import { STATUS_PREFIX } from '@tidegate/core/policy';
-import { type KubernetesObject, type Metadata, type Pod, replicasManagersOf } from '@tidegate/workload-rules';
+import {
+  type Container,
+  ENABLED_LABEL,
+  isPodEnabled,
+  type KubernetesObject,
+  type Metadata,
+  type Pod,
+  replicasManagersOf,
+  sidecarContainerOf,
+} from '@tidegate/workload-rules';
 import { COST_ANNOTATION } from '../plan/deletion-cost.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+const ENABLED = { [ENABLED_LABEL]: 'true' };
 const REPLICAS_ONLY = { 'f:spec': { 'f:replicas': {} } };
 
 const annotationsWhere = ({ annotations = {} }: Metadata, keep: (name: string) => boolean) =>
@@ -17,23 +27,25 @@ export function trimObject<T extends KubernetesObject>(object: T): T {
   return { ...object, metadata: { ...metadata, annotations, managedFields } };
 }
 
-export function trimPod({ metadata, spec, status = {} }: Pod): Pod {
+export function trimPod(pod: Pod): Pod {
+  const { metadata, spec, status = {} } = pod;
   const { namespace, name, uid, resourceVersion, deletionTimestamp, ownerReferences } = metadata;
   const annotations = annotationsWhere(metadata, (each) => each === COST_ANNOTATION || each.startsWith(STATUS_PREFIX));
   const waiting = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])].filter(
     ({ state }) => state?.waiting,
   );
+  const labels = isPodEnabled(pod) ? ENABLED : undefined;
+  const sidecar = sidecarContainerOf(pod);
+  const trimContainer = (container: Container) => {
+    const { name, args, ports, restartPolicy } = container;
+    return { name, ports, restartPolicy, args: container === sidecar ? args : undefined };
+  };
   return {
-    metadata: { namespace, name, uid, resourceVersion, deletionTimestamp, ownerReferences, annotations },
+    metadata: { namespace, name, uid, resourceVersion, deletionTimestamp, ownerReferences, labels, annotations },
     spec: {
       nodeName: spec.nodeName,
-      containers: spec.containers.map(({ name, ports }) => ({ name, ports })),
-      initContainers: spec.initContainers?.map(({ name, args, ports, restartPolicy }) => ({
-        name,
-        args,
-        ports,
-        restartPolicy,
-      })),
+      containers: spec.containers.map(trimContainer),
+      initContainers: spec.initContainers?.map(trimContainer),
     },
     status: {
       phase: status.phase,
