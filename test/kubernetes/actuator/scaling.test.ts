@@ -227,6 +227,15 @@ describe.concurrent('with made-up reports', () => {
     });
     expect(messages).toEqual([expect.stringContaining('cannot be scheduled'), expect.stringContaining('no sidecar')]);
     expect(await web.replicas()).toBe(2);
+
+    // The workload's Warning is not repeated while it lasts, so each pod has one of its own.
+    const [first] = await system.cluster.api.list('Pod', web.namespace, 'app=web');
+    await system.cluster.api.delete('Pod', web.namespace, first.metadata.name);
+    const missed = await web.until('the new pod is reported too', async () => {
+      const events = await web.events('NoSidecar');
+      return events.length === 3 && events;
+    });
+    expect(missed).toMatchObject(Array(3).fill({ type: 'Warning', count: 1, involvedObject: { kind: 'Pod' } }));
   });
 
   test('a condition is a Warning when it begins, and a Normal Event when it has cleared', async () => {

@@ -9,6 +9,7 @@ import { type Observation, observe } from './cluster/observation.ts';
 import type { ClusterView } from './cluster/view.ts';
 import { chooseWorkload, idOf, isOptedIn, replicasOf, writeScale } from './cluster/workload.ts';
 import { dueClearances } from './events/clearances.ts';
+import { missedPods } from './events/missed-pods.ts';
 import type { EventRecorder, EventText } from './events/recorder.ts';
 import { dueWarnings } from './events/warnings.ts';
 import { costPatches } from './plan/deletion-cost.ts';
@@ -50,6 +51,8 @@ export interface TrackedRevision {
   workingPorts: number[];
   /** The Warnings given that are no part of a plan. */
   warned: Set<string>;
+  /** The uids of the pods that have had a Warning for lacking their sidecar. */
+  missedPods?: ReadonlySet<string | undefined>;
 }
 
 /** Makes each revision's plan, and carries it out in an order that is safe to interrupt anywhere. */
@@ -80,6 +83,12 @@ export function createReconciler(options: ReconcilerOptions) {
     for (const trouble of warnings.due) warn(workload, trouble);
     for (const event of clearances.due) events.record(workload, event);
     return Math.min(warnings.againAtMs, clearances.againAtMs);
+  }
+
+  function reportMissedPods(tracked: TrackedRevision, { pods, assessment }: Observation): void {
+    const { due, told } = missedPods(assessment.isQueueWorker ? [] : pods, tracked.missedPods);
+    tracked.missedPods = told;
+    for (const { pod, event } of due) events.record(pod, event);
   }
 
   function planNow(tracked: TrackedRevision, observation: Observation): Plan {
@@ -227,6 +236,7 @@ export function createReconciler(options: ReconcilerOptions) {
     }
 
     Object.assign(tracked, { observation, plan });
+    reportMissedPods(tracked, observation);
     const againAtMs = reportTroubles(tracked, workload, plan);
     try {
       await carryOut(tracked, observation, plan);
