@@ -13,6 +13,11 @@ defaults:
   max-scale: 100
   max-scale-limit: 1000 # No workload may set a higher max-scale.
 
+# Kinds to scale beside Deployments and StatefulSets. Each needs a scale subresource. See docs/workload-kinds.md.
+workloadKinds: []
+#  - { apiVersion: argoproj.io/v1alpha1, kind: Rollout }
+#  - { apiVersion: example.com/v1, kind: Factory, plural: factories, templatePath: spec.worker.template }
+
 # Signatures keep one namespace's sidecars from reporting for another's workloads. See docs/tenants.md.
 reports:
   # optional: reports are signed, and those of older sidecars, which are not, still count.

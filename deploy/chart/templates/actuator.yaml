@@ -5,6 +5,7 @@ args:
 - --activator-service=tidegate-activator
 - --activator-ports={{ .Values.activator.ports.first }}-{{ .Values.activator.ports.last }}
 {{- include "tidegate.defaultArgs" . }}
+{{- include "tidegate.workloadKindArgs" . }}
 {{- end }}
 
 {{- define "tidegate.actuator.clusterRules" }}
@@ -21,6 +22,15 @@ args:
 # OpenShift asks for this before it admits a slice with the address of a pod. Elsewhere it grants nothing.
 - { apiGroups: [discovery.k8s.io], resources: [endpointslices/restricted], verbs: [create] }
 - { apiGroups: [""], resources: [events], verbs: [create, patch] }
+{{- range (include "tidegate.workloadKinds" . | fromJson).kinds }}
+# It scales each {{ .kind }}, and learns from the CRD which field has the number.
+- { apiGroups: [{{ .group }}], resources: [{{ .plural }}], verbs: [list, watch] }
+- { apiGroups: [{{ .group }}], resources: [{{ .plural }}/scale], verbs: [update] }
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [{{ .plural }}.{{ .group }}]
+  verbs: [get]
+{{- end }}
 {{- end }}
 
 {{- define "tidegate.actuator.rules" }}

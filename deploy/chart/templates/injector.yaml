@@ -13,6 +13,7 @@ args:
 - --sidecar-secret={{ . }}
 {{- end }}
 {{- include "tidegate.defaultArgs" . }}
+{{- include "tidegate.workloadKindArgs" . }}
 env:
   {{- include "tidegate.reportSecret" (dict "root" .) | nindent 2 }}
   {{- if not $own.sidecarSecret }}
@@ -43,6 +44,9 @@ initContainers:
   verbs: [get, update]
 # It reads a pod's workload for its policy, and its namespace for signs of a mesh.
 - { apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get] }
+{{- range (include "tidegate.workloadKinds" . | fromJson).kinds }}
+- { apiGroups: [{{ .group }}], resources: [{{ .plural }}], verbs: [get] }
+{{- end }}
 - { apiGroups: [""], resources: [namespaces], verbs: [get] }
 # It fits the sidecar's resources to what the namespace allows.
 - { apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list] }

@@ -1,6 +1,6 @@
 {{- /* The injector adds the caBundle. Only labelled workloads are sent to it, so its own pods never wait for it. */}}
 {{- define "tidegate.webhook" -}}
-name: {{ .path }}.tidegate.dev
+name: {{ .name | default .path }}.tidegate.dev
 admissionReviewVersions: [v1]
 sideEffects: {{ eq .path "mutate" | ternary "NoneOnDryRun" "None" }}
 timeoutSeconds: 5
@@ -44,3 +44,16 @@ webhooks:
         resources: [deployments, statefulsets]
         operations: [CREATE, UPDATE]
         scope: Namespaced
+  {{- with (include "tidegate.workloadKinds" . | fromJson).kinds }}
+  # These may keep their pod template elsewhere, so only the injector can tell which are labelled.
+  - {{ include "tidegate.webhook" (dict "root" $ "path" "validate" "name" "validate-listed") | indent 4 | trim }}
+    failurePolicy: Ignore
+    rules:
+      {{- range . }}
+      - apiGroups: [{{ .group }}]
+        apiVersions: [{{ .version }}]
+        resources: [{{ .plural }}]
+        operations: [CREATE, UPDATE]
+        scope: Namespaced
+      {{- end }}
+  {{- end }}

@@ -54,6 +54,13 @@ export interface WatchEvent<T> {
   object: T;
 }
 
+export interface OfferedResource {
+  /** The plural, or `PLURAL/SUBRESOURCE`. */
+  name: string;
+  kind: string;
+  namespaced: boolean;
+}
+
 async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
   let unfinished = '';
   for await (const chunk of response.setEncoding('utf8')) {
@@ -162,6 +169,12 @@ export function connectKubernetes(options: ClientOptions = {}) {
     /** The current context's namespace. */
     namespace: config.getContextObject(config.currentContext)?.namespace ?? 'default',
     pages,
+
+    /** What the server offers in one version of a group, subresources included. */
+    async discover(apiVersion: string, given?: CallOptions): Promise<OfferedResource[]> {
+      const list = call<{ resources: OfferedResource[] }>('GET', `/apis/${apiVersion}`, undefined, given);
+      return (await list.catch(unlessMissing))?.resources ?? [];
+    },
 
     /** Gives `undefined` where there is no such object. */
     get: <T extends KubernetesObject>(resource: Resource<T>, name: ObjectName, given?: CallOptions) =>

@@ -19,6 +19,8 @@ export interface InformerOptions<T extends KubernetesObject, Kept extends Kubern
   groupOf?(object: Kept): string | undefined;
   /** `current` is absent for a deletion, and `previous` for an addition. */
   onChange?(current: Kept | undefined, previous: Kept | undefined): void;
+  /** Told of each list or watch that fails. It is tried again either way. */
+  onFailure?(error: unknown): void;
 }
 
 /** A copy of some objects that follows the server. It keeps what it last saw while the server is away. */
@@ -107,6 +109,7 @@ export function startInformer<T extends KubernetesObject, Kept extends Kubernete
         const next = `cannot watch ${resource.plural}: ${messageOf(error)}`;
         if (next !== problem) log[isExpired(error) ? 'debug' : 'warn'](next);
         problem = next;
+        options.onFailure?.(error);
       }
       failures = performance.now() - openedAtMs > SHORT_WATCH_MS ? 0 : failures + 1;
       if (failures > 0) await pause(backoffMs(failures, RETRY), signal);

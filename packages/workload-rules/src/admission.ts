@@ -8,9 +8,10 @@ import { injectSidecar } from './injection/inject.ts';
 import { NOT_INJECTED_ANNOTATION, sidecarContainerOf, sidecarOf } from './injection/layout.ts';
 import { planInjection, redirectObstacle } from './injection/plan.ts';
 import { copyOf, withoutSidecar } from './injection/remove.ts';
-import { controllerOf, type Namespace, type PodTemplate, type Workload } from './objects.ts';
+import { type Owner, ownerAmong, ownerOf } from './kinds/owner.ts';
+import { controllerOf, type Namespace, type PodTemplate, typeOf, type Workload, type WorkloadKind } from './objects.ts';
 import type { Allowances } from './resources/quotas.ts';
-import { refusalOf, unsupportedKind } from './rules/ownership.ts';
+import { isScalableType, refusalOf, unsupportedKind } from './rules/ownership.ts';
 import {
   ENABLED_LABEL,
   isEnabled,
@@ -20,25 +21,14 @@ import {
   readWorkloadPolicy,
 } from './workload-policy.ts';
 
-export interface Owner {
-  kind: string;
-  name: string;
-}
-
-/** The workload that a pod belongs to. A Deployment names its ReplicaSets after itself and the template's hash. */
-export function ownerOf({ metadata }: PodTemplate): Owner | undefined {
-  const controller = controllerOf(metadata);
-  const suffix = `-${metadata?.labels?.['pod-template-hash']}`;
-  return controller?.kind === 'ReplicaSet' && controller.name.endsWith(suffix)
-    ? { kind: 'Deployment', name: controller.name.slice(0, -suffix.length) }
-    : controller;
-}
-
 export interface PodContext extends Allowances {
   sidecar: SidecarOptions;
   defaults: Annotations;
   namespace?: Namespace;
-  /** The Deployment and the StatefulSet with the name of the pod's owner, as far as they are known. */
+  kinds?: readonly WorkloadKind[];
+  /** Default: the pod's own. An operator's object takes the place of the workload that it controls. */
+  owner?: Owner;
+  /** The workloads with that owner's name, as far as they are known. */
   workloads: readonly Workload[];
 }
 
@@ -73,15 +63,17 @@ function admitInjected(given: PodTemplate, { sidecar, namespace }: PodContext): 
 export function admitPod(pod: PodTemplate, context: PodContext): PodAdmission {
   if (!isPodEnabled(pod)) return { pod };
   if (sidecarOf(pod)) return admitInjected(pod, context);
-  const owner = ownerOf(pod);
-  if (owner?.kind !== 'Deployment' && owner?.kind !== 'StatefulSet') {
-    return passedOver(pod, unsupportedKind(owner?.kind ?? 'Pod on its own'));
+  const { owner = ownerOf(pod), kinds } = context;
+  const workload = owner && ownerAmong(context.workloads, owner);
+  if (!owner || !(workload || isScalableType(owner.type, kinds))) {
+    return passedOver(pod, unsupportedKind(owner?.type ?? 'Pod on its own'));
   }
-  const workload = context.workloads.find(({ kind }) => kind === owner.kind);
-  if (namesQueue(pod.metadata?.annotations) || namesQueue(workload?.metadata.annotations)) return { pod };
+  if (namesQueue(pod.metadata?.annotations) || (workload && namesQueue(mergedAnnotations(workload)))) return { pod };
   // The sidecars of a workload whose name is taken would report as the other's.
   const refusal = workload && refusalOf(workload, context.workloads);
-  if (refusal) return passedOver(pod, refusal);
+  // Argo has found the template that it made this pod from, so it is only our look-up that failed.
+  const isMistaken = refusal?.code === 'no-template' && workload?.custom?.versions;
+  if (refusal && !isMistaken) return passedOver(pod, refusal);
 
   const injected = injectSidecar(pod, {
     ...context,
@@ -95,6 +87,7 @@ export function admitPod(pod: PodTemplate, context: PodContext): PodAdmission {
 export interface WorkloadContext {
   defaults: Annotations;
   namespace?: Namespace;
+  kinds?: readonly WorkloadKind[];
 }
 
 /** What is wrong with a labelled workload, whatever surrounds it. */
@@ -121,7 +114,9 @@ export function labelWarnings(workload: Workload): string[] {
 export function reviewWorkload(workload: Workload, previous: Workload | undefined, context: WorkloadContext) {
   const mistakes = mistakesIn(workload, context);
   const known = previous ? mistakesIn(previous, context) : [];
-  const refusal = isEnabled(workload) ? refusalOf(workload, []) : undefined;
+  const controller = controllerOf(workload.metadata);
+  const servesListed = controller && context.kinds?.some((kind) => typeOf(kind) === typeOf(controller));
+  const refusal = isEnabled(workload) && !servesListed ? refusalOf(workload, []) : undefined;
   return {
     errors: mistakes.filter((mistake) => !known.includes(mistake)),
     warnings: [

@@ -4,11 +4,13 @@ import { type Finding, findingTable, type Verdict, verdictOf } from './findings.
 import { graceSecondsOf, raisedGraceSeconds } from './injection/grace-period.ts';
 import { type Capture, type Sidecar, sidecarOf } from './injection/layout.ts';
 import { withoutSidecar } from './injection/remove.ts';
-import { isSameObject, type Surroundings, type Workload } from './objects.ts';
+import { withRealChanges } from './kinds/real-changes.ts';
+import { isSameObject, type Surroundings, type Workload, type WorkloadKind } from './objects.ts';
 import { countedScrapes, declaredReplicas, meshedSidecarPorts, ownShutdownHooks, released } from './rules/advice.ts';
 import { staleSidecar } from './rules/capture.ts';
 import { gkeFirewall, gkeHealthChecks } from './rules/gke.ts';
 import { numericRoutePorts } from './rules/openshift.ts';
+import { unlistedKind } from './rules/ownership.ts';
 import { resizedSidecar, resourceConflicts } from './rules/resources.ts';
 import { type AssessOptions, subjectOf } from './rules/subject.ts';
 import { annotateTemplate, patchTemplateMetadata, STAGES, type Step } from './steps.ts';
@@ -20,6 +22,8 @@ const MOST_FIXES = 100;
 export interface AdoptionOptions extends AssessOptions {
   /** Judge as if the template asked for this way, and make that one of the steps. */
   capture?: Capture;
+  /** The kinds that the chart is known to list. */
+  kinds?: readonly WorkloadKind[];
 }
 
 export interface PlannedStep extends Step {
@@ -41,12 +45,12 @@ export interface AdoptionPlan {
 function examine(
   workload: Workload,
   surroundings: Surroundings,
-  options: AssessOptions,
+  options: AdoptionOptions,
 ): Pick<AdoptionPlan, 'findings' | 'sidecar'> {
   const { findings, isQueueWorker } = assess(workload, surroundings, options);
   const fatal = findings.filter(({ code }) => findingTable[code].verdict === 'unsupported');
   if (fatal.length > 0) return { findings: fatal };
-  const general = [...declaredReplicas(workload), ...released(workload)];
+  const general = [...unlistedKind(workload, options.kinds), ...declaredReplicas(workload), ...released(workload)];
   const subject = isQueueWorker ? undefined : subjectOf(workload, surroundings, options);
   if (!subject?.sidecar.ports.length) return { findings: [...findings, ...general] };
   const advice = [resourceConflicts, resizedSidecar, meshedSidecarPorts, countedScrapes, ownShutdownHooks].flatMap(
@@ -60,7 +64,7 @@ function examine(
  * One fix can bring on another finding, or settle several, so the fixes are tried on a copy of the namespace,
  * one at a time, until none is left.
  */
-function rehearse(workload: Workload, surroundings: Surroundings, options: AssessOptions, first: Step[]) {
+function rehearse(workload: Workload, surroundings: Surroundings, options: AdoptionOptions, first: Step[]) {
   const others = surroundings.workloads.filter((other) => !isSameObject(other, workload));
   let state: Surroundings = { ...surroundings, workloads: [workload, ...others] };
   const findings: Finding[] = [];
@@ -149,7 +153,8 @@ export function planAdoption(
     };
   }
   const byHandFirst = (outdated[0]?.steps ?? []).map(({ description }) => byHand(description));
-  const steps = inSafeOrder([...byHandFirst, ...rehearsal.steps, ...optIn(workload)]);
+  const ordered = inSafeOrder([...byHandFirst, ...rehearsal.steps, ...optIn(workload)]);
+  const steps = withRealChanges(ordered, [workload, ...surroundings.workloads]);
   if (present && steps.some(({ stage }) => stage === 'port-names' || stage === 'template')) {
     steps.unshift(
       byHand(

@@ -1,6 +1,6 @@
 import jsonPatch from 'fast-json-patch';
-import { type BackendConfig, type KubernetesObject, type NetworkPolicy, nameOf, type Surroundings } from './objects.ts';
-import type { Change } from './steps.ts';
+import type { BackendConfig, KubernetesObject, NetworkPolicy, Surroundings } from './objects.ts';
+import { type Change, isTarget } from './steps.ts';
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -14,11 +14,9 @@ export function merged<T>(target: T, patch: unknown): T {
 
 /** The namespace as it would be after the change. */
 export function applyChange(surroundings: Surroundings, change: Change): Surroundings {
-  const isTarget = (object: KubernetesObject) =>
-    object.kind === change.target.kind && nameOf(object) === change.target.name;
   const changed = <T extends KubernetesObject>(objects: readonly T[]): T[] =>
     objects.flatMap((object) => {
-      if (!isTarget(object)) return [object];
+      if (!isTarget(object, change)) return [object];
       if (change.action !== 'patch') return [];
       if (change.patchType === 'merge') return [merged(object, change.patch)];
       return [jsonPatch.applyPatch(object, structuredClone(change.patch), true, false).newDocument];

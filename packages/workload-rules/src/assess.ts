@@ -1,6 +1,7 @@
 import type { Policy, RoutingControl } from '@tidegate/core';
 import type { Finding } from './findings.ts';
 import { invalidPolicy } from './injection/plan.ts';
+import { whenSelected } from './kinds/rollout.ts';
 import type { PortReference, Surroundings, Workload } from './objects.ts';
 import { hasSelector, isHeadless, type Route, routeOf, sharersOf } from './routes.ts';
 import { headlessBypass, noService, numericTargets, staleSidecar } from './rules/capture.ts';
@@ -49,8 +50,10 @@ const TRAFFIC_RULES: Rule[] = [
   activatorBlocked,
 ];
 
+/** A Service that is empty between updates gets none, since a wake would give its requests no pod. */
 function routesOf({ exposures, workload, surroundings }: Subject): Route[] {
   return exposures
+    .filter(({ service }) => whenSelected(service, workload) !== 'in-updates')
     .filter(({ service }) => !isHeadless(service) && sharersOf(service, workload, surroundings.workloads).length === 0)
     .flatMap((exposure) => routeOf(exposure) ?? []);
 }

@@ -12,6 +12,8 @@ export type Verdict = 'ready' | 'needs-changes' | 'unsupported';
 /** Every finding, by its stable code, with the best verdict that a workload with it can have. */
 export const findingTable = {
   'unsupported-kind': { effect: 'refuse', verdict: 'unsupported' },
+  'no-scale': { effect: 'refuse', verdict: 'unsupported' },
+  'no-template': { effect: 'refuse', verdict: 'unsupported' },
   'owned-by-controller': { effect: 'refuse', verdict: 'unsupported' },
   'name-taken': { effect: 'refuse', verdict: 'unsupported' },
   'host-network': { effect: 'hold', verdict: 'unsupported' },
@@ -46,6 +48,7 @@ export const findingTable = {
   'nothing-wakes': { effect: 'floor', verdict: 'ready' },
   mesh: { effect: 'floor', verdict: 'ready' },
   'activator-blocked': { effect: 'floor', verdict: 'ready' },
+  'unlisted-kind': { effect: 'notice', verdict: 'ready' },
   'replicas-in-manifest': { effect: 'notice', verdict: 'ready' },
   'scrape-keeps-awake': { effect: 'notice', verdict: 'ready' },
   'gke-check-counted': { effect: 'notice', verdict: 'ready' },

@@ -52,10 +52,44 @@ export type WebhookConfiguration = Named<models.V1ValidatingWebhookConfiguration
 /** What a pod, a pod still being admitted and a workload's template have in common. */
 export type PodTemplate = { metadata?: Metadata; spec: PodSpec };
 
-/** What Deployments, StatefulSets and DaemonSets have in common. Only the first two can be scaled. */
+/** A kind of workload that the operator has listed, beside Deployments and StatefulSets. */
+export interface WorkloadKind {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  /** Where its objects keep their pod template. */
+  templatePath: readonly string[];
+}
+
+/** How an Argo Rollout runs two versions of its pods side by side. */
+export interface Versions {
+  /** The labels that the pods of the settled version have beside the template's. */
+  settledLabels?: Labels;
+  /** Those that a new version's pods have until it is promoted. */
+  passingLabels?: Labels;
+  /** The version that has all of `replicas` to itself, if one does. */
+  whole?: string;
+  /** A new version is neither promoted nor withdrawn yet. */
+  isUpdating: boolean;
+}
+
+/** What sets a workload of a listed kind apart from a Deployment. */
+export interface CustomTraits {
+  kind: WorkloadKind;
+  /** The workload whose pod template it has, for want of its own. */
+  holder?: Workload;
+  /** The workload that it controls, and that runs its pods. */
+  child?: Workload;
+  versions?: Versions;
+  /** Why it cannot be scaled. */
+  problem?: { code: 'no-template' | 'no-scale' | 'unsupported-kind'; message: string };
+}
+
+/** A Deployment, a StatefulSet, an object of a listed kind in their shape, or a DaemonSet, which cannot be scaled. */
 export interface Workload extends KubernetesObject {
   spec: { replicas?: number; selector?: LabelSelector; template: PodTemplate };
   status?: Pick<Json<models.V1DeploymentStatus>, 'conditions'>;
+  custom?: CustomTraits;
 }
 
 /** A HorizontalPodAutoscaler, or KEDA's ScaledObject, which has other names for the bounds and may omit the kind. */
@@ -104,8 +138,19 @@ export const nameOf = (object: KubernetesObject): string => object.metadata.name
 /** `Service web`. */
 export const titleOf = (object: KubernetesObject): string => `${object.kind} ${nameOf(object)}`;
 
+type Typed = Pick<KubernetesObject, 'apiVersion' | 'kind'>;
+
+/** `undefined` for Kubernetes' own groups, whose kinds need none to be told apart. */
+export function groupOf({ apiVersion = '' }: Typed): string | undefined {
+  const [group = ''] = apiVersion.split('/');
+  return group.includes('.') && !group.endsWith('.k8s.io') ? group : undefined;
+}
+
+/** `Deployment`, or `Rollout.argoproj.io`, since another project may have a StatefulSet of its own. */
+export const typeOf = (object: Typed): string => [object.kind, groupOf(object)].filter(Boolean).join('.');
+
 export const isSameObject = (a: KubernetesObject, b: KubernetesObject): boolean =>
-  a.kind === b.kind && a.metadata.name === b.metadata.name;
+  typeOf(a) === typeOf(b) && a.metadata.name === b.metadata.name;
 
 export const isTcp = ({ protocol = 'TCP' }: { protocol?: string }): boolean => protocol === 'TCP';
 

@@ -1,5 +1,6 @@
 import { POLICY_PREFIX } from '@tidegate/core/policy';
 import { entryPortOf, type ProxiedPort, type Sidecar, sidecarOf } from './injection/layout.ts';
+import { whenSelected } from './kinds/rollout.ts';
 import {
   isSameObject,
   isTcp,
@@ -8,7 +9,6 @@ import {
   type PodSpec,
   type PodTemplate,
   type PortReference,
-  podLabelsOf,
   type Service,
   type ServicePort,
   type Workload,
@@ -41,10 +41,13 @@ export const isHeadless = ({ spec }: Service): boolean => spec.clusterIP === 'No
 
 export function leadsTo(service: Service, workload: Workload): boolean {
   if (service.spec.type === 'ExternalName') return false;
-  return hasSelector(service)
-    ? matchesSelector({ matchLabels: service.spec.selector }, podLabelsOf(workload))
-    : service.metadata.annotations?.[WORKLOAD_ANNOTATION] === nameOf(workload);
+  if (!hasSelector(service)) return service.metadata.annotations?.[WORKLOAD_ANNOTATION] === nameOf(workload);
+  return whenSelected(service, workload) !== 'never';
 }
+
+/** Only a Rollout has Services for some of its pods. */
+export const selectsPod = ({ spec }: Service, pod: PodTemplate, { custom }: Workload): boolean =>
+  !custom?.versions || matchesSelector({ matchLabels: spec.selector }, pod.metadata?.labels);
 
 /** The other workloads whose pods the Service selects. */
 export function sharersOf(service: Service, workload: Workload, workloads: readonly Workload[]): Workload[] {

@@ -1,6 +1,6 @@
 import { POLICY_PREFIX } from '@tidegate/core/policy';
 import type { Operation } from 'fast-json-patch';
-import { type KubernetesObject, type Labels, type Metadata, nameOf } from './objects.ts';
+import { groupOf, type KubernetesObject, type Labels, type Metadata, nameOf } from './objects.ts';
 
 /**
  * The order in which changes are safe. Traffic is allowed before it moves; every pod has a port's name before a
@@ -13,6 +13,8 @@ export type Stage = (typeof STAGES)[number];
 export interface Target {
   kind: string;
   name: string;
+  /** Absent for Kubernetes' own kinds. */
+  group?: string;
 }
 
 export type Change =
@@ -26,9 +28,17 @@ export interface Step {
   description: string;
   /** Absent where only a person can make the change. */
   change?: Change;
+  /** The workload whose pods the change replaces, which must finish before the next step. */
+  rolls?: Target;
 }
 
-export const targetOf = (object: KubernetesObject): Target => ({ kind: object.kind ?? '', name: nameOf(object) });
+export function targetOf(object: KubernetesObject): Target {
+  const group = groupOf(object);
+  return { kind: object.kind ?? '', name: nameOf(object), ...(group && { group }) };
+}
+
+export const isTarget = (object: KubernetesObject, { target }: Change): boolean =>
+  object.kind === target.kind && nameOf(object) === target.name && groupOf(object) === target.group;
 
 export const mergePatch = (object: KubernetesObject, patch: object): Change => ({
   action: 'patch',

@@ -69,17 +69,23 @@ function resourceProblems(settings: Policy): string[] {
     );
 }
 
+/** A Deployment's go on counting when a Rollout takes it over. */
+const ownAnnotations = ({ metadata, custom }: Workload): Annotations => ({
+  ...custom?.holder?.metadata.annotations,
+  ...metadata.annotations,
+});
+
 /** The template's policy annotations, and over them the workload's. */
-export function mergedAnnotations({ metadata, spec }: Workload): Record<string, string> {
-  const own = pick(policyAnnotations(metadata.annotations), (name) => !templateSpellings.has(name));
-  return { ...policyAnnotations(spec.template.metadata?.annotations), ...own };
+export function mergedAnnotations(workload: Workload): Record<string, string> {
+  const own = pick(policyAnnotations(ownAnnotations(workload)), (name) => !templateSpellings.has(name));
+  return { ...policyAnnotations(workload.spec.template.metadata?.annotations), ...own };
 }
 
 export const namesQueue = (annotations: Annotations = {}): boolean =>
   annotations[POLICY_PREFIX + queueKeys.queueUri.name] !== undefined;
 
 export function readWorkloadPolicy(workload: Workload, defaults: Annotations): PolicyReading {
-  const misplaced = Object.keys(workload.metadata.annotations ?? {})
+  const misplaced = Object.keys(ownAnnotations(workload))
     .filter((name) => templateSpellings.has(name))
     .map((name) => `${name} is read by the sidecar, so it belongs on the pod template (spec.template.metadata)`);
   const { policy, problems } = tryPolicy(mergedAnnotations(workload), defaults);

@@ -8,6 +8,7 @@ import {
   sidecarFlags,
   sidecarOptionsFrom,
   systemNamespaceFlag,
+  workloadKindsFlag,
 } from '@tidegate/kubernetes';
 import { address, adminFlag, defineService, flag, pause } from '@tidegate/runtime';
 import { startInjector } from './injector.ts';
@@ -50,6 +51,7 @@ export const command = defineService({
       'Keep answering this long after SIGTERM, since the API server learns of it late.',
     ),
     defaults: defaultsFlag,
+    workloadKinds: workloadKindsFlag,
     ...sidecarFlags,
     user: flag.optional('sidecar-nats-user', values.text('NAME'), "The sidecars' NATS user."),
     password: flag.optional(
@@ -75,6 +77,7 @@ export const command = defineService({
       sidecar: { ...sidecarOptionsFrom(flags), credentials: { user, password, token } },
       reportSecret: flags.reportSecret,
       defaults,
+      kinds: flags.workloadKinds,
       log,
       metrics,
     });

@@ -4,15 +4,18 @@ import { type KubernetesClient, type ObjectName, type Resource, resources } from
 import type { Log } from '@tidegate/runtime';
 import {
   admitPod,
+  isScalableType,
   type KubernetesObject,
   ownerOf,
   type PodTemplate,
   reviewWorkload,
   type SidecarOptions,
-  type Workload,
+  typeOf,
+  type WorkloadKind,
 } from '@tidegate/workload-rules';
 import jsonPatch from 'fast-json-patch';
 import type { GiveReportKey } from './report-keys.ts';
+import { createWorkloadFinder } from './workloads.ts';
 
 /** Well inside the webhook's own timeout, past which the pod would start without a sidecar. */
 const LOOKUP_TIMEOUT_MS = 1500;
@@ -44,6 +47,7 @@ export interface ReviewOptions {
   client: Pick<KubernetesClient, 'get' | 'list'>;
   sidecar: SidecarOptions;
   defaults: Annotations;
+  kinds?: readonly WorkloadKind[];
   giveReportKey?: GiveReportKey;
   log: Log;
 }
@@ -52,13 +56,15 @@ export function createReviews({
   client,
   sidecar,
   defaults,
+  kinds = [],
   giveReportKey,
   log,
 }: ReviewOptions): Record<'mutate' | 'validate', Review> {
   const underWay = new Map<string, Promise<unknown>>();
 
   /** The pods of one scale-up share a request. Without an answer, the pod alone decides. */
-  function shared<T>({ kind }: Resource, name: Partial<ObjectName>, read: () => Promise<T>): Promise<T | undefined> {
+  function shared<T>(resource: Resource, name: Partial<ObjectName>, read: () => Promise<T>): Promise<T | undefined> {
+    const kind = typeOf(resource);
     const key = `${kind}/${name.namespace}/${name.name}`;
     const lookup =
       underWay.get(key) ??
@@ -78,6 +84,8 @@ export function createReviews({
   const namespaceOf = ({ namespace = 'default' }: AdmissionRequest) =>
     lookUp(resources.namespaces, { name: namespace });
 
+  const finder = createWorkloadFinder(lookUp, kinds);
+
   async function mutate(request: AdmissionRequest): Promise<Answer> {
     // A pod's containers cannot change after it is created.
     if (request.kind?.kind !== 'Pod' || request.operation !== 'CREATE' || request.subResource) {
@@ -85,12 +93,11 @@ export function createReviews({
     }
     const given = request.object as PodTemplate;
     const owner = ownerOf(given);
-    const name = owner && { namespace: request.namespace, name: owner.name };
-    const [namespace, limitRanges, quotas, ...workloads] = await Promise.all([
+    const [namespace, limitRanges, quotas, found] = await Promise.all([
       namespaceOf(request),
       listIn(resources.limitRanges, request),
       listIn(resources.resourceQuotas, request),
-      ...(name ? [resources.deployments, resources.statefulSets].map((kind) => lookUp(kind, name)) : []),
+      owner ? finder.forPodOf(owner, request.namespace) : { workloads: [] },
     ]);
     const { pod, obstacle } = admitPod(given, {
       sidecar,
@@ -98,7 +105,8 @@ export function createReviews({
       namespace,
       limitRanges,
       quotas,
-      workloads: workloads.filter((each) => each !== undefined),
+      kinds,
+      ...found,
     });
     if (obstacle) log.warn({ namespace: request.namespace, owner: owner?.name, code: obstacle.code }, obstacle.message);
 
@@ -114,11 +122,16 @@ export function createReviews({
   }
 
   async function validate(request: AdmissionRequest): Promise<Answer> {
-    const isWorkload = ['Deployment', 'StatefulSet'].includes(request.kind?.kind ?? '');
-    if (!isWorkload || request.subResource || !request.object) return { outcome: 'allowed', allowed: true };
-    const previous = (request.oldObject ?? undefined) as Workload | undefined;
-    const context = { defaults, namespace: await namespaceOf(request) };
-    const review = reviewWorkload(request.object as Workload, previous, context);
+    const [object, oldObject] = [request.object, request.oldObject] as (KubernetesObject | null | undefined)[];
+    if (!object || request.subResource || !isScalableType(typeOf(object), kinds)) {
+      return { outcome: 'allowed', allowed: true };
+    }
+    const [namespace, workload, previous] = await Promise.all([
+      namespaceOf(request),
+      finder.read(object, request.namespace),
+      oldObject ? finder.read(oldObject, request.namespace) : undefined,
+    ]);
+    const review = reviewWorkload(workload, previous, { defaults, namespace, kinds });
     const warnings = review.warnings.map((warning) => `Tidegate: ${warning}`);
     if (review.errors.length === 0) return { outcome: 'allowed', allowed: true, warnings };
     return { outcome: 'denied', allowed: false, warnings, status: { code: 400, message: review.errors.join('; ') } };

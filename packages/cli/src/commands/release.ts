@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { findManaged, type Outcome, release } from '@tidegate/actuator/release';
 import { count, InputError, readValue, values } from '@tidegate/base';
-import { connectKubernetes, kubeconfigFlag, systemNamespaceFlag } from '@tidegate/kubernetes';
+import { connectKubernetes, kubeconfigFlag, systemNamespaceFlag, workloadKindsFlag } from '@tidegate/kubernetes';
 import { namespaceName, revisionId, revisionName } from '@tidegate/protocol';
 import { defineCommand, flag, jsonFlag, print, printable } from '@tidegate/runtime';
 import { RELEASED_ANNOTATION } from '@tidegate/workload-rules';
@@ -21,6 +21,8 @@ export const command = defineCommand({
     Tidegate had put it at zero, waits for a ready pod, and removes Tidegate's EndpointSlices. A Service that
     Tidegate filled gets the workload's selector. No pod is restarted, and Tidegate need not be running.
 
+    It finds Deployments, StatefulSets, Argo Rollouts, and the kinds that the actuator's saved state names.
+
     To undo it, remove the annotation ${RELEASED_ANNOTATION} from the workload.`,
   examples: ['tidegate release shop/web', 'tidegate release --all --dry-run'],
   positionals: ['[NAMESPACE/NAME…]'],
@@ -36,6 +38,7 @@ export const command = defineCommand({
     json: jsonFlag,
     kubeconfig: kubeconfigFlag,
     systemNamespace: systemNamespaceFlag,
+    workloadKinds: workloadKindsFlag,
   },
   async run({ flags, positionals, log, signal }) {
     if (flags.all === positionals.length > 0)
@@ -47,10 +50,10 @@ export const command = defineCommand({
     );
 
     const namespaces = flags.all ? [flags.namespace] : [...new Set(ids.map((id) => id.split('/')[0]))];
-    const found = await Promise.all(namespaces.map((each) => findManaged(client, flags.systemNamespace, each)));
+    const found = await Promise.all(namespaces.map((namespace) => findManaged(client, { ...flags, namespace })));
     const allManaged = found.flat().filter(({ id }) => flags.all || ids.includes(id));
     const unknown = ids.find((id) => !allManaged.some((managed) => managed.id === id));
-    if (unknown) throw new Error(`Tidegate has no Deployment or StatefulSet ${unknown}; nothing was released`);
+    if (unknown) throw new Error(`Tidegate has no workload ${unknown}; nothing was released`);
     if (allManaged.length === 0) log.info('there is nothing to release');
 
     // Every workload in hand may be waiting on it.

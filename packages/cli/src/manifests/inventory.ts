@@ -1,8 +1,20 @@
 import { InputError, quote } from '@tidegate/base';
-import type { KubernetesObject, Namespace, Surroundings, Workload } from '@tidegate/workload-rules';
+import {
+  ENABLED_LABEL,
+  fieldAt,
+  isPartOf,
+  type KubernetesObject,
+  type Namespace,
+  podOwners,
+  ROLLOUT,
+  readCustom,
+  type ServedKind,
+  type Surroundings,
+  type Workload,
+} from '@tidegate/workload-rules';
 import type { z } from 'zod';
 import type { ManifestDocument } from './documents.ts';
-import { schemas } from './schemas.ts';
+import { customSchema, schemas } from './schemas.ts';
 import { isRecord } from './yaml-edit.ts';
 
 type Category = keyof typeof schemas;
@@ -33,7 +45,6 @@ const UNSCALABLE = new Set([
   'apps/ReplicaSet',
   '/ReplicationController',
   'extensions/Deployment',
-  'argoproj.io/Rollout',
   'apps.openshift.io/DeploymentConfig',
   'serving.knative.dev/Service',
 ]);
@@ -88,22 +99,37 @@ function check(entry: Entry, schema: z.ZodType): void {
   throw new InputError(`${describeEntry(entry)}: ${path.slice(1)}: ${issue.message}`);
 }
 
-const identityOf = ({ kind, metadata }: KubernetesObject, namespace: string) =>
-  `${kind}/${metadata.namespace ?? namespace}/${metadata.name}`;
+const identityOf = ({ apiVersion, kind, metadata }: KubernetesObject, namespace: string) =>
+  `${typeOf({ apiVersion, kind })}/${metadata.namespace ?? namespace}/${metadata.name}`;
+
+/** Somebody expects Tidegate to scale it. */
+export const hasOptedIn = (object: object) =>
+  fieldAt(object, ['spec', 'template', 'metadata', 'labels', ENABLED_LABEL]) === 'true';
 
 export interface Inventory {
+  /** One of a listed kind shares its `metadata` and its template with the objects that they are read from. */
   workloads: Workload[];
   unscalable: KubernetesObject[];
   /** The workload as it would be once applied, and what shares its namespace. */
   situate(workload: Workload): { workload: Workload; surroundings: Surroundings };
 }
 
-/** @param fallbackNamespace For objects that name none. */
-export function takeInventory(entries: readonly Entry[], fallbackNamespace: string): Inventory {
+/**
+ * @param fallbackNamespace For objects that name none.
+ * @param listed The kinds of workload to read beside Kubernetes' own and Argo's.
+ */
+export function takeInventory(
+  entries: readonly Entry[],
+  fallbackNamespace: string,
+  listed: readonly ServedKind[] = [],
+): Inventory {
+  const kinds = new Map<string, ServedKind>([ROLLOUT, ...listed].map((kind) => [typeOf({ ...kind }), kind]));
   for (const entry of entries) {
     checkType(entry);
     const category = CATEGORIES[typeOf(entry.object)];
     if (category) check(entry, schemas[category]);
+    const kind = kinds.get(typeOf(entry.object));
+    if (kind) check(entry, customSchema(kind));
   }
   const objects = entries.map(({ object }) => object).filter(hasMetadata);
   // Here parsed text becomes the model. Each object has just passed the schema of its category.
@@ -114,21 +140,35 @@ export function takeInventory(entries: readonly Entry[], fallbackNamespace: stri
     metadata: { namespace: fallbackNamespace, ...object.metadata },
   });
   // Of two objects with one name, the later is the one that would be left after applying both.
-  const within = <T extends KubernetesObject>(namespace: string, category: Category) => [
+  const latestIn = <T extends KubernetesObject>(namespace: string, candidates: T[]) => [
     ...new Map(
-      all<T>(category)
+      candidates
         .map(placed)
         .filter(({ metadata }) => metadata.namespace === namespace)
         .map((object) => [identityOf(object, namespace), object]),
     ).values(),
   ];
+  const within = <T extends KubernetesObject>(namespace: string, category: Category) =>
+    latestIn(namespace, all<T>(category));
   const byNamespace = new Map<string, Surroundings>();
+
+  const namespaceOf = ({ metadata }: KubernetesObject) => metadata.namespace ?? fallbackNamespace;
+  const builtIn = all<Workload>('workloads');
+  const custom = objects.flatMap((object) => {
+    const kind = kinds.get(typeOf(object));
+    const beside = () => builtIn.filter((other) => namespaceOf(other) === namespaceOf(object)).reverse();
+    return kind ? [readCustom(object, kind, beside())] : [];
+  });
+  const isPart = (workload: Workload) =>
+    custom.some((each) => namespaceOf(each) === namespaceOf(workload) && isPartOf(workload, each));
+  const isUnscalable = (object: Entry['object']) =>
+    !kinds.has(typeOf(object)) && !CATEGORIES[typeOf(object)] && (UNSCALABLE.has(typeOf(object)) || hasOptedIn(object));
 
   function situate(given: Workload) {
     const workload = placed(given);
     const name = workload.metadata.namespace ?? fallbackNamespace;
     const surroundings: Surroundings = byNamespace.get(name) ?? {
-      workloads: within(name, 'workloads'),
+      workloads: podOwners(within(name, 'workloads'), latestIn(name, custom)),
       services: within(name, 'services'),
       autoscalers: within(name, 'autoscalers'),
       networkPolicies: within(name, 'networkPolicies'),
@@ -144,8 +184,8 @@ export function takeInventory(entries: readonly Entry[], fallbackNamespace: stri
     return { workload, surroundings };
   }
   return {
-    workloads: all('workloads'),
-    unscalable: objects.filter((object) => UNSCALABLE.has(typeOf(object))),
+    workloads: [...builtIn.filter((workload) => !isPart(workload)), ...custom],
+    unscalable: objects.filter(isUnscalable),
     situate,
   };
 }

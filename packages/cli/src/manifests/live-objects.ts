@@ -1,7 +1,14 @@
 import { InputError } from '@tidegate/base';
-import { isForbidden, isNotFound, type KubernetesClient, resource, resources } from '@tidegate/kubernetes';
+import {
+  discoverKind,
+  isForbidden,
+  isNotFound,
+  type KubernetesClient,
+  resource,
+  resources,
+} from '@tidegate/kubernetes';
 import type { Log } from '@tidegate/runtime';
-import type { KubernetesObject } from '@tidegate/workload-rules';
+import { type KubernetesObject, ROLLOUT, type ServedKind, typeOf, type WorkloadKind } from '@tidegate/workload-rules';
 import { type Entry, entriesOf } from './inventory.ts';
 
 /** A verdict given without any of these could be wrong. */
@@ -26,8 +33,31 @@ const OPTIONAL = [
   resource('cloud.google.com/v1', 'BackendConfig'),
 ];
 
+export interface Reading {
+  entries: Entry[];
+  /** The kinds of workload among them, beside Kubernetes' own. */
+  kinds: readonly ServedKind[];
+}
+
+/** Rollouts are looked for unasked, so their absence is no news. */
+async function servedKinds(client: KubernetesClient, listed: readonly WorkloadKind[], log: Log): Promise<ServedKind[]> {
+  const wanted = new Map([ROLLOUT, ...listed].map((kind) => [typeOf(kind), kind]));
+  const found = [...wanted.values()].map(async (kind) => {
+    const { served, whyAbsent } = await discoverKind(client, kind);
+    if (whyAbsent && listed.includes(kind)) log.warn(whyAbsent);
+    return served ?? [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
 /** Only reads. */
-export async function readNamespace(client: KubernetesClient, namespace: string, log: Log): Promise<Entry[]> {
+export async function readNamespace(
+  client: KubernetesClient,
+  namespace: string,
+  listed: readonly WorkloadKind[],
+  log: Log,
+): Promise<Reading> {
+  const kinds = await servedKinds(client, listed, log);
   const readOwnObject = async () => {
     const object = await client.get(resources.namespaces, { name: namespace });
     if (!object) throw new InputError(`there is no namespace ${namespace} at ${client.server}`);
@@ -43,6 +73,11 @@ export async function readNamespace(client: KubernetesClient, namespace: string,
       doWithout('you may not read the Namespace object, so its mesh and Pod Security labels are not checked'),
     ),
     ...NEEDED.map((kind) => client.list<KubernetesObject>(kind, { namespace })),
+    ...kinds.map((kind) =>
+      client
+        .list(kind, { namespace })
+        .catch(doWithout(`you may not list ${kind.plural}, so a Deployment that serves one is taken for a workload`)),
+    ),
     ...ALLOWANCES.map((kind) =>
       client
         .list<KubernetesObject>(kind, { namespace })
@@ -50,5 +85,5 @@ export async function readNamespace(client: KubernetesClient, namespace: string,
     ),
     ...OPTIONAL.map((kind) => client.list(kind, { namespace }).catch(doWithout())),
   ]);
-  return entriesOf({ place: namespace, value: lists.flat() });
+  return { entries: entriesOf({ place: namespace, value: lists.flat() }), kinds };
 }

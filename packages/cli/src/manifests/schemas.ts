@@ -1,5 +1,5 @@
 // Files have not been through an API server, so the fields that the rules read are checked here.
-import { readQuantity } from '@tidegate/workload-rules';
+import { ROLLOUT, readQuantity, typeOf, type WorkloadKind } from '@tidegate/workload-rules';
 import { z } from 'zod';
 
 const some = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial();
@@ -68,6 +68,22 @@ const range = some({
 const routeBackend = z.object({ name: text });
 const ingressBackend = some({ service: z.object({ name: text }) });
 const ingressRule = some({ http: z.object({ paths: z.array(z.object({ backend: ingressBackend })) }) });
+
+const addedMetadata = some({ labels });
+const rolloutSpec = some({
+  workloadRef: z.object({ kind: text, name: text }),
+  strategy: some({
+    blueGreen: some({ activeMetadata: addedMetadata, previewMetadata: addedMetadata }),
+    canary: some({ stableMetadata: addedMetadata, canaryMetadata: addedMetadata }),
+  }),
+});
+
+/** The template may be absent, or have no containers, where the object takes it from another. */
+export function customSchema(kind: WorkloadKind): z.ZodType {
+  const template = some({ metadata, spec: podSpec.extend({ containers: z.array(container).optional() }) });
+  const atItsPath = kind.templatePath.reduceRight<z.ZodType>((inner, field) => some({ [field]: inner }), template);
+  return (typeOf(kind) === typeOf(ROLLOUT) ? named.extend({ spec: rolloutSpec }) : named).and(atItsPath);
+}
 
 export const schemas = {
   workloads: named.extend({

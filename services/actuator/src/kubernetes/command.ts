@@ -1,16 +1,22 @@
 import { hostname } from 'node:os';
 import { MINUTE_MS, SECOND_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
-import { defaultsFlag, kubeconfigFlag, readDefaults, systemNamespaceFlag } from '@tidegate/kubernetes';
+import {
+  defaultsFlag,
+  kubeconfigFlag,
+  readDefaults,
+  systemNamespaceFlag,
+  workloadKindsFlag,
+} from '@tidegate/kubernetes';
 import { adminFlag, defineService, flag } from '@tidegate/runtime';
 import { portRange } from './routing/ports.ts';
 import { startKubernetesActuator } from './service.ts';
 
 export const actuatorCommand = defineService({
   name: 'actuator',
-  description: `Applies decisions to the Deployments and StatefulSets whose pod template has the label
-    tidegate.dev/enabled: "true". It tells the other services of their pods, and puts the activators behind
-    their Services around zero.
+  description: `Applies decisions to the Deployments, StatefulSets and workloads of each --workload-kind whose pod
+    template has the label tidegate.dev/enabled: "true". It tells the other services of their pods, and puts the
+    activators behind their Services around zero.
 
     Run two copies. One leads, and the other takes over when its lease runs out.`,
   examples: ['tidegate actuator --nats nats://tidegate-nats:4222 --default min-scale=1 --default max-scale=20'],
@@ -21,6 +27,7 @@ export const actuatorCommand = defineService({
     kubeconfig: kubeconfigFlag,
     systemNamespace: systemNamespaceFlag,
     defaults: defaultsFlag,
+    workloadKinds: workloadKindsFlag,
     activatorService: flag.withDefault(
       'activator-service',
       values.matching('NAME', /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'the name of a Service'),

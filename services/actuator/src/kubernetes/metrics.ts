@@ -1,11 +1,14 @@
 import type { RevisionRecord } from '@tidegate/protocol';
 import { Counter, Gauge, type Metrics } from '@tidegate/runtime';
+import { typeOf } from '@tidegate/workload-rules';
 import { hasConstraint } from '../action.ts';
+import type { KindWatch } from './cluster/listed-kind.ts';
 
 export interface Readings {
   isLeader(): boolean;
   isPaused(): boolean;
   isViewCurrent(): boolean;
+  listedKinds(): readonly KindWatch[];
   records(): RevisionRecord[];
 }
 
@@ -35,6 +38,15 @@ export function registerMetrics(metrics: Metrics, readings: Readings) {
       for (const kind of [...CONSTRAINT_KINDS, undefined]) {
         this.set({ constraint: kind?.toLowerCase() ?? 'none' }, kinds.filter((each) => each === kind).length);
       }
+    },
+  });
+  new Gauge({
+    name: 'tidegate_actuator_workload_kind_usable',
+    help: '1 for each listed kind of workload that the cluster has, with a scale subresource, and that is being watched.',
+    labelNames: ['kind'],
+    registers,
+    collect() {
+      for (const { kind, problem } of readings.listedKinds()) this.set({ kind: typeOf(kind) }, Number(!problem));
     },
   });
   return {

@@ -6,6 +6,7 @@ import { type Log, pause } from '@tidegate/runtime';
 import { hasSelector, type Workload } from '@tidegate/workload-rules';
 import type { BackendContext, Delivery } from '../backend.ts';
 import { type Observation, observe } from './cluster/observation.ts';
+import { whyUnseen } from './cluster/unseen.ts';
 import type { ClusterView } from './cluster/view.ts';
 import { chooseWorkload, idOf, isOptedIn, replicasOf, writeScale } from './cluster/workload.ts';
 import { dueClearances } from './events/clearances.ts';
@@ -22,6 +23,8 @@ import { portsOf, type SliceWrite, sliceWrites } from './routing/slices.ts';
 import type { StateStore } from './state/store.ts';
 
 const RETRY_MS = 30 * SECOND_MS;
+/** No change of a workload that we cannot see is announced, and the activators must leave when it gets pods. */
+const UNSEEN_POLL_MS = SECOND_MS;
 const MOST_WARNINGS = 32;
 
 export interface ReconcilerOptions extends BackendContext {
@@ -59,6 +62,7 @@ export interface TrackedRevision {
 export function createReconciler(options: ReconcilerOptions) {
   const { client, view, store, activators, events, registry, defaults, systemNamespace, log, signal } = options;
   const revisions = new Map<string, TrackedRevision>();
+  const unseen = new Set<string>();
 
   function warnOnce(tracked: TrackedRevision, workload: Workload, code: string, message: string): void {
     const key = `${workload.metadata.uid}/${code}/${message}`;
@@ -112,7 +116,7 @@ export function createReconciler(options: ReconcilerOptions) {
       delivery: tracked.delivery,
       defaults,
       clusterPause: view.pause,
-      isViewCurrent: view.problem === undefined,
+      isViewCurrent: view.isCurrentFor(observation.workload),
       nowMs: performance.now(),
     });
   }
@@ -143,7 +147,7 @@ export function createReconciler(options: ReconcilerOptions) {
 
   /** A failure costs only the choice of pod, so it does not stop the scale-down. */
   async function markBusyPods({ workload, pods }: Observation, delivery: Delivery | undefined): Promise<void> {
-    if (workload.kind !== 'Deployment' || !delivery?.isFresh()) return;
+    if (workload.kind === 'StatefulSet' || !delivery?.isFresh()) return;
     const writes = costPatches(pods, delivery.decision.pods).map(({ pod, patch }) =>
       client.patch(resources.pods, pod, patch, { signal }).catch((error) => {
         if (!isNotFound(error)) log.warn({ pod: pod.name, error: messageOf(error) }, 'cannot set a deletion cost');
@@ -168,6 +172,7 @@ export function createReconciler(options: ReconcilerOptions) {
   }
 
   function track(id: string) {
+    if (whyUnseen(store.get(id), view)) return undefined;
     const { chosen: workload, refused } = chooseWorkload(view.workloadsNamed(id), store.get(id)?.uid);
     if (!workload) return undefined;
     const { uid } = workload.metadata;
@@ -206,8 +211,17 @@ export function createReconciler(options: ReconcilerOptions) {
     if (latest && latest.replicas === plan.scale?.replicas) await scale(tracked, workload, latest);
   }
 
+  function isUnseen(id: string): boolean {
+    const why = whyUnseen(store.get(id), view);
+    if (why && !unseen.has(id)) log.warn({ revision: id }, `it is left as it is, because ${why}`);
+    if (why) unseen.add(id);
+    else unseen.delete(id);
+    return why !== undefined;
+  }
+
   /** Gives the delay after which to look again, if any. */
   async function reconcile(id: string): Promise<number | undefined> {
+    if (isUnseen(id)) return UNSEEN_POLL_MS;
     const found = track(id);
     if (!found) return forget(id);
     const { workload, refused, tracked } = found;

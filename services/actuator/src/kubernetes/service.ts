@@ -3,6 +3,7 @@ import type { Bus } from '@tidegate/bus';
 import type { Annotations } from '@tidegate/core';
 import { connectKubernetes, runForLeader } from '@tidegate/kubernetes';
 import { briefly, type Log, type Metrics, whenAborted } from '@tidegate/runtime';
+import type { WorkloadKind } from '@tidegate/workload-rules';
 import { startActuator } from '../actuator.ts';
 import { createKubernetesBackend, type KubernetesBackend } from './backend.ts';
 import { startClusterView } from './cluster/view.ts';
@@ -23,6 +24,7 @@ export interface KubernetesActuatorOptions {
   activatorService: string;
   activatorPorts: PortRange;
   defaults: Annotations;
+  workloadKinds: readonly WorkloadKind[];
   leaseDurationMs: number;
   writesPerSecond: number;
   log: Log;
@@ -43,7 +45,7 @@ export function startKubernetesActuator(options: KubernetesActuatorOptions): Kub
   const client = connect(options.writesPerSecond);
   const eventClient = connect(EVENTS_PER_SECOND);
   const events = createEventRecorder(eventClient, id, log);
-  const view = startClusterView(client, systemNamespace, log);
+  const view = startClusterView(client, systemNamespace, options.workloadKinds, log);
   let backend: KubernetesBackend | undefined;
   let election: ReturnType<typeof runForLeader> | undefined;
   let isClosed = false;
@@ -52,6 +54,7 @@ export function startKubernetesActuator(options: KubernetesActuatorOptions): Kub
     isLeader: () => election?.isLeader ?? false,
     isPaused: () => view.pause !== undefined,
     isViewCurrent: () => view.problem === undefined,
+    listedKinds: () => view.listedKinds,
     records: () => backend?.tracked().flatMap(({ plan }) => plan?.record ?? []) ?? [],
   });
 

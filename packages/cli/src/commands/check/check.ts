@@ -2,13 +2,18 @@ import {
   type AdoptionOptions,
   type AdoptionPlan,
   type Change,
+  type Finding,
+  groupOf,
   isEnabled,
   type KubernetesObject,
   type PlannedStep,
   planAdoption,
+  ROLLOUT,
+  type Target,
+  targetOf,
   unsupportedKind,
 } from '@tidegate/workload-rules';
-import type { Inventory } from '../../manifests/inventory.ts';
+import { hasOptedIn, type Inventory } from '../../manifests/inventory.ts';
 
 export type ReportedStep = Pick<PlannedStep, 'description' | 'optional' | 'change'> & { commands: string[] };
 
@@ -20,6 +25,8 @@ export interface Report {
   kind: string;
   /** It has the label already. */
   enabled: boolean;
+  /** The workload whose pod template it has, for want of its own. */
+  templateFrom?: Target;
   verdict: AdoptionPlan['verdict'];
   sidecar?: AdoptionPlan['sidecar'];
   gracePeriodSeconds?: AdoptionPlan['gracePeriodSeconds'];
@@ -29,10 +36,20 @@ export interface Report {
 
 const shellWord = (word: string) => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-function commandsFor(change: Change, restartsPods: boolean, namespace?: string): string[] {
-  const kubectl = (...words: string[]) =>
-    ['kubectl', ...(namespace ? ['-n', namespace] : []), ...words].map(shellWord).join(' ');
-  const target = `${change.target.kind.toLowerCase()}/${change.target.name}`;
+const referenceTo = ({ kind, group, name }: Target) => `${kind.toLowerCase()}${group ? `.${group}` : ''}/${name}`;
+
+/** `kubectl rollout` knows only Kubernetes' own kinds, and a plugin takes no flag before its name. */
+function waitCommands(workload: Target, inNamespace: string[]): string[][] {
+  if (!workload.group) return [['kubectl', ...inNamespace, 'rollout', 'status', referenceTo(workload)]];
+  const isRollout = workload.kind === ROLLOUT.kind && workload.group === groupOf(ROLLOUT);
+  return isRollout ? [['kubectl', 'argo', 'rollouts', 'status', workload.name, ...inNamespace]] : [];
+}
+
+function commandsFor(change: Change, rolls: Target | undefined, namespace?: string): string[] {
+  const inNamespace = namespace ? ['-n', namespace] : [];
+  const command = (words: string[]) => words.map(shellWord).join(' ');
+  const kubectl = (...words: string[]) => command(['kubectl', ...inNamespace, ...words]);
+  const target = referenceTo(change.target);
   switch (change.action) {
     case 'create':
       return [`printf %s ${shellWord(JSON.stringify(change.object))} | ${kubectl('apply', '-f', '-')}`];
@@ -41,7 +58,7 @@ function commandsFor(change: Change, restartsPods: boolean, namespace?: string):
     case 'patch':
       return [
         kubectl('patch', target, `--type=${change.patchType}`, '-p', JSON.stringify(change.patch)),
-        ...(restartsPods ? [kubectl('rollout', 'status', target)] : []),
+        ...(rolls ? waitCommands(rolls, inNamespace).map(command) : []),
       ];
   }
 }
@@ -57,13 +74,23 @@ function reportOf(object: KubernetesObject, enabled: boolean, plan: AdoptionPlan
     sidecar: plan.sidecar,
     gracePeriodSeconds: plan.gracePeriodSeconds,
     findings: plan.findings.map(({ code, effect, message }) => ({ code, effect, message })),
-    steps: plan.steps.map(({ description, optional, change, stage }) => ({
+    steps: plan.steps.map(({ description, optional, change, rolls }) => ({
       description,
       optional,
       change,
-      commands: change ? commandsFor(change, stage === 'port-names' || stage === 'template', namespace) : [],
+      commands: change ? commandsFor(change, rolls, namespace) : [],
     })),
   };
+}
+
+function whyUnscalable(object: KubernetesObject): Finding {
+  const { apiVersion, kind } = object;
+  if (kind === 'Service') return unsupportedKind('Knative Service');
+  if (kind === 'Deployment' && !groupOf(object)) return unsupportedKind(`Deployment of ${apiVersion}`);
+  const unsupported = unsupportedKind(kind);
+  if (!groupOf(object)) return unsupported;
+  const advice = `If the chart lists it, tell this command with --workload-kind ${apiVersion}/${kind}.`;
+  return { ...unsupported, message: `${unsupported.message} ${advice}` };
 }
 
 /** @param namespace The one that the user named, if any. */
@@ -71,21 +98,13 @@ export function checkWorkloads(inventory: Inventory, options: AdoptionOptions, n
   return [
     ...inventory.workloads.map((given) => {
       const { workload, surroundings } = inventory.situate(given);
-      return reportOf(given, isEnabled(workload), planAdoption(workload, surroundings, options), namespace);
+      const report = reportOf(given, isEnabled(workload), planAdoption(workload, surroundings, options), namespace);
+      const holder = workload.custom?.holder;
+      return holder ? { ...report, templateFrom: targetOf(holder) } : report;
     }),
     ...inventory.unscalable.map((object) => {
-      const kind =
-        object.kind === 'Service'
-          ? 'Knative Service'
-          : object.kind === 'Deployment'
-            ? `Deployment of ${object.apiVersion}`
-            : object.kind;
-      return reportOf(
-        object,
-        false,
-        { verdict: 'unsupported', findings: [unsupportedKind(kind)], steps: [] },
-        namespace,
-      );
+      const plan: AdoptionPlan = { verdict: 'unsupported', findings: [whyUnscalable(object)], steps: [] };
+      return reportOf(object, !!groupOf(object) && hasOptedIn(object), plan, namespace);
     }),
   ];
 }

@@ -24,11 +24,14 @@ function formatGracePeriod({ gracePeriodSeconds: seconds }: Report): string[] {
 }
 
 export function formatReport(report: Report): string {
-  const { namespace, name, kind, enabled, verdict, sidecar, findings, steps } = report;
+  const { namespace, name, kind, enabled, templateFrom, verdict, sidecar, findings, steps } = report;
   const title = `${kind} ${namespace ? `${namespace}/` : ''}${name}: ${verdict}${enabled ? ' (opted in)' : ''}`;
   const ports = sidecar?.ports.map(({ appPort }) => appPort) ?? [];
   return [
     printable(title),
+    ...(templateFrom
+      ? [`  Has the pod template of ${templateFrom.kind} ${templateFrom.name}, which is not scaled itself.`]
+      : []),
     ...(sidecar
       ? [`  Counts port${ports.length > 1 ? 's' : ''} ${ports.join(', ')}, by ${sidecar.capture} capture.`]
       : []),

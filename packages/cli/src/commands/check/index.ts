@@ -6,12 +6,14 @@ import {
   kubeconfigFlag,
   readDefaults,
   systemNamespaceFlag,
+  workloadKindsFlag,
 } from '@tidegate/kubernetes';
 import { namespaceName } from '@tidegate/protocol';
 import { defineCommand, flag, jsonFlag, type Log, print } from '@tidegate/runtime';
+import type { WorkloadKind } from '@tidegate/workload-rules';
 import { parseDocuments } from '../../manifests/documents.ts';
 import { type Entry, entriesOf, takeInventory } from '../../manifests/inventory.ts';
-import { readNamespace } from '../../manifests/live-objects.ts';
+import { type Reading, readNamespace } from '../../manifests/live-objects.ts';
 import { filesFlag, readSources } from '../../manifests/sources.ts';
 import { checkWorkloads } from './check.ts';
 import { formatReport, formatSummary } from './format-report.ts';
@@ -26,13 +28,14 @@ async function readFiles(files: string[], signal: AbortSignal): Promise<Entry[]>
 async function readCluster(
   namespace: string | undefined,
   kubeconfig: string | undefined,
+  kinds: readonly WorkloadKind[],
   log: Log,
   signal: AbortSignal,
-): Promise<Entry[]> {
+): Promise<Reading> {
   if (!namespace) throw new InputError('give manifests with -f FILE, or a namespace of the cluster with -n NAMESPACE');
   const client = connectKubernetes({ kubeconfig, userAgent: 'tidegate-check' });
   signal.addEventListener('abort', () => client.close());
-  return readNamespace(client, namespace, log).finally(() => client.close());
+  return readNamespace(client, namespace, kinds, log).finally(() => client.close());
 }
 
 export const command = defineCommand({
@@ -68,14 +71,16 @@ export const command = defineCommand({
     kubeconfig: kubeconfigFlag,
     systemNamespace: systemNamespaceFlag,
     defaults: defaultsFlag,
+    kinds: workloadKindsFlag,
   },
   async run({ flags, log, signal }) {
     const { files, namespace, capture, systemNamespace } = flags;
-    const options = { capture, systemNamespace, defaults: readDefaults(flags.defaults) };
-    const entries = await (files.length > 0
-      ? readFiles(files, signal)
-      : readCluster(namespace, flags.kubeconfig, log, signal));
-    const reports = checkWorkloads(takeInventory(entries, namespace ?? 'default'), options, namespace);
+    const options = { capture, systemNamespace, kinds: flags.kinds, defaults: readDefaults(flags.defaults) };
+    const { entries, kinds } =
+      files.length > 0
+        ? { entries: await readFiles(files, signal), kinds: flags.kinds }
+        : await readCluster(namespace, flags.kubeconfig, flags.kinds, log, signal);
+    const reports = checkWorkloads(takeInventory(entries, namespace ?? 'default', kinds), options, namespace);
 
     for (const report of reports) print(flags.json ? JSON.stringify(report) : `${formatReport(report)}\n`);
     if (reports.length === 0) log.warn('found no workload');

@@ -6,6 +6,7 @@ import {
   sidecarFlags,
   sidecarOptionsFrom,
   systemNamespaceFlag,
+  workloadKindsFlag,
 } from '@tidegate/kubernetes';
 import { defineCommand, flag } from '@tidegate/runtime';
 import { filesFlag, readSources } from '../../manifests/sources.ts';
@@ -14,8 +15,9 @@ import { injectSources } from './inject.ts';
 export const command = defineCommand({
   name: 'inject',
   usage: '-f FILE [flags]',
-  description: `Prints the manifests with the sidecar added to each Deployment and StatefulSet whose pod template has
-    the label tidegate.dev/enabled: "true". Comments and everything else are kept.
+  description: `Prints the manifests with the sidecar added to each Deployment, StatefulSet, Argo Rollout and workload
+    of a --workload-kind whose pod template has the label tidegate.dev/enabled: "true". Comments and everything else
+    are kept.
 
     The injector does the same to pods as they are created, so this is for seeing what it will do, or for keeping the
     sidecar in Git. Running it on its own output changes nothing.`,
@@ -33,12 +35,13 @@ export const command = defineCommand({
     ...sidecarFlags,
     systemNamespace: systemNamespaceFlag,
     defaults: defaultsFlag,
+    kinds: workloadKindsFlag,
   },
   async run({ flags, log, signal }) {
     if (flags.files.length === 0) throw new InputError('give the manifests with -f FILE, or -f - for stdin');
-    const { capture, systemNamespace } = flags;
+    const { capture, systemNamespace, kinds } = flags;
     const defaults = { ...readDefaults(flags.defaults), ...(capture && { capture }) };
-    const options = { sidecar: sidecarOptionsFrom(flags), defaults, systemNamespace };
+    const options = { sidecar: sidecarOptionsFrom(flags), defaults, systemNamespace, kinds };
     const { text, warnings } = injectSources(await readSources(flags.files, signal), options);
     for (const warning of warnings) log.warn(warning);
     process.stdout.write(text);

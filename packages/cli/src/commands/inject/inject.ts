@@ -7,9 +7,12 @@ import {
   isEnabled,
   labelWarnings,
   mistakesIn,
+  type PodTemplate,
   resourceFindings,
   type SidecarOptions,
+  titleOf,
   type Workload,
+  type WorkloadKind,
 } from '@tidegate/workload-rules';
 import { type ManifestDocument, parseDocuments, rewrite } from '../../manifests/documents.ts';
 import { describeEntry, entriesOf, type Inventory, takeInventory } from '../../manifests/inventory.ts';
@@ -19,12 +22,23 @@ export interface InjectOptions {
   sidecar: SidecarOptions;
   defaults: Annotations;
   systemNamespace: string;
+  kinds?: readonly WorkloadKind[];
 }
 
 /** Gives the workload's new template, if it is to have one, and what its owner should know. */
 function injectWorkload(given: Workload, inventory: Inventory, options: InjectOptions) {
   const warnings = labelWarnings(given);
+  const { problem, holder, child } = given.custom ?? {};
+  if (problem) return { warnings: [problem.message] };
   if (!isEnabled(given)) return { warnings };
+  if (holder && child)
+    return { warnings: [`it writes ${titleOf(child)} itself, so only the injector can add the sidecar`] };
+  const twin = holder && inventory.workloads.find((other) => other !== given && other.custom?.holder === holder);
+  if (twin)
+    return {
+      warnings,
+      mistakes: [`its pod template is also that of ${titleOf(twin)}, so only the injector can add the sidecar`],
+    };
   const { workload, surroundings } = inventory.situate(given);
   const { namespace, limitRanges, quotas } = surroundings;
   const context = { ...options, namespace, limitRanges, quotas };
@@ -51,6 +65,11 @@ function injectWorkload(given: Workload, inventory: Inventory, options: InjectOp
   };
 }
 
+/** In place, since that is the one change that reaches a template wherever its object keeps it. */
+function replaceTemplate({ spec }: Workload, template: PodTemplate): void {
+  Object.assign(spec.template, { metadata: template.metadata, spec: template.spec });
+}
+
 /** Files are joined as kubectl reads them: JSON values one after another, and anything else as YAML documents. */
 function join(files: { format?: ManifestDocument['format']; text: string }[]): string {
   const allJson = files.every(({ format }) => format === 'json');
@@ -74,23 +93,22 @@ export function injectSources(
   const entries = files.flat().flatMap(({ document, copy }) => entriesOf({ place: document.place, value: copy }));
   if (entries.length === 0)
     throw new InputError(`found no Kubernetes object in ${sources.map(({ name }) => name).join(', ')}`);
-  const inventory = takeInventory(entries, 'default');
-  const titles = new Map<unknown, string>(entries.map((entry) => [entry.object, describeEntry(entry)]));
+  const inventory = takeInventory(entries, 'default', options.kinds);
+  const titles = new Map(entries.map((entry) => [entry.object.metadata, describeEntry(entry)]));
 
   const outcomes = inventory.workloads.map((workload) => ({
     workload,
     ...injectWorkload(workload, inventory, options),
   }));
-  const about = (workload: Workload, lines: string[] = []) => lines.map((line) => `${titles.get(workload)}: ${line}`);
+  const about = (workload: Workload, lines: string[] = []) =>
+    lines.map((line) => `${titles.get(workload.metadata)}: ${line}`);
   const errors = outcomes.flatMap(({ workload, mistakes }) => about(workload, mistakes));
   if (errors.length > 0) throw new InputError(errors.join('; '));
-  for (const { workload, template } of outcomes) if (template) workload.spec.template = template;
+  for (const { workload, template } of outcomes) if (template) replaceTemplate(workload, template);
 
   const warnings = outcomes.flatMap((outcome) => about(outcome.workload, outcome.warnings));
   if (!inventory.workloads.some(isEnabled)) {
-    warnings.push(
-      `nothing was changed: no Deployment or StatefulSet has the label ${ENABLED_LABEL}: "true" on its pod template`,
-    );
+    warnings.push(`nothing was changed: no workload has the label ${ENABLED_LABEL}: "true" on its pod template`);
   }
   const texts = files.map((file) => ({
     format: file[0]?.document.format,

@@ -1,12 +1,14 @@
 import type { PodRecord } from '@tidegate/protocol';
 import {
-  controllerOf,
+  isExtraPod,
   missingSidecar,
   type Pod,
   podPortOf,
   portNumber,
   type Route,
   type Service,
+  selectsPod,
+  type Workload,
 } from '@tidegate/workload-rules';
 import type { EndpointPod } from '../routing/slices.ts';
 
@@ -15,15 +17,9 @@ const OWNER_NAME_LENGTH = 240;
 const PROBLEM_LENGTH = 200;
 const ORDINARY_WAITS = ['ContainerCreating', 'PodInitializing'];
 
-export const ownerKey = (kind: string | undefined, namespace: string | undefined, name: string): string =>
-  `${kind}/${namespace}/${name.slice(0, OWNER_NAME_LENGTH)}`;
-
-/** A Deployment names its ReplicaSets `NAME-HASH`, which spares us a watch on those. */
-export function ownerOf({ metadata }: Pod): { kind: string; name: string } | undefined {
-  const owner = controllerOf(metadata);
-  if (owner?.kind === 'ReplicaSet') return { kind: 'Deployment', name: owner.name.replace(/-[^-]+$/, '') };
-  return owner?.kind === 'StatefulSet' ? owner : undefined;
-}
+/** The group under which the pods of the owners with one name are kept. */
+export const ownerKey = (namespace: string | undefined, name: string): string =>
+  `${namespace}/${name.slice(0, OWNER_NAME_LENGTH)}`;
 
 export const isLive = ({ metadata, status }: Pod): boolean =>
   !metadata.deletionTimestamp && status?.phase !== 'Succeeded' && status?.phase !== 'Failed';
@@ -46,14 +42,17 @@ type Port = [name: string, number: number | undefined];
 const definedPorts = (entries: Port[]) =>
   Object.fromEntries(entries.filter((entry): entry is [string, number] => entry[1] !== undefined));
 
-export function podRecord(pod: Pod, routes: readonly Route[], needsSidecar: boolean): PodRecord {
+export function podRecord(pod: Pod, workload: Workload, routes: readonly Route[], needsSidecar: boolean): PodRecord {
   const problem = whyNotStarting(pod) ?? (needsSidecar ? missingSidecar(pod) : undefined);
+  // So the activator, like the Service, keeps a preview's pods from the requests for the active ones.
+  const served = routes.filter(({ service }) => selectsPod(service, pod, workload));
   return {
     name: pod.metadata.name,
     ready: isReady(pod),
     host: pod.status?.podIP ?? '',
-    ports: definedPorts(routes.map((route) => [route.name, podPortOf(pod, route)])),
+    ports: definedPorts(served.map((route) => [route.name, podPortOf(pod, route)])),
     problem: problem?.slice(0, PROBLEM_LENGTH) ?? '',
+    ...(isExtraPod(pod, workload) && { extra: true }),
   };
 }
 

@@ -7,6 +7,7 @@ import {
   isPodEnabled,
   type KubernetesObject,
   type Metadata,
+  ownerLabelsOf,
   type Pod,
   replicasManagersOf,
   sidecarContainerOf,
@@ -34,7 +35,7 @@ export function trimPod(pod: Pod): Pod {
   const waiting = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])].filter(
     ({ state }) => state?.waiting,
   );
-  const labels = isPodEnabled(pod) ? ENABLED : undefined;
+  const labels = { ...ownerLabelsOf(pod), ...(isPodEnabled(pod) && ENABLED) };
   const sidecar = sidecarContainerOf(pod);
   const trimContainer = (container: Container) => {
     const { name, args, ports, restartPolicy } = container;

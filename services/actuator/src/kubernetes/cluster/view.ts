@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { SECOND_MS } from '@tidegate/base';
 import {
   type Informer,
   type InformerOptions,
@@ -7,22 +8,29 @@ import {
   resources,
   startInformer,
 } from '@tidegate/kubernetes';
-import type { Log } from '@tidegate/runtime';
+import { briefly, type Log } from '@tidegate/runtime';
 import {
   type EndpointSlice,
-  isEnabled,
   type KubernetesObject,
+  ownerAmong,
+  ownerOf,
   type Pod,
   type Surroundings,
+  typeOf,
   type Workload,
+  type WorkloadKind,
 } from '@tidegate/workload-rules';
 import { serviceNameOf, workloadNameOf } from '../routing/slices.ts';
-import { ownerKey, ownerOf } from './pods.ts';
+import type { KindWatch } from './listed-kind.ts';
+import { ownerKey } from './pods.ts';
 import { trimObject, trimPod } from './trim.ts';
-import { idOf } from './workload.ts';
+import { watchWorkloads } from './workloads.ts';
 
 /** While a ConfigMap of this name is in the system namespace, no decision is applied. */
 export const PAUSE_NAME = 'tidegate-pause';
+
+/** Until a Rollout is seen, the Deployment that it refers to looks like a workload. But no kind may hold up the rest. */
+const KINDS_WAIT_MS = 15 * SECOND_MS;
 
 /** What a change in the cluster may bear on. */
 export type Change =
@@ -33,11 +41,15 @@ export type Change =
 
 export interface ClusterView {
   readonly loaded: Promise<unknown>;
-  /** Why some part of it may be out of date, if it may. */
+  /** Why some part of it may be out of date, if it may. Each listed kind has a problem of its own. */
   readonly problem: string | undefined;
   /** Set while the whole cluster is paused. */
   readonly pause: { reason: string | undefined } | undefined;
-  /** The Deployment and the StatefulSet of this name, labelled or not. */
+  readonly listedKinds: readonly KindWatch[];
+  watchOf(kind: WorkloadKind): KindWatch | undefined;
+  /** Whether every watch that bears on this workload is open. */
+  isCurrentFor(workload: Workload): boolean;
+  /** The workloads of this name, of any kind, labelled or not. */
   workloadsNamed(id: string): Workload[];
   /** Labelled workloads, and any that still has a slice of ours. */
   ids(): string[];
@@ -58,7 +70,12 @@ function sliceGroup(slice: EndpointSlice): string {
 }
 
 /** Every actuator keeps one, leader or not, so that a new leader can start at once. */
-export function startClusterView(client: KubernetesClient, systemNamespace: string, log: Log): ClusterView {
+export function startClusterView(
+  client: KubernetesClient,
+  systemNamespace: string,
+  kinds: readonly WorkloadKind[],
+  log: Log,
+): ClusterView {
   const listeners = new Set<(change: Change) => void>();
   const informers: Informer<unknown>[] = [];
   const surroundings = new Map<string, Surroundings>();
@@ -81,14 +98,18 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
       for (const object of [current, previous]) if (object) handle(object);
     };
 
+  function onNamespace(namespace: string): void {
+    surroundings.delete(namespace);
+    tell({ scope: 'namespace', namespace });
+  }
+
   /** Most changes are to a status, and must not have a whole namespace assessed again. */
   const whenDifferent =
     <T extends KubernetesObject>(essence: (object: T) => unknown) =>
     (current?: T, previous?: T) => {
       if (current && previous && isDeepStrictEqual(essence(current), essence(previous))) return;
       const { name = '', namespace = name } = (current ?? previous)?.metadata ?? {};
-      surroundings.delete(namespace);
-      tell({ scope: 'namespace', namespace });
+      onNamespace(namespace);
     };
 
   const onSpec = whenDifferent<KubernetesObject & { spec?: unknown }>(({ metadata, spec }) => [
@@ -98,12 +119,15 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
     spec,
   ]);
   const onPodLabels = whenDifferent<Workload>(({ spec }) => spec.template.metadata?.labels);
-  function onWorkload(current?: Workload, previous?: Workload): void {
-    onPodLabels(current, previous);
-    either((workload: Workload) => tell({ scope: 'workload', id: idOf(workload) }))(current, previous);
-  }
 
-  const scalable = [resources.deployments, resources.statefulSets].map((kind) => watch(kind, { onChange: onWorkload }));
+  const workloads = watchWorkloads({
+    client,
+    kinds,
+    log,
+    onWorkload: (id) => tell({ scope: 'workload', id }),
+    onNamespace,
+  });
+  informers.push(...workloads.informers);
   const daemonSets = watch(resources.daemonSets, { onChange: onPodLabels });
   const services = watch(resources.services, { onChange: onSpec });
   const autoscalers = watch(resources.horizontalPodAutoscalers, { onChange: onSpec });
@@ -114,9 +138,13 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
     trim: trimPod,
     groupOf(pod) {
       const owner = ownerOf(pod);
-      return owner && ownerKey(owner.kind, pod.metadata.namespace, owner.name);
+      return owner && ownerKey(pod.metadata.namespace, owner.name);
     },
-    onChange: either((pod: Pod) => tell({ scope: 'workload', id: `${pod.metadata.namespace}/${ownerOf(pod)?.name}` })),
+    onChange: either((pod: Pod) => {
+      const [{ namespace }, owner] = [pod.metadata, ownerOf(pod)];
+      const names = owner ? workloads.namesForPodsOf({ namespace, name: owner.name }) : [];
+      for (const name of names) tell({ scope: 'workload', id: `${namespace}/${name}` });
+    }),
   });
   const slices = watch(resources.endpointSlices, {
     groupOf: sliceGroup,
@@ -133,14 +161,34 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
 
   const gather = (namespace: string): Surroundings => ({
     services: services.inGroup(namespace),
-    workloads: [...scalable, daemonSets].flatMap((informer) => informer.inGroup(namespace)),
+    workloads: [...workloads.podOwnersIn(namespace), ...daemonSets.inGroup(namespace)],
     autoscalers: autoscalers.inGroup(namespace),
     networkPolicies: networkPolicies.inGroup(namespace),
     namespace: namespaces.get({ name: namespace }),
   });
 
+  function podsOf(workload: Workload): Pod[] {
+    const { metadata } = workload.custom?.child ?? workload;
+    const named = workloads.named(metadata);
+    return pods.inGroup(ownerKey(metadata.namespace, metadata.name)).filter((pod) => {
+      const owner = ownerOf(pod);
+      return owner && ownerAmong(named, owner)?.metadata.uid === metadata.uid;
+    });
+  }
+
+  const watchOf = (kind: WorkloadKind) => workloads.listed.find((each) => typeOf(each.kind) === typeOf(kind));
+
+  async function load(): Promise<void> {
+    await Promise.all(informers.map(({ loaded }) => loaded));
+    await briefly(Promise.all(workloads.listed.map(({ answered }) => answered)), KINDS_WAIT_MS);
+  }
+
   return {
-    loaded: Promise.all(informers.map(({ loaded }) => loaded)),
+    loaded: load(),
+    listedKinds: workloads.listed,
+    watchOf,
+    isCurrentFor: ({ custom }) =>
+      informers.every(({ isCurrent }) => isCurrent) && (!custom || !!watchOf(custom.kind)?.objects?.isCurrent),
     get problem() {
       return informers.find(({ problem }) => problem)?.problem;
     },
@@ -150,16 +198,16 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
     },
     workloadsNamed(id) {
       const [namespace, name = ''] = id.split('/');
-      return scalable.flatMap((informer) => informer.get({ namespace, name }) ?? []);
+      return workloads.named({ namespace, name }).filter((each) => each.custom || !workloads.isPart(each));
     },
     ids: () => [
-      ...scalable.flatMap((informer) => informer.all().filter(isEnabled).map(idOf)),
+      ...workloads.labelledIds(),
       ...slices.all().flatMap((slice) => {
         const name = workloadNameOf(slice);
         return name ? `${slice.metadata.namespace}/${name}` : [];
       }),
     ],
-    podsOf: ({ kind, metadata }) => pods.inGroup(ownerKey(kind, metadata.namespace, metadata.name)),
+    podsOf,
     surroundingsOf(namespace) {
       const found = surroundings.get(namespace) ?? gather(namespace);
       surroundings.set(namespace, found);
@@ -171,6 +219,6 @@ export function startClusterView(client: KubernetesClient, systemNamespace: stri
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
-    close: () => Promise.all(informers.map((informer) => informer.close())),
+    close: () => Promise.all([...informers, ...workloads.listed].map((each) => each.close())),
   };
 }

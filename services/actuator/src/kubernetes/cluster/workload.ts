@@ -1,4 +1,4 @@
-import { type CallOptions, type KubernetesClient, resources, scaleOf } from '@tidegate/kubernetes';
+import { type CallOptions, type KubernetesClient, type Resource, resources, scaleOf } from '@tidegate/kubernetes';
 import { isEnabled, type KubernetesObject, RELEASED_ANNOTATION, type Workload } from '@tidegate/workload-rules';
 
 /** `tidegate release` opts a workload out by an annotation, which restarts no pod. */
@@ -9,8 +9,8 @@ export const replicasOf = ({ spec }: Workload): number => spec.replicas ?? 1;
 
 export const idOf = ({ metadata }: KubernetesObject): string => `${metadata.namespace}/${metadata.name}`;
 
-export const resourceOf = ({ kind }: Workload) =>
-  kind === 'StatefulSet' ? resources.statefulSets : resources.deployments;
+export const resourceOf = ({ kind, custom }: Workload): Resource =>
+  custom?.kind ?? (kind === 'StatefulSet' ? resources.statefulSets : resources.deployments);
 
 /** A conflict where the workload has changed in any way since it was read. */
 export async function writeScale(client: KubernetesClient, workload: Workload, replicas: number, call?: CallOptions) {

@@ -28,6 +28,7 @@ export interface TroubleFacts {
 }
 
 const ALARMING_NOTICES = ['foreign-writer', 'foreign-endpoints', 'pods-refused', 'write-refused'];
+const ORDINARY_LIMITS = ['updating'];
 
 /** Holds that a constraint reports already, that the user asked for, or that follow every start. */
 const UNREMARKABLE: readonly DecisionRecord['reason'][] = ['blocked', 'invalid-policy', 'paused', 'short-history'];
@@ -51,7 +52,7 @@ function addConditions(troubles: Trouble[], decision: DecisionRecord): void {
 
 export function troublesOf({ constraints, pods, decision, whyLastPodStays }: TroubleFacts): Trouble[] {
   const troubles: Trouble[] = constraints
-    .filter(({ kind, code }) => kind !== 'NOTICE' || ALARMING_NOTICES.includes(code))
+    .filter(({ kind, code }) => (kind === 'NOTICE' ? ALARMING_NOTICES.includes(code) : !ORDINARY_LIMITS.includes(code)))
     .map(({ code, message }) => ({ code, message, afterMs: code === 'foreign-writer' ? 0 : SETTLING_MS }));
   const passing = (code: string, message: string) => troubles.push({ code, message, afterMs: PASSING_MS });
 

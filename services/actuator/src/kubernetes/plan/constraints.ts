@@ -27,6 +27,20 @@ export const RELEASED: Constraint = {
   message: 'It has opted out, and is being handed back to Kubernetes.',
 };
 
+/** Argo would take a version through its steps with no pod to judge, and leave the Services on the one before. */
+export const UPDATING: Constraint = {
+  kind: 'FLOOR',
+  code: 'updating',
+  message: 'One pod stays, because a new version is neither promoted nor withdrawn yet.',
+};
+
+export const PODS_NOT_FOUND: Constraint = {
+  kind: 'HOLD',
+  code: 'pods-not-found',
+  message:
+    'Its Services have ready pods, but none that it owns directly, through a ReplicaSet named after it, or through one Deployment or StatefulSet. Tidegate cannot scale a kind that keeps its pods in another way.',
+};
+
 export const handoverNotice = (windowMs: number): Constraint => ({
   kind: 'NOTICE',
   code: 'handover',

@@ -7,7 +7,7 @@ import type { WorkloadState } from '../state/state.ts';
 import type { LeaderMemory } from './memory.ts';
 
 /** All that a workload's plan is made from. */
-export interface Facts extends Pick<Observation, 'workload' | 'assessment' | 'pods' | 'services'> {
+export interface Facts extends Pick<Observation, 'workload' | 'assessment' | 'pods' | 'hasUnknownPods' | 'services'> {
   ourSlices: readonly EndpointSlice[];
   activators: readonly ActivatorStatus[];
   /** The activator port of each route that has one. */

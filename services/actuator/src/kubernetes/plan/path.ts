@@ -27,7 +27,7 @@ export function pathOf(facts: Facts, situation: Situation, isHandedBack: boolean
   const stoppingEndMs = (memory.sleptAtMs ?? -Infinity) + STOPPING_MS;
   const { writes, whyNotCovered } = planRouting({
     workloadName: workload.metadata.name,
-    services: isHandedBack ? [] : facts.services,
+    services: isHandedBack || facts.hasUnknownPods ? [] : facts.services,
     ourSlices: facts.ourSlices,
     activators: facts.activators,
     activatorPorts: facts.ports,

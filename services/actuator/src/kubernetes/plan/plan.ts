@@ -1,6 +1,7 @@
 import { count, SECOND_MS } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
 import type { RevisionRecord } from '@tidegate/protocol';
+import { formatKind } from '@tidegate/workload-rules';
 import { actionFor, afterWaits, type ScaleAction, type Situation, type Waits } from '../../action.ts';
 import { podRecord } from '../cluster/pods.ts';
 import { idOf, isOptedIn, replicasOf } from '../cluster/workload.ts';
@@ -47,7 +48,7 @@ function recordOf(facts: Facts, constraints: Constraint[], mayProxy: boolean, ha
     annotations,
     defaults,
     replicas: replicasOf(workload),
-    pods: pods.map((pod) => podRecord(pod, routes, needsSidecar)),
+    pods: pods.map((pod) => podRecord(pod, workload, routes, needsSidecar)),
     routes: Object.entries(ports).map(([name, activatorPort]) => ({ name, activatorPort })),
     routingControl: mayProxy ? routingControl : 'NEVER_PROXY',
     constraints,
@@ -121,6 +122,7 @@ export function planWorkload(facts: Facts): Plan {
     state: {
       id: idOf(workload),
       uid: record.uid,
+      kind: workload.custom && formatKind(workload.custom.kind),
       ports: facts.ports,
       sleptAtGeneration: sleptAtGeneration(facts, situation, scale?.replicas === 0),
       shadowed: handover.isShadowed || undefined,

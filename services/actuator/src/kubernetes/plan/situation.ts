@@ -2,7 +2,15 @@ import { constraintsOf } from '@tidegate/workload-rules';
 import { hasConstraint, isShadowed, type Situation } from '../../action.ts';
 import { isOptedIn, replicasOf } from '../cluster/workload.ts';
 import { ADOPTED_AT_ZERO } from '../state/state.ts';
-import { clusterPaused, podsBypassed, portsExhausted, RELEASED, STOPPED } from './constraints.ts';
+import {
+  clusterPaused,
+  PODS_NOT_FOUND,
+  podsBypassed,
+  portsExhausted,
+  RELEASED,
+  STOPPED,
+  UPDATING,
+} from './constraints.ts';
 import type { Facts } from './facts.ts';
 
 /** The facts as `actionFor` takes them: every constraint on the workload, and whose its zero is. */
@@ -15,6 +23,8 @@ export function situationOf(facts: Facts): Required<Situation> {
   const policy = isRefused ? undefined : assessment.policy;
   const constraints = constraintsOf(assessment.findings);
   if (!hasConstraint({ constraints }, 'HOLD')) constraints.push(...podsBypassed(facts));
+  if (facts.hasUnknownPods) constraints.push(PODS_NOT_FOUND);
+  if (workload.custom?.versions?.isUpdating) constraints.push(UPDATING);
   if (portless.length > 0) constraints.push(portsExhausted(portless));
 
   // Whoever labels a workload that is at zero wants requests to wake it, if they can.

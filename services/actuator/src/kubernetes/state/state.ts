@@ -16,6 +16,8 @@ export interface WorkloadState {
   /** `namespace/name`. */
   id: string;
   uid: string;
+  /** Its listed kind, as `--workload-kind` takes it. Absent for a Deployment or a StatefulSet. */
+  kind?: string;
   /** The activators' port for each route. */
   ports: Record<string, number>;
   /**

@@ -3,28 +3,18 @@ import { POLICY_PREFIX, scalingKeys } from '@tidegate/core/policy';
 import { isConflict, type KubernetesClient, resources } from '@tidegate/kubernetes';
 import { pause } from '@tidegate/runtime';
 import {
-  type EndpointSlice,
   hasSelector,
-  isEnabled,
   RELEASED_ANNOTATION,
   type Service,
   WORKLOAD_ANNOTATION,
   type Workload,
 } from '@tidegate/workload-rules';
-import { idOf, isOptedIn, replicasOf, resourceOf, writeScale } from './cluster/workload.ts';
-import { OUR_SLICES, readyEndpoints, SERVICE_LABEL, serviceNameOf, workloadNameOf } from './routing/slices.ts';
-import { readStates, STATE_NAME, type WorkloadState } from './state/state.ts';
+import { isOptedIn, replicasOf, resourceOf, writeScale } from '../cluster/workload.ts';
+import { OUR_SLICES, readyEndpoints, SERVICE_LABEL, serviceNameOf, workloadNameOf } from '../routing/slices.ts';
+import { type Managed, reread } from './managed.ts';
 
 const POLL_MS = 500;
 const MOST_CONFLICTS = 10;
-
-/** All that Tidegate has to do with one name. */
-export interface Managed {
-  id: string;
-  workloads: Workload[];
-  slices: EndpointSlice[];
-  state: WorkloadState | undefined;
-}
 
 export interface Outcome {
   namespace: string;
@@ -45,35 +35,6 @@ export interface ReleaseOptions {
   signal: AbortSignal;
 }
 
-/** @param namespace Without it, the whole cluster. */
-export async function findManaged(client: KubernetesClient, systemNamespace: string, namespace?: string) {
-  const [deployments, statefulSets, slices, saved] = await Promise.all([
-    client.list(resources.deployments, { namespace }),
-    client.list(resources.statefulSets, { namespace }),
-    client.list(resources.endpointSlices, { namespace, labelSelector: OUR_SLICES }),
-    // It may be gone with the rest of Tidegate, or be closed to this user. Every zero is then taken for ours.
-    client
-      .get(resources.configMaps, { namespace: systemNamespace, name: STATE_NAME })
-      .then((configMap) => readStates(configMap).states)
-      .catch((): WorkloadState[] => []),
-  ]);
-  const states = new Map(saved.map((state) => [state.id, state]));
-  const allManaged = new Map<string, Managed>();
-  function managedAs(id: string): Managed {
-    const found = allManaged.get(id) ?? { id, workloads: [], slices: [], state: states.get(id) };
-    allManaged.set(id, found);
-    return found;
-  }
-  for (const slice of slices) managedAs(`${slice.metadata.namespace}/${workloadNameOf(slice)}`).slices.push(slice);
-  for (const workload of [...deployments, ...statefulSets]) {
-    const id = idOf(workload);
-    // Its label may have been removed while no actuator ran.
-    const isHeld = states.has(id) ? states.get(id)?.uid === workload.metadata.uid : allManaged.get(id)?.slices.length;
-    if (isEnabled(workload) || isHeld) managedAs(id).workloads.push(workload);
-  }
-  return [...allManaged.values()].sort((a, b) => a.id.localeCompare(b.id));
-}
-
 /** Whether somebody chose its zero. Where nothing tells, it is taken for ours. */
 function isStopped(workload: Workload, { state, slices }: Managed): boolean {
   const annotations = { ...workload.spec.template.metadata?.annotations, ...workload.metadata.annotations };
@@ -86,7 +47,7 @@ function isStopped(workload: Workload, { state, slices }: Managed): boolean {
 /** A running actuator may be waking it at the same moment. */
 async function wake(client: KubernetesClient, workload: Workload): Promise<void> {
   for (let conflicts = 0; ; conflicts++) {
-    const current = await client.get(resourceOf(workload), workload.metadata);
+    const current = await reread(client, workload);
     if (!current || replicasOf(current) > 0) return;
     try {
       return await writeScale(client, current, 1);
@@ -99,9 +60,9 @@ async function wake(client: KubernetesClient, workload: Workload): Promise<void>
 /** The selector that makes Kubernetes fill a Service as we did. */
 function selectorFor({ kind, metadata, spec }: Workload, service: Service): Record<string, string> {
   const { matchLabels = {}, matchExpressions = [] } = spec.selector ?? {};
-  if (matchExpressions.length === 0) return matchLabels;
+  if (spec.selector && matchExpressions.length === 0) return matchLabels;
   throw new Error(
-    `${kind} ${metadata.name} selects its pods by expressions; give the Service ${service.metadata.name} a selector yourself`,
+    `${kind} ${metadata.name} does not select its pods by labels alone; give the Service ${service.metadata.name} a selector yourself`,
   );
 }
 
@@ -136,20 +97,22 @@ export async function release(managed: Managed, options: ReleaseOptions): Promis
         client.patch(resources.services, service.metadata, patch),
       );
     }
-    let current = workload;
+    let current: Workload | undefined = workload;
     if (isOptedIn(workload)) {
       const patch = { metadata: { annotations: { [RELEASED_ANNOTATION]: 'true' } } };
       await step('mark it as released', async () => {
-        current = await client.patch(resourceOf(workload), workload.metadata, patch);
+        await client.patch(resourceOf(workload), workload.metadata, patch);
+        current = await reread(client, workload);
       });
     }
+    if (!current) return false;
     if (replicasOf(current) > 0) return true;
     // Taken as it was listed: one that had pods then has just gone to zero by our doing.
     if (isStopped(workload, managed)) {
       steps.push('leave it at 0, where somebody else put it');
       return false;
     }
-    await step('scale it to 1', () => wake(client, current));
+    await step('scale it to 1', () => wake(client, workload));
     return true;
   }
 
@@ -169,6 +132,8 @@ export async function release(managed: Managed, options: ReleaseOptions): Promis
   }
 
   try {
+    if (workloads.length === 0)
+      steps.push('find no workload of this name; if it is of another kind, pass --workload-kind');
     let hasPods = false;
     for (const workload of workloads) hasPods = (await handBack(workload)) || hasPods;
     // Listed again, since an actuator may have written one before it saw the mark.

@@ -1,0 +1,2 @@
+export { findManaged } from './managed.ts';
+export { type Outcome, release } from './release.ts';
