@@ -15,13 +15,13 @@ import type { Signal } from './signal.ts';
 
 /** Under this share of silent pods, one broken sidecar does not freeze a large fleet. */
 const FEW_SILENT_SHARE = 0.1;
-
-/** All that owe a report. */
-const readyPodsOf = ({ readyReplicas, readyPods = [] }: Fleet) => Math.max(readyReplicas, readyPods.length);
 /** The latest finished second is shown as the current load for this long. */
 const CURRENT_SECONDS = 3;
 /** A request takes up to this long to pass through the ledger and the algorithm's step. A wake cannot wait for that. */
 const WAKING_MS = 5 * SECOND_MS;
+
+/** All that owe a report. */
+const readyPodsOf = ({ readyReplicas, readyPods = [] }: Fleet) => Math.max(readyReplicas, readyPods.length);
 
 function blindnessOf({ silentPods, silentActivators }: RollCall, fleet: Fleet): Blindness | undefined {
   if (silentActivators.length > 0) {
