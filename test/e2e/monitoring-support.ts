@@ -34,7 +34,13 @@ export async function metricsOfEveryService(): Promise<Metrics> {
   const certificate = { secret: { namespace: 'test', name: 'test' }, webhookConfiguration: 'test', hosts: ['test'] };
   const sidecar = { ports: [], revision: { namespace: 'shop', name: 'web' }, pod: 'web-1', settings: parsePolicy() };
 
-  registerKubernetesMetrics(metrics, { isLeader: no, isPaused: no, isViewCurrent: no, records: () => [] });
+  registerKubernetesMetrics(metrics, {
+    isLeader: no,
+    isPaused: no,
+    isViewCurrent: no,
+    listedKinds: () => [],
+    records: () => [],
+  });
   const services = await Promise.all([
     startAggregator({ nats: settings, id: 'a', log, metrics }),
     startActivator({ bus, id: 'a', host: address.host, log, metrics }),

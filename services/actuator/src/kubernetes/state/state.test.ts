@@ -1,5 +1,6 @@
 import { ApiError } from '@tidegate/kubernetes';
 import { quietLog } from '@tidegate/testing';
+import { workloadKind } from '@tidegate/workload-rules';
 import { describe, expect, it, vi } from 'vitest';
 import { assignPorts, portRange } from '../routing/ports.ts';
 import { readStates, stateKey } from './state.ts';
@@ -14,6 +15,17 @@ describe('the stored format', () => {
     expect(readStates({ data })).toEqual({
       states: [{ ...state('shop/web'), sleptAtGeneration: 4 }],
       unreadable: ['shop.cut', 'shop.other'],
+    });
+  });
+
+  it('reads version 1 with a listed kind, which it need not have', () => {
+    const entry = '{"id":"shop/web","uid":"uid","kind":"example.com/v1/Factory,plural=factories","ports":{}}';
+    const [{ kind }] = readStates({ data: { 'format-version': '1', 'shop.web': entry } }).states;
+    expect(workloadKind.read(kind)).toEqual({
+      apiVersion: 'example.com/v1',
+      kind: 'Factory',
+      plural: 'factories',
+      templatePath: ['spec', 'template'],
     });
   });
 
