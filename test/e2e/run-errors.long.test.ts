@@ -50,7 +50,7 @@ describe('tidegate run names the cause of', () => {
   it('a command that never listens, and keeps running', async () => {
     const run = await startRun(['--start-timeout', '1s', '--hold-timeout', '3s'], ['sleep', '300']);
     expect((await run.get()).status).toBe(504);
-    await run.waitFor(/error: app-1: the command is not listening on \$PORT \(\d+\) after 1s/);
+    await run.waitFor(/error: app-1: the command is not listening on \$PORT \(\d+\) after 1s.*raise --start-timeout/);
     expect((await run.stop()).code).toBe(0);
   });
 

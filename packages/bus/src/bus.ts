@@ -4,12 +4,14 @@ import type { NatsSettings } from './connection/settings.ts';
 import { type Decisions, decisionsOn } from './decisions/decisions.ts';
 import { type Registry, registryOn } from './registry/registry.ts';
 import { type Reporter, reporterOn } from './reports/reporter.ts';
+import { type Orders, ordersOn } from './runs/orders.ts';
 import { explain, shardOverview, storageProblem } from './shards/questions.ts';
 import { type TapEvent, tap } from './shards/tap.ts';
 
 export interface Bus extends Reporter {
   readonly registry: Registry;
   readonly decisions: Decisions;
+  readonly orders: Orders;
   shards(): Promise<ShardOverview>;
   /** Why some shard cannot store decisions, with the fix. Asking needs no JetStream. */
   storageProblem(): Promise<string | undefined>;
@@ -28,6 +30,7 @@ export function connectBus(settings: NatsSettings, options: LinkOptions): Bus {
   return Object.assign(reporterOn(link), {
     registry: registryOn(link),
     decisions: decisionsOn(link),
+    orders: ordersOn(link),
     shards: () => shardOverview(link),
     storageProblem: () => storageProblem(link),
     explain: (revision) => explain(link, revision),

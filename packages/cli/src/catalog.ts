@@ -13,6 +13,7 @@ export const catalog: Record<string, CatalogEntry[]> = {
   'On this machine': [
     entry('demo', 'Watch a sample app scale from zero and back', () => import('./commands/demo/index.ts')),
     entry('run', 'Scale copies of your own command', () => import('./commands/run.ts')),
+    entry('restart', "Replace a run's replicas, with no failed request", () => import('./commands/restart.ts')),
   ],
   'Look at a running system': [
     entry('status', "Each revision's latest decision", () => import('./commands/status.ts')),
@@ -39,7 +40,7 @@ export const catalog: Record<string, CatalogEntry[]> = {
     entry('release', 'Hand workloads back to Kubernetes', () => import('./commands/release.ts')),
   ],
   'Apply decisions yourself': [
-    entry('set', 'Register a revision, or change its policy', () => import('./commands/set.ts')),
+    entry('set', "Register a revision, or change its policy or a run's", () => import('./commands/set.ts')),
     entry('delete', 'Forget a revision', () => import('./commands/delete.ts')),
   ],
   Services: [

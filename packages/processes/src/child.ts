@@ -19,7 +19,7 @@ export interface Child {
    * SIGTERM to it and all that it started, and SIGKILL to whatever is left after `graceMs`.
    * Call it after `ended` as well, since what the command started may live on.
    */
-  stop(graceMs: number): Promise<void>;
+  stop(graceMs: number): Promise<'ended' | 'killed'>;
 }
 
 // The child tells the watchdog of itself before it becomes the command, so at no instant does it run unwatched.
@@ -44,7 +44,7 @@ export function startChild({ command, env, onLine }: ChildOptions): Child {
     });
   });
   const group = child.pid;
-  if (group === undefined) return { ended, stop: async () => {} };
+  if (group === undefined) return { ended, stop: async () => 'ended' };
   rememberGroup(group);
   for (const stream of [child.stdout, child.stderr]) if (stream) readLines(stream, onLine);
 
@@ -56,12 +56,14 @@ export function startChild({ command, env, onLine }: ChildOptions): Child {
     await Promise.race([ended, deadline]);
     // A shell or `npm start` may go at once while the program that it started is still finishing.
     while (!settled.signal.aborted && (await isGroupRunning(group))) await pause(POLL_MS, settled.signal);
+    const outcome = settled.signal.aborted ? 'killed' : 'ended';
     settled.abort();
     signalGroup(group, 'SIGKILL');
     await ended;
     forgetGroup(group);
+    return outcome;
   };
 
-  let stopping: Promise<void> | undefined;
+  let stopping: ReturnType<Child['stop']> | undefined;
   return { ended, stop: (graceMs) => (stopping ??= end(graceMs)) };
 }

@@ -20,6 +20,8 @@ export interface GatewayOptions extends AccessSettings {
   maxSubscribers?: number;
   /** A subscriber with more than this many decisions waiting for it is cut off. */
   maxLag?: number;
+  /** Only under `tidegate run`: its NATS, without credentials, so that `set` and `restart` can find it. */
+  runNats?: string[];
   /** Default: `dashboard/` beside the bundle. */
   dashboardFolder?: URL;
   log: Log;
@@ -71,7 +73,11 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   }
 
   try {
-    const httpServer = createHttpServer({ ...optionsFor(options.api, '--api'), dashboardFolder });
+    const httpServer = createHttpServer({
+      ...optionsFor(options.api, '--api'),
+      dashboardFolder,
+      runNats: options.runNats,
+    });
     // Loaded only when asked for, which spares `tidegate run` the time.
     const grpcServer =
       options.grpc && (await import('./grpc/server.ts')).createGrpcServer(optionsFor(options.grpc, '--grpc'));

@@ -2,7 +2,7 @@ import { readValue } from '@tidegate/base';
 import { natsFlags } from '@tidegate/bus';
 import { revisionId, revisionName } from '@tidegate/protocol';
 import { defineCommand, jsonFlag, print } from '@tidegate/runtime';
-import { withRegistry } from '../connection/with-registry.ts';
+import { withBus } from '../connection/with-bus.ts';
 import { ownerOf } from '../local/name-owner.ts';
 
 export const command = defineCommand({
@@ -20,7 +20,7 @@ export const command = defineCommand({
     const revision = readValue(revisionName, text, 'the revision');
     const id = revisionId(revision);
 
-    await withRegistry(flags, log, async (registry) => {
+    await withBus(flags, log, async ({ registry }) => {
       // A record that cannot be read is one that most needs deleting.
       const record = await registry.get(revision).catch(() => undefined);
       if (!(await registry.delete(revision)))

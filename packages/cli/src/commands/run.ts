@@ -1,4 +1,5 @@
 import { checkCommand } from '@tidegate/actuator/process';
+import { values } from '@tidegate/base';
 import { revisionName } from '@tidegate/protocol';
 import { allowedServer } from '@tidegate/queue-watcher';
 import { defineCommand, flag, whenAborted } from '@tidegate/runtime';
@@ -16,7 +17,8 @@ export const command = defineCommand({
     Nothing runs until the first request, which waits while a copy starts. Copies are added as soon as load needs
     them; --target says how many requests at a time fill one. They are removed as the average over --window falls,
     each after finishing its requests, and the last goes when a whole window has passed with no request.
-    Every decision is printed with its reason.
+    Every decision is printed with its reason. Meanwhile 'tidegate set' changes the policy, and 'tidegate restart'
+    replaces the copies.
 
     With --queue-uri, COMMAND is a worker: it gets no port, and copies follow the backlog of the queue.
 
@@ -35,6 +37,15 @@ export const command = defineCommand({
       'What the revision is called. A bare name is in default.',
     ),
     ...systemFlags,
+    readinessPath: flag.optional(
+      'readiness-path',
+      values.matching('PATH', /^\/[!-~]*$/, 'a path that starts with / and has no spaces, such as /ready'),
+      'A copy gets requests only while a GET of this answers with a status under 400.',
+      { whenUnset: 'a copy is ready once it listens' },
+    ),
+    stopTimeoutMs: flag.optional('stop-timeout', values.duration(), 'How long a copy has from SIGTERM to SIGKILL.', {
+      whenUnset: '10s, or drain-timeout for a worker',
+    }),
     allow: flag.repeated(
       'allow',
       allowedServer,

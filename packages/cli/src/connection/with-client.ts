@@ -1,6 +1,8 @@
+import { json } from 'node:stream/consumers';
 import { InputError, type ValueType, values } from '@tidegate/base';
 import { connectBus, natsSecurityFlags, natsUrls } from '@tidegate/bus';
 import { type Client, createClient, GatewayError } from '@tidegate/client';
+import { createTransport } from '@tidegate/client/transport';
 import { type FlagValues, flag, type Log } from '@tidegate/runtime';
 import { createDirectClient } from './direct-client.ts';
 
@@ -26,6 +28,13 @@ export const sourceFlags = {
   ...natsSecurityFlags,
 };
 
+/** For commands that change something. The gateway is read-only, so they ask it only where a run's NATS is. */
+export const writerFlags = {
+  ...sourceFlags,
+  gateway: { ...sourceFlags.gateway, help: "Find a run's NATS through its --api." },
+  nats: { ...sourceFlags.nats, help: 'The NATS server, or several of one cluster with commas between.' },
+};
+
 type SourceSettings = FlagValues<typeof sourceFlags>;
 
 function withAdvice(error: unknown, { gateway, token }: SourceSettings): unknown {
@@ -36,10 +45,26 @@ function withAdvice(error: unknown, { gateway, token }: SourceSettings): unknown
   return error;
 }
 
+const isGatewayTyped = ({ gateway }: SourceSettings, { TIDEGATE_GATEWAY = '' } = process.env) =>
+  gateway !== undefined && gateway !== gatewayUrl.read(TIDEGATE_GATEWAY.trim());
+
 /** Where both are named, the command line wins over the environment, and otherwise the gateway. */
-function prefersNats({ gateway, nats }: SourceSettings, { TIDEGATE_GATEWAY = '', TIDEGATE_NATS = '' } = process.env) {
-  const isNatsTyped = String(nats) !== String(natsUrls.read(TIDEGATE_NATS.trim()));
-  return gateway === undefined || (isNatsTyped && gateway === gatewayUrl.read(TIDEGATE_GATEWAY.trim()));
+function prefersNats(flags: SourceSettings, { TIDEGATE_NATS = '' } = process.env) {
+  const isNatsTyped = String(flags.nats) !== String(natsUrls.read(TIDEGATE_NATS.trim()));
+  return flags.gateway === undefined || (isNatsTyped && !isGatewayTyped(flags));
+}
+
+/** The NATS that the flags name, or else that of the run whose gateway they name. */
+export async function findNats(flags: SourceSettings, signal: AbortSignal): Promise<string[]> {
+  if (flags.nats && !isGatewayTyped(flags)) return flags.nats;
+  const { gateway: url = DEFAULT_GATEWAY, token } = flags;
+  try {
+    const reply = createTransport({ url, token })('internal/run', {}, 'application/json', signal);
+    return ((await json(reply)) as { nats: string[] }).nats;
+  } catch (error) {
+    if (!(error instanceof GatewayError && error.code === 'not-found')) throw withAdvice(error, flags);
+    throw new InputError(`the gateway at ${url} is not that of a 'tidegate run' which takes changes; give --nats`);
+  }
 }
 
 /** Runs `use` with a client of the gateway or of NATS, whichever the flags name. */

@@ -24,7 +24,7 @@ export const systemFlags = {
     'start-timeout',
     values.duration({ minMs: SECOND_MS }),
     '60s',
-    'A replica that does not listen on $PORT within this is stopped and started again.',
+    'A replica that is not ready within this is stopped and started again.',
   ),
   nats: flag.optional('nats', natsUrls, 'A NATS server with JetStream, or several with commas between.', {
     whenUnset: 'a private one on a free loopback port',

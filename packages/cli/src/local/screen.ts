@@ -21,8 +21,6 @@ const REASON_SETTLES_MS = 2 * SECOND_MS;
 
 const widthOfScreen = () => Math.min(process.stdout.columns || 100, 120) - 1;
 
-const withoutCredentials = (url: string) => url.replace(/\/\/.*@/, '//');
-
 function style(format: Parameters<typeof styleText>[0], text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(format, text) : text;
 }
@@ -31,7 +29,7 @@ function style(format: Parameters<typeof styleText>[0], text: string): string {
 export function jsonScreen(log: Log): Screen {
   return {
     addresses({ app, api, natsUrls }) {
-      log.info({ url: natsUrls.map(withoutCredentials).join(',') }, 'using NATS');
+      log.info({ url: natsUrls.join(',') }, 'using NATS');
       logListening(log, 'api', api);
       if (app) logListening(log, 'app', app);
     },
@@ -86,7 +84,7 @@ export function textScreen(): Screen {
       const rows = {
         ...(app ? { App: `http://${formatAddress(app)}` } : { Queue: policy.queueUri }),
         Dashboard: dashboardUrl,
-        NATS: natsUrls.map(withoutCredentials).join(','),
+        NATS: natsUrls.join(','),
         'Ask why': `tidegate explain ${revisionId(revision)}${elsewhere}`,
       };
       const lines = Object.entries(rows).map(([label, text]) => `  ${style('dim', label.padEnd(11))}${text}`);

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { type Activator, startActivator } from '@tidegate/activator';
-import { createProcessBackend, startActuator } from '@tidegate/actuator/process';
+import { createProcessBackend, type ProcessBackend, startActuator } from '@tidegate/actuator/process';
 import { startAggregator } from '@tidegate/aggregator';
 import { InputError, messageOf } from '@tidegate/base';
 import { type Bus, connectBus, type NatsSettings } from '@tidegate/bus';
@@ -13,6 +13,7 @@ import { type Address, type Log, Metrics } from '@tidegate/runtime';
 import { LOCAL_DEFAULTS } from './defaults.ts';
 import { type SystemFlags, USUAL_API_ADDRESS, USUAL_APP_ADDRESS } from './flags.ts';
 import { newRunUid, requireFreeName } from './name-owner.ts';
+import { answerOrder } from './orders.ts';
 import { quietly } from './quiet-log.ts';
 import { createRecordFeed } from './record-feed.ts';
 
@@ -22,7 +23,7 @@ export interface SystemOptions {
   command: readonly string[];
   /** The queue's server, with its credentials. Default: the one that `queue-uri` names, with none. */
   allow?: readonly string[];
-  flags: SystemFlags;
+  flags: SystemFlags & { readinessPath?: string; stopTimeoutMs?: number };
   log: Log;
   signal: AbortSignal;
 }
@@ -30,11 +31,13 @@ export interface SystemOptions {
 /** All of Tidegate for one revision. Only nats-server, the replicas and their sidecars are separate processes. */
 export interface LocalSystem {
   bus: Bus;
+  /** As it was at the start. */
   policy: Policy;
   /** Where clients reach the app. Queue workers have no such address. */
   app?: Address;
   api: Address;
   dashboardUrl: string;
+  /** Without credentials. */
   natsUrls: string[];
   close(): Promise<void>;
 }
@@ -62,8 +65,9 @@ function checkCombination({ flags, allow }: SystemOptions, policy: Policy): void
   if (flags.aggregators === 0 && !flags.nats)
     throw new InputError('--aggregators 0 needs --nats, or nothing would decide');
   if (flags.natsReplicas > 1 && !flags.nats) throw new InputError('--nats-replicas needs --nats, to name a cluster');
-  if (flags.listen && policy.queueUri)
-    throw new InputError('--listen does not go with --queue-uri: workers take no requests');
+  const forServers = flags.listen ? '--listen' : flags.readinessPath && '--readiness-path';
+  if (forServers && policy.queueUri)
+    throw new InputError(`${forServers} does not go with --queue-uri: workers take no requests`);
 }
 
 export async function startLocalSystem(options: SystemOptions): Promise<LocalSystem> {
@@ -82,16 +86,18 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
   // Ids must differ among all who share a NATS.
   const idOf = (role: string) => (flags.nats ? `${role}-${uid.slice(-8)}` : role);
   let activator: Activator | undefined;
+  let running: ProcessBackend | undefined;
 
   async function close(): Promise<void> {
     const warn = (error: unknown) => log.warn(`while stopping: ${messageOf(error)}`);
     // Requests end first, while there are replicas to answer them. The rest goes in reverse order, and NATS last.
-    await activator?.close(policy.drainTimeoutMs).catch(warn);
+    await activator?.close((running?.policy ?? policy).drainTimeoutMs).catch(warn);
     for (const part of parts) await part.close().catch(warn);
   }
 
   try {
     const nats: NatsSettings = { ...flags, nats: flags.nats ?? [keep(await startNatsServer({ log, signal })).url] };
+    const natsUrls = nats.nats.map((url) => url.replace(/\/\/.*@/, '//'));
     const bus = keep(connectBus(nats, { name: 'tidegate-run', log: service('bus').log }));
     try {
       await bus.whenConnected();
@@ -104,7 +110,7 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
 
     const gateway = keep(
       await onAddress(flags.api, USUAL_API_ADDRESS, (api) =>
-        startGateway({ ...flags, bus, api, ...service('gateway') }),
+        startGateway({ ...flags, bus, api, runNats: natsUrls, ...service('gateway') }),
       ),
     );
 
@@ -142,6 +148,8 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
       defaults: LOCAL_DEFAULTS,
       command,
       startTimeoutMs: flags.startTimeoutMs,
+      stopTimeoutMs: flags.stopTimeoutMs,
+      readinessPath: flags.readinessPath,
       sidecarScript: fileURLToPath(new URL('./queue-proxy.js', import.meta.url)),
       nats,
       activatorPort: activator?.address?.port,
@@ -149,6 +157,8 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
       log,
     });
     keep(await startActuator({ bus, backend, filter: revision, ...service('actuator') }));
+    running = backend;
+    bus.orders.serve(revision, (order) => answerOrder(backend, order));
 
     return {
       bus,
@@ -156,7 +166,7 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
       app: activator?.address,
       api: gateway.api,
       dashboardUrl: gateway.url,
-      natsUrls: nats.nats,
+      natsUrls,
       close,
     };
   } catch (error) {

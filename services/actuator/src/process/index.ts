@@ -4,3 +4,4 @@ export type * from '../backend.ts';
 export { checkCommand } from './command.ts';
 export { ROUTE } from './instance.ts';
 export * from './process-backend.ts';
+export type { RolloutProgress } from './rollout.ts';

@@ -1,3 +1,4 @@
+import type { Policy } from '@tidegate/core';
 import type { PodRecord } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 
@@ -16,6 +17,8 @@ export interface Instance {
 
 export interface LaunchContext {
   name: string;
+  /** As it is at the launch. An instance keeps it. */
+  policy: Policy;
   log: Log;
   /** Each line that the user's command prints. */
   onLine(line: string): void;

@@ -8,7 +8,7 @@ import { removalOrder } from './removal-order.ts';
 const revision = { namespace: 'default', name: 'job' };
 const WORKER = 'trap "echo stopping; exit" TERM; echo "started port=$PORT"; while :; do sleep 0.05; done';
 
-async function start({ script = WORKER, keys = {}, flushed = async () => {} } = {}) {
+async function start({ script = WORKER, keys = {}, flushed = async () => {}, stopTimeoutMs } = {}) {
   const policy = { 'queue-uri': 'beanstalk://127.0.0.1:1/jobs', 'target-messages-per-worker': '1', ...keys };
   const [lines, records] = [[], []];
   const say = (line) => lines.push(line);
@@ -18,7 +18,8 @@ async function start({ script = WORKER, keys = {}, flushed = async () => {} } = 
     annotations: Object.fromEntries(Object.entries(policy).map(([key, text]) => [`tidegate.dev/${key}`, text])),
     defaults: {},
     command: ['sh', '-c', script],
-    log: { ...quietLog, info: say, error: say },
+    stopTimeoutMs,
+    log: { ...quietLog, info: say, warn: say, error: say },
   });
   const registry = { set: (record) => records.push(record), delete: () => records.push('deleted'), flushed };
   await backend.start({ registry, scaled: () => {} });
@@ -106,6 +107,67 @@ describe('the process backend', () => {
     expect(records.flatMap(({ pods }) => pods)).toContainEqual(
       expect.objectContaining({ ready: false, problem: 'the command exited with code 7' }),
     );
+  });
+
+  it('kills a command that outlasts the stop timeout, and names the flag', async () => {
+    const script = 'trap "" TERM; echo started; while :; do sleep 0.05; done';
+    const { decide, printed } = await start({ script, stopTimeoutMs: 100 });
+    decide(0, 1);
+    await printed(/started/);
+    decide(1, 0);
+    await printed(/job-1: the command was still running 100ms after SIGTERM, and was killed.*--stop-timeout/);
+  });
+});
+
+describe('a restart', () => {
+  const finished = (backend) => eventually('it has finished', () => !backend.rollout.isUnderWay && backend.rollout);
+
+  it('does not replace what a scale-down has removed meanwhile', async () => {
+    const { backend, decide, names, printed } = await start();
+    decide(0, 3);
+    backend.restart();
+    decide(3, 1);
+    expect(await finished(backend)).toEqual({ replaced: 1, left: 0, isUnderWay: false });
+    expect(names()).toEqual(['job-4']);
+    await printed(/job-1 \| stopping/);
+  });
+
+  it('leaves a revision at zero that went there meanwhile', async () => {
+    const { backend, decide, names, printed } = await start();
+    decide(0, 1);
+    backend.restart();
+    decide(1, 0);
+    expect(await finished(backend)).toMatchObject({ replaced: 0, left: 0 });
+    expect(names()).toEqual([]);
+    await printed(/job-2 \| stopping/);
+  });
+
+  it('that is asked for again keeps nothing that was started before', async () => {
+    const { backend, decide, names, printed } = await start();
+    decide(0, 1);
+    backend.restart();
+    await printed(/job-2 \| started/);
+    backend.restart();
+    await finished(backend);
+    expect(names()).toEqual(['job-3']);
+  });
+
+  it('stops at a worker that starts and then exits', async () => {
+    const { backend, decide, names } = await start({ script: `[ $TIDEGATE_REPLICA = job-3 ] && exit 7; ${WORKER}` });
+    decide(0, 2);
+    backend.restart();
+    const problem = 'job-3 did not become ready: the command exited with code 7';
+    expect(await finished(backend)).toEqual({ replaced: 0, left: 2, isUnderWay: false, problem });
+    expect(names()).toEqual(['job-1', 'job-2']);
+  });
+
+  it('leaves nothing running when the run ends in the middle of it', async () => {
+    const { backend, decide, printed } = await start();
+    decide(0, 1);
+    backend.restart();
+    await printed(/started/, 2);
+    await backend.close();
+    await printed(/stopping/, 2);
   });
 });
 

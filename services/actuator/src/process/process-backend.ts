@@ -1,35 +1,41 @@
-import { SECOND_MS } from '@tidegate/base';
-import type { NatsSettings } from '@tidegate/bus';
+import { isDeepStrictEqual } from 'node:util';
+import { InputError, SECOND_MS } from '@tidegate/base';
 import { type Annotations, createScaler, type Policy, parsePolicy } from '@tidegate/core';
-import { type RevisionName, type RevisionRecord, revisionId, revisionRecord } from '@tidegate/protocol';
+import { type RevisionRecord, revisionId, revisionRecord } from '@tidegate/protocol';
 import { briefly, type Log } from '@tidegate/runtime';
 import { actionFor } from '../action.ts';
 import type { Backend, BackendContext, Delivery } from '../backend.ts';
 import { ROUTE } from './instance.ts';
 import { removalOrder } from './removal-order.ts';
 import { type Replica, startReplica } from './replica.ts';
-import { serverLaunch } from './server.ts';
+import { Rollout, type RolloutProgress } from './rollout.ts';
+import { type ServerSettings, serverLaunch } from './server.ts';
+import { sidecarKeysOf } from './sidecar.ts';
 import { workerLaunch } from './worker.ts';
 
 /** With NATS away a write never completes, and stopping must not wait for it. */
 const REGISTRY_WAIT_MS = 2 * SECOND_MS;
 
-export interface ProcessBackendOptions {
-  revision: RevisionName;
+export interface ProcessBackendOptions extends ServerSettings {
   uid: string;
   annotations: Annotations;
   defaults: Annotations;
-  command: readonly string[];
-  startTimeoutMs: number;
-  /** The path of the bundled `queue-proxy.js`. */
-  sidecarScript: string;
-  /** For the sidecars. */
-  nats: NatsSettings;
   /** Where the activator listens. A queue revision has none. */
   activatorPort?: number;
   /** Each new record, before it goes to the registry. */
   onRecord?(record: RevisionRecord): void;
   log: Log;
+}
+
+export interface ProcessBackend extends Backend {
+  readonly annotations: Annotations;
+  readonly policy: Policy;
+  readonly replicas: number;
+  readonly rollout: RolloutProgress;
+  /** Replicas that were started with settings which change are replaced. @throws InputError */
+  changePolicy(annotations: Annotations): void;
+  /** Begins to replace every replica. */
+  restart(): void;
 }
 
 /**
@@ -42,10 +48,14 @@ function startingReplicas(policy: Policy): number {
 }
 
 /** Scales one revision as copies of a command on this machine. */
-export function createProcessBackend(options: ProcessBackendOptions): Backend {
-  const { revision, uid, annotations, defaults, activatorPort, onRecord, log } = options;
-  const policy = parsePolicy(annotations, { defaults });
-  const launch = (policy.queueUri === undefined ? serverLaunch : workerLaunch)({ ...options, policy });
+export function createProcessBackend(options: ProcessBackendOptions): ProcessBackend {
+  const { revision, uid, defaults, activatorPort, onRecord, log } = options;
+  let { annotations } = options;
+  let policy = parsePolicy(annotations, { defaults });
+  const isWorker = policy.queueUri !== undefined;
+  const launch = (isWorker ? workerLaunch : serverLaunch)(options);
+  /** What an instance takes from the policy when it starts. */
+  const fixedAtLaunch = (given: Policy) => (isWorker ? given.drainTimeoutMs : sidecarKeysOf(given).sort());
 
   /** Oldest first, without those being stopped. */
   let replicas: Replica[] = [];
@@ -73,32 +83,81 @@ export function createProcessBackend(options: ProcessBackendOptions): Backend {
   }
 
   /** They are out of the record already. Once that is known, nothing sends them requests or misses their reports. */
-  function retire(leaving: Replica[]): void {
+  function retire(leaving: Replica[]): Promise<void> {
     const retirement = briefly(context?.registry.flushed(), REGISTRY_WAIT_MS).then(async () => {
       await Promise.all(leaving.map((replica) => replica.stop()));
       retirements.delete(retirement);
     });
     retirements.add(retirement);
+    return retirement;
   }
+
+  const startAnother = () =>
+    startReplica({ name: `${revision.name}-${++started}`, launch, policy: () => policy, log, onChange: publish });
+
+  const rollout = new Rollout({
+    replicas: () => replicas,
+    startSpare: startAnother,
+    swap(former, spare) {
+      replicas = [...replicas.filter((replica) => replica !== former), spare];
+      publish();
+      return retire([former]);
+    },
+    log,
+  });
 
   function scaleTo(wanted: number, delivery?: Delivery): void {
     const before = replicas.length;
     const leaving = removalOrder(replicas, delivery?.decision.pods ?? []).slice(0, Math.max(0, before - wanted));
     replicas = replicas.filter((replica) => !leaving.includes(replica));
-    while (replicas.length < wanted) {
-      replicas.push(startReplica({ name: `${revision.name}-${++started}`, launch, log, onChange: publish }));
-    }
+    while (replicas.length < wanted) replicas.push(startAnother());
     publish();
-    if (leaving.length > 0) retire(leaving);
+    if (leaving.length > 0) void retire(leaving);
     if (wanted !== before) context?.scaled(revision, before, wanted);
   }
 
+  /** Without waiting for a decision, which paused-replicas does not need. */
+  function obeyPolicy(present: number): void {
+    const next = actionFor({ replicas: present, policy, delivery: undefined });
+    scaleTo(next.action === 'scale' ? next.replicas : present);
+  }
+
+  function requireRunning(): void {
+    if (!context) throw new Error('the run is stopping');
+  }
+
   return {
+    get annotations() {
+      return annotations;
+    },
+    get policy() {
+      return policy;
+    },
+    get replicas() {
+      return replicas.length;
+    },
+    get rollout() {
+      return rollout.progress;
+    },
+
     async start(given) {
       context = given;
-      const initial = startingReplicas(policy);
-      const next = actionFor({ replicas: initial, policy, delivery: undefined });
-      scaleTo(next.action === 'scale' ? next.replicas : initial);
+      obeyPolicy(startingReplicas(policy));
+    },
+
+    changePolicy(changed) {
+      requireRunning();
+      const [before, after] = [policy, parsePolicy(changed, { defaults })];
+      if (after.queueUri !== before.queueUri)
+        throw new InputError('a run keeps its queue-uri; start a new one instead');
+      [annotations, policy] = [changed, after];
+      if (!isDeepStrictEqual(fixedAtLaunch(before), fixedAtLaunch(after))) rollout.begin();
+      obeyPolicy(replicas.length);
+    },
+
+    restart() {
+      requireRunning();
+      rollout.begin();
     },
 
     deliver(delivery) {
@@ -111,9 +170,9 @@ export function createProcessBackend(options: ProcessBackendOptions): Backend {
       const leaving = replicas;
       replicas = [];
       context?.registry.delete(revision);
-      retire(leaving);
+      void retire(leaving);
       context = undefined;
-      await Promise.all(retirements);
+      await Promise.all([...retirements, rollout.close()]);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { formatDuration, messageOf, SECOND_MS } from '@tidegate/base';
+import type { Policy } from '@tidegate/core';
 import type { PodRecord } from '@tidegate/protocol';
 import { backoffMs, type Log, pause, whenAborted } from '@tidegate/runtime';
 import type { Instance, Launch } from './instance.ts';
@@ -10,6 +11,8 @@ const HEALTHY_AFTER_MS = 10 * SECOND_MS;
 
 export interface Replica {
   readonly pod: PodRecord;
+  /** Why its first instance ended, once it has. */
+  readonly firstFailure: string | undefined;
   /** Drains it, then ends its processes. */
   stop(): Promise<void>;
 }
@@ -17,15 +20,18 @@ export interface Replica {
 export interface ReplicaOptions {
   name: string;
   launch: Launch;
+  /** Asked at each launch. */
+  policy(): Policy;
   log: Log;
   /** Its `pod` is different. */
   onChange(): void;
 }
 
 /** Keeps one copy of the command running, under one name, until it is stopped. */
-export function startReplica({ name, launch, log, onChange }: ReplicaOptions): Replica {
+export function startReplica({ name, launch, policy, log, onChange }: ReplicaOptions): Replica {
   const unready = (problem: string): PodRecord => ({ name, ready: false, host: '', ports: {}, problem });
   let pod = unready('');
+  let firstFailure: string | undefined;
   const stop = new AbortController();
   const stopped = whenAborted(stop.signal);
 
@@ -42,6 +48,7 @@ export function startReplica({ name, launch, log, onChange }: ReplicaOptions): R
     try {
       const instance = await launch({
         name,
+        policy: policy(),
         log,
         onLine: (line) => log.info(`${name} | ${stripVTControlCharacters(line).replaceAll('\t', '    ')}`),
         ready(endpoint) {
@@ -71,6 +78,7 @@ export function startReplica({ name, launch, log, onChange }: ReplicaOptions): R
       const { instance, failure, readyForMs } = await live();
       if (failure === undefined) return instance?.stop();
 
+      firstFailure ??= failure;
       failures = readyForMs >= HEALTHY_AFTER_MS ? 1 : failures + 1;
       const delayMs = backoffMs(failures, RESTART_BACKOFF);
       log.error(`${name}: ${failure}; starting it again in ${formatDuration(delayMs)}`);
@@ -84,6 +92,9 @@ export function startReplica({ name, launch, log, onChange }: ReplicaOptions): R
   return {
     get pod() {
       return pod;
+    },
+    get firstFailure() {
+      return firstFailure;
     },
     stop() {
       stop.abort();

@@ -10,7 +10,6 @@ export interface SidecarSettings {
   sidecarScript: string;
   nats: NatsSettings;
   revision: RevisionName;
-  policy: Policy;
 }
 
 export interface Sidecar extends Child {
@@ -21,6 +20,10 @@ export interface Sidecar extends Child {
 const SIDECAR_KEYS = Object.values<PolicyKey>(trafficKeys)
   .filter(({ placement }) => placement === 'template')
   .map(({ name }) => name);
+
+/** What a sidecar is told of the policy when it starts, as pairs of key and text. */
+export const sidecarKeysOf = ({ settings }: Policy): string[][] =>
+  settings.filter(({ key }) => SIDECAR_KEYS.includes(key)).map(({ key, text }) => [key, text]);
 
 /** How to reach NATS goes here, since any user can read a command line. */
 function environment(nats: NatsSettings): NodeJS.ProcessEnv {
@@ -43,8 +46,8 @@ function parseLogLine(line: string): Record<string, unknown> {
 }
 
 export function startSidecar(
-  { sidecarScript, nats, revision, policy }: SidecarSettings,
-  { name, upstream, log }: { name: string; upstream: Address; log: Log },
+  { sidecarScript, nats, revision }: SidecarSettings,
+  { name, policy, upstream, log }: { name: string; policy: Policy; upstream: Address; log: Log },
 ): Sidecar {
   const flags = [
     ['listen', '127.0.0.1:0'],
@@ -53,7 +56,7 @@ export function startSidecar(
     ['revision', revisionId(revision)],
     ['pod', name],
     ['log-format', 'json'],
-    ...policy.settings.filter(({ key }) => SIDECAR_KEYS.includes(key)).map(({ key, text }) => [key, text]),
+    ...sidecarKeysOf(policy),
   ].map(([flag, text]) => `--${flag}=${text}`);
 
   let onListening: (bound: Address) => void;

@@ -48,11 +48,12 @@ function readWatch(url: URL, request: IncomingMessage): WatchRequest & { progres
   };
 }
 
-export function createHttpServer(options: ServerOptions & { dashboardFolder: URL }): Server {
-  const { service, access, metrics, keyPair } = options;
+export function createHttpServer(options: ServerOptions & { dashboardFolder: URL; runNats?: string[] }): Server {
+  const { service, access, metrics, keyPair, runNats } = options;
   const dashboard = loadDashboard(options.dashboardFolder);
 
-  function answer(url: URL): Promise<object> {
+  async function answer(url: URL): Promise<object> {
+    if (runNats && url.pathname === '/internal/run') return { nats: runNats };
     if (url.pathname === '/v1/revisions') {
       const { pageSize = '0', ...query } = readQuery(url, ['namespace', 'pageSize', 'pageToken']);
       return service.listRevisions({ ...query, pageSize: readValue(values.integer(0), pageSize, 'pageSize') });
