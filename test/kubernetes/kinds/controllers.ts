@@ -60,7 +60,8 @@ async function runRollout(api: Api, rollout: Resource): Promise<void> {
   const { replicas = 1, strategy, workloadRef } = spec;
   const { template } = workloadRef ? (await api.get('Deployment', namespace, workloadRef.name)).spec : spec;
   const current = createHash('sha256').update(JSON.stringify(template)).digest('hex').slice(0, 8);
-  const waits = status.stableRS && metadata.annotations?.[PROMOTED] !== current && !strategy.canary?.skipsSteps;
+  const pauses = strategy.canary?.steps || strategy.blueGreen?.autoPromotionEnabled === false;
+  const waits = pauses && status.stableRS && metadata.annotations?.[PROMOTED] !== current;
   const stable = waits ? status.stableRS : current;
 
   const canaries = strategy.canary && stable !== current ? Math.ceil(replicas / 2) : 0;

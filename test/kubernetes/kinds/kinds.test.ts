@@ -120,7 +120,7 @@ describe.concurrent('a Rollout', () => {
     const web = await newWorkload('canary', KINDS.rollout);
     await web.apply(service('web'));
     const keys = { 'min-scale': '2', 'max-scale': '4', target: '2' };
-    await web.create(rolloutSpec({ canary: {} }, 2), keys);
+    await web.create(rolloutSpec({ canary: { steps: [{ setWeight: 50 }, { pause: {} }] } }, 2), keys);
     await web.untilReady(2);
     await web.patch(NEW_VERSION);
     const versionsIn = (pods) => new Set(pods.map(({ metadata }) => metadata.labels[VERSION])).size;
@@ -154,7 +154,9 @@ describe.concurrent('a Rollout', () => {
   test("keeps a blue-green's preview out of its capacity and of the active Service's route", async () => {
     const web = await newWorkload('blue-green', KINDS.rollout);
     await web.apply(service('web'), service('preview', { selector: { app: 'web' } }));
-    await web.create(rolloutSpec({ blueGreen: { activeService: 'web', previewService: 'preview' } }));
+    await web.create(
+      rolloutSpec({ blueGreen: { activeService: 'web', previewService: 'preview', autoPromotionEnabled: false } }),
+    );
     await web.untilAsleep();
 
     await web.patch(NEW_VERSION);
@@ -180,7 +182,7 @@ describe.concurrent('a Rollout', () => {
   test('wakes though its Service still selects a version that has been replaced', async () => {
     const web = await newWorkload('behind', KINDS.rollout);
     await web.apply(service('web'));
-    await web.create(rolloutSpec({ canary: { stableService: 'web', skipsSteps: true } }));
+    await web.create(rolloutSpec({ canary: { stableService: 'web' } }));
     await web.untilAsleep();
     const { stableRS: former } = (await web.get()).status;
     await web.patch(NEW_VERSION);

@@ -34,6 +34,8 @@ const CATEGORIES: Record<string, Category> = {
   'monitoring.coreos.com/ServiceMonitor': 'monitors',
   'monitoring.coreos.com/PodMonitor': 'monitors',
   'route.openshift.io/Route': 'openShiftRoutes',
+  // Older manifests have no group here, and oc still takes them.
+  '/Route': 'openShiftRoutes',
   'networking.k8s.io/Ingress': 'ingresses',
   'cloud.google.com/BackendConfig': 'backendConfigs',
 };
@@ -74,9 +76,9 @@ export function describeEntry({ place, object: { kind, metadata } }: Entry): str
 }
 
 /** A slip in `apiVersion` or `kind` must not make a workload, or its Service, count as some other kind. */
-function checkType(entry: Entry): void {
+function checkType(entry: Entry, knownTypes: readonly string[]): void {
   const { apiVersion, kind } = entry.object;
-  const known = Object.keys(CATEGORIES).find((type) => type.toLowerCase().endsWith(`/${String(kind).toLowerCase()}`));
+  const known = knownTypes.find((type) => type.toLowerCase().endsWith(`/${String(kind).toLowerCase()}`));
   // An Ingress of the old group `extensions` is no slip, and tells nothing that the rules need.
   if (!known || typeOf(entry.object) === 'extensions/Ingress') return;
   const [group, spelling] = known.split('/');
@@ -84,7 +86,7 @@ function checkType(entry: Entry): void {
   const type = typeOf(entry.object);
   // The groups of other projects always have a dot.
   const isForeign = type.includes('.') && kind === spelling;
-  if (isWellFormed && (type === known || isForeign || UNSCALABLE.has(type))) return;
+  if (isWellFormed && (knownTypes.includes(type) || isForeign || UNSCALABLE.has(type))) return;
   const given = apiVersion === undefined ? 'has no apiVersion' : `is not a kind of ${quote(String(apiVersion))}`;
   throw new InputError(
     `${describeEntry(entry)} ${given}; did you mean ${spelling} of ${group ? `the group ${group}` : 'v1'}?`,
@@ -124,8 +126,9 @@ export function takeInventory(
   listed: readonly ServedKind[] = [],
 ): Inventory {
   const kinds = new Map<string, ServedKind>([ROLLOUT, ...listed].map((kind) => [typeOf({ ...kind }), kind]));
+  const knownTypes = [...Object.keys(CATEGORIES), ...kinds.keys()];
   for (const entry of entries) {
-    checkType(entry);
+    checkType(entry, knownTypes);
     const category = CATEGORIES[typeOf(entry.object)];
     if (category) check(entry, schemas[category]);
     const kind = kinds.get(typeOf(entry.object));

@@ -33,6 +33,14 @@ describe('an OpenShift Route', () => {
     expect(findings).toMatchObject([{ message: expect.stringContaining('would not reach the activator') }]);
   });
 
+  it('may lead to a port that oc has named, which is not taken for raw TCP unless its number says so', () => {
+    const planFor = (port) =>
+      plan([service([{ name: `${port}-tcp`, port, targetPort: 'main' }]), route(`${port}-tcp`)], {
+        ports: [{ name: 'main', containerPort: 3000 }],
+      });
+    expect([planFor(3000).verdict, codes(planFor(5432))[0]]).toEqual(['ready', 'not-http']);
+  });
+
   it('is read for its alternate backends too', () => {
     const backends = { to: { name: 'other' }, alternateBackends: [{ name: 'web' }] };
     expect(codes(plan([service(named), route(8080, backends)]))).toEqual(['numeric-route-port']);

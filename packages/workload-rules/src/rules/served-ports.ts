@@ -12,11 +12,15 @@ const listPorts = (spec: PodSpec, ports: number[]) => ports.map((port) => descri
 
 const asAnnotation = (spec: PodSpec, ports: number[]) => ports.map((port) => portName(spec, port) ?? port).join(',');
 
+/** OpenShift's `oc new-app` names every port of a Service so, whatever it carries. */
+const GENERATED_NAME = /^\d+-tcp$/;
+
 function trafficOf({ servicePort, appPort }: Exposure, spec: PodSpec): Traffic {
   if (!isTcp(servicePort)) return 'other';
-  const byName = guessTraffic(servicePort.name, portName(spec, appPort));
+  const name = servicePort.name?.replace(GENERATED_NAME, '');
+  const byName = guessTraffic(name, portName(spec, appPort));
   if (byName === 'operations') return byName;
-  return guessTraffic(servicePort.appProtocol, servicePort.name, portName(spec, appPort), appPort, servicePort.port);
+  return guessTraffic(servicePort.appProtocol, name, portName(spec, appPort), appPort, servicePort.port);
 }
 
 function proxyPorts({ workload, pod: { spec } }: Subject, ports: number[]): Step {

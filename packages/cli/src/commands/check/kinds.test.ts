@@ -46,6 +46,15 @@ describe('check', () => {
     expect(report.findings[0].message).toContain('--workload-kind example.com/v1/Fleet');
   });
 
+  it('takes a Route and an Ingress as older manifests spell them', () => {
+    const route = objectOf({ apiVersion: 'v1', kind: 'Route' }, { to: { name: 'web' }, port: { targetPort: 8080 } });
+    const ingress = objectOf(
+      { apiVersion: 'extensions/v1beta1', kind: 'Ingress' },
+      { backend: { serviceName: 'web' } },
+    );
+    expect(check(textOf(workload(), service(), route, ingress)).map(codes)).toEqual([['numeric-route-port']]);
+  });
+
   it('names the group in its commands, and reads Routes', () => {
     const route = objectOf(
       { apiVersion: 'route.openshift.io/v1', kind: 'Route' },
@@ -65,6 +74,7 @@ describe('check', () => {
       /Factory web: spec\.pod\.spec\.containers\[0\]\.name: is missing/,
     ],
     [objectOf(ROLLOUT, { workloadRef: { kind: 'Deployment' } }), /Rollout web: spec\.workloadRef\.name: is missing/],
+    [objectOf({ apiVersion: 'apps/v1', kind: 'Rollout' }, {}), /did you mean Rollout of the group argoproj\.io/],
   ])('refuses a malformed $kind', (object, message) => {
     expect(() => check(textOf(object), [FACTORY])).toThrow(message);
   });
