@@ -4,7 +4,7 @@ export { type Assessment, assess } from './assess.ts';
 export { constraintsOf, type Effect, type Finding, type FindingCode, findingTable, type Verdict } from './findings.ts';
 export type { SidecarOptions } from './injection/containers.ts';
 export { injectSidecar } from './injection/inject.ts';
-export { missingSidecar, type Sidecar, sidecarContainerOf, sidecarOf } from './injection/layout.ts';
+export { misnamedSidecar, missingSidecar, type Sidecar, sidecarContainerOf, sidecarOf } from './injection/layout.ts';
 export { fieldAt, isPartOf, podOwners, readCustom, type ServedKind } from './kinds/custom.ts';
 export { formatKind, ROLLOUT, workloadKind } from './kinds/kind.ts';
 export { type Owner, ownerAmong, ownerLabelsOf, ownerOf } from './kinds/owner.ts';

@@ -126,7 +126,7 @@ describe.concurrent('a Rollout', () => {
     const versionsIn = (pods) => new Set(pods.map(({ metadata }) => metadata.labels[VERSION])).size;
     await web.until('both versions run', async () => versionsIn(await web.untilReady(2)) === 2);
 
-    const load = web.client().load({ clients: 8, holdMs: 500 });
+    const load = web.client().load({ clients: 16, holdMs: 2000 });
     await web.untilReplicas(4);
     const pods = await web.untilReady(4);
     expect(versionsIn(pods)).toBe(2);
@@ -226,7 +226,8 @@ describe.concurrent('a Rollout', () => {
   });
 });
 
-describe.concurrent('another kind', () => {
+// Not beside the others: naming an operator's pod takes a look-up, which the injector gives up on a starved machine.
+describe('another kind', () => {
   test('is scaled through its own object where an operator runs a Deployment for it', async () => {
     const web = await newWorkload('operated', KINDS.shop);
     await web.apply(service('web'));

@@ -78,3 +78,11 @@ export function missingSidecar(pod: PodTemplate): string | undefined {
     ? `it has no sidecar: ${reason}`
     : 'it has no sidecar, since the injector did not see it being created; delete it to get a pod that has one';
 }
+
+/** Why a pod's reports do not count for its workload. The injector goes by the pod's nearest owner if it cannot read that. */
+export function misnamedSidecar(pod: PodTemplate, workloadName: string): string | undefined {
+  const container = sidecarContainerOf(pod);
+  const name = container && valuesOf(container, '--revision')[0]?.split('/').at(-1);
+  if (name === undefined || name === workloadName) return undefined;
+  return `its sidecar reports for ${name}; delete it to get a pod that reports for ${workloadName}`;
+}

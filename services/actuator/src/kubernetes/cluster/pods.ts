@@ -1,6 +1,7 @@
 import type { PodRecord } from '@tidegate/protocol';
 import {
   isExtraPod,
+  misnamedSidecar,
   missingSidecar,
   type Pod,
   podPortOf,
@@ -43,7 +44,8 @@ const definedPorts = (entries: Port[]) =>
   Object.fromEntries(entries.filter((entry): entry is [string, number] => entry[1] !== undefined));
 
 export function podRecord(pod: Pod, workload: Workload, routes: readonly Route[], needsSidecar: boolean): PodRecord {
-  const problem = whyNotStarting(pod) ?? (needsSidecar ? missingSidecar(pod) : undefined);
+  const whySilent = missingSidecar(pod) ?? misnamedSidecar(pod, workload.metadata.name);
+  const problem = whyNotStarting(pod) ?? (needsSidecar ? whySilent : undefined);
   // So the activator, like the Service, keeps a preview's pods from the requests for the active ones.
   const served = routes.filter(({ service }) => selectsPod(service, pod, workload));
   return {

@@ -1,4 +1,4 @@
-import { ROLLOUT } from '@tidegate/workload-rules';
+import { ROLLOUT, sidecarContainerOf } from '@tidegate/workload-rules';
 import { expect, it } from 'vitest';
 import { createScene } from '../test-support/scene.ts';
 
@@ -22,4 +22,16 @@ it('an update that begins at zero gets a pod, behind the activators, and no warn
   scene.workload.custom.versions = { isUpdating: true };
   const plan = scene.insist(0, 35);
   expect([scene.replicas, scene.targets(), plan.troubles]).toEqual([1, ['one'], []]);
+});
+
+it("a pod that reports under its Deployment's name, and not its operator's, is named with the fix", () => {
+  const scene = createRollout(1);
+  const { args } = sidecarContainerOf(scene.pods[0]);
+  args[args.indexOf('--revision') + 1] += '-server';
+  expect(scene.settle().troubles).toMatchObject([
+    {
+      code: 'pod-problems',
+      message: 'web-0: its sidecar reports for web-server; delete it to get a pod that reports for web.',
+    },
+  ]);
 });
