@@ -12,7 +12,8 @@ const withoutUnusedMetrics = {
 
 export const options = {
   absWorkingDir: fileURLToPath(new URL('.', import.meta.url)),
-  entryPoints: { 'queue-proxy': 'src/main.ts' },
+  entryPoints: { 'queue-proxy': 'src/main.ts', 'listen-first': 'listen-first.pl' },
+  loader: { '.pl': 'copy' },
   outdir: 'dist',
   bundle: true,
   // The file is an ES module, but gets Node's own modules by require: importing one also loads all of its lazy parts.

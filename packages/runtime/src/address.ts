@@ -38,11 +38,13 @@ const BACKLOG = 65_535;
 /**
  * Gives the address that was bound, which tells the port where 0 was asked for. `[::]` takes both families, or IPv4
  * alone on a machine without IPv6.
+ * @param where With `fd`, an inherited socket that listens there already.
  * @param purpose Names the listener in an error, usually by its flag: `--admin`.
  */
-export async function listen(server: Server, { host, port }: Address, purpose: string): Promise<Address> {
+export async function listen(server: Server, where: Address & { fd?: number }, purpose: string): Promise<Address> {
+  const { host, port, fd } = where;
   try {
-    await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');
+    await once(server.listen({ ...(fd === undefined ? { host, port } : { fd }), backlog: BACKLOG }), 'listening');
     return { host, port: (server.address() as { port: number }).port };
   } catch (cause) {
     const { code = '', message } = cause as NodeJS.ErrnoException;

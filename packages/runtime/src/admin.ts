@@ -8,6 +8,8 @@ export type AdminRoute = (request: IncomingMessage, response: ServerResponse) =>
 
 export interface AdminOptions {
   address: Address;
+  /** An inherited socket that listens on that address already. */
+  fd?: number;
   metrics: Metrics;
   log: Log;
   /** Why the service is not ready, or `undefined` when it is. */
@@ -36,6 +38,7 @@ export function logListening(log: Log, listener: string, address: Address): void
 /** Serves `/healthz`, `/readyz` and `/metrics`. */
 export async function startAdmin({
   address,
+  fd,
   metrics,
   log,
   whyNotReady,
@@ -66,7 +69,7 @@ export async function startAdmin({
       else replyText(response, 500, messageOf(error));
     }
   });
-  const bound = await listen(server, address, '--admin');
+  const bound = await listen(server, { ...address, fd }, '--admin');
   logListening(log, 'admin', bound);
 
   return {

@@ -30,8 +30,8 @@ export function defineService<Table extends Flags & { admin: Flag<Address> }>(se
       let running: RunningService = { whyNotReady: () => 'starting', stopSteps: [] };
       const whyNotReady = () => running.whyNotReady();
       const warning = () => running.warning?.();
-      const openAdmin = () =>
-        startAdmin({ address: flags.admin as Address, metrics, log, whyNotReady, warning, routes: running.routes });
+      const { admin: address, adminFd: fd } = flags as { admin: Address; adminFd?: number };
+      const openAdmin = () => startAdmin({ address, fd, metrics, log, whyNotReady, warning, routes: running.routes });
 
       let admin = service.opensAdminFirst ? await openAdmin() : undefined;
       running = await service.start({ ...invocation, metrics });

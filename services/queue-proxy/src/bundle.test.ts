@@ -6,7 +6,7 @@ import { queueProxyCommand } from './command.ts';
 
 test('the bundle holds nothing of the CLI, the other services, gRPC, Kubernetes or the algorithms', async () => {
   const { metafile } = await build({ ...options, write: false, metafile: true });
-  const [{ inputs, bytes }] = Object.values(metafile.outputs);
+  const { inputs, bytes } = metafile.outputs['dist/queue-proxy.js'];
   const files = Object.keys(inputs).filter((file) => inputs[file].bytesInOutput > 0);
 
   expect(files).toContain('src/pod-gate.ts');

@@ -45,6 +45,7 @@ export const queueProxyCommand = defineService({
     listen: flag.repeated('listen', address, 'Where requests arrive. All ports are counted and limited together.'),
     upstream: flag.repeated('upstream', address, "The app's port, one for each --listen and in the same order."),
     admin: adminFlag,
+    adminFd: flag.optional('admin-fd', values.integer(3, 255), 'An inherited socket that listens on --admin already.'),
     revision: flag.required('revision', revisionName, 'The revision that this pod belongs to.'),
     pod: flag.optional('pod', podName, "This pod's name.", { whenUnset: 'the host name' }),
     concurrencyLimit: flag.fromPolicy(trafficKeys.concurrencyLimit),

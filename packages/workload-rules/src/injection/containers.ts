@@ -15,6 +15,7 @@ export interface SidecarOptions {
   secret?: string;
 }
 
+const SIDECAR_COMMAND = ['node', '--max-semi-space-size=2', '/app/queue-proxy.js'];
 const SECRET_FOLDER = '/var/run/secrets/tidegate';
 const NON_ROOT_USER = 65_532;
 const LISTEN_POLL_MS = 10;
@@ -68,11 +69,7 @@ function sidecarArguments({ settings, sidecar }: InjectionPlan, workloadName: st
   return flags.flat();
 }
 
-/**
- * The kubelet does nothing else to a pod while a postStart hook runs. Stopped before it listens, the sidecar would fail
- * the preStop hooks and, being the container's first process, never receive a SIGTERM that came before its handler.
- * Only a command can try again. It gives up without failing, since a failure would have the sidecar killed.
- */
+/** Only a command can try again. It gives up without failing, since a failed hook would have the sidecar killed. */
 function untilListening(port: number): string[] {
   const script = [
     `const dial = () => net.connect(${port}, '127.0.0.1', process.exit).on('error', () => setTimeout(dial, ${LISTEN_POLL_MS}))`,
@@ -82,6 +79,26 @@ function untilListening(port: number): string[] {
   return ['node', '--eval', script.join('; ')];
 }
 
+/**
+ * A sidecar that is stopped before it listens fails the preStop hooks and, being its container's first process, never
+ * receives a SIGTERM that came before its handler. Each placement rules that out in its own way.
+ */
+function lifeOf(plan: InjectionPlan, spec: PodSpec, args: string[]): Partial<Container> {
+  const { adminPort } = plan.sidecar;
+  const preStop = { httpGet: { path: '/drain', port: adminPort } };
+  if (plan.placement === 'container') {
+    return {
+      command: ['perl', '/app/listen-first.pl', String(adminPort), ...SIDECAR_COMMAND],
+      // The kubelet stops only a native sidecar after the app.
+      args: [...args, '--outlive-app', `${graceSecondsOf(spec)}s`],
+      lifecycle: { preStop },
+    };
+  }
+  // The kubelet leaves a pod alone during a postStart hook. That delays the start, but works with any release's image.
+  const postStart = { exec: { command: untilListening(adminPort) } };
+  return { restartPolicy: 'Always', command: [...SIDECAR_COMMAND], args, lifecycle: { postStart, preStop } };
+}
+
 export function sidecarContainer(
   plan: InjectionPlan,
   spec: PodSpec,
@@ -89,17 +106,10 @@ export function sidecarContainer(
   options: SidecarOptions,
 ): Container {
   const { settings, sidecar } = plan;
-  const isNative = plan.placement === 'init-container';
   return {
     name: SIDECAR_CONTAINER,
     ...imageOf(options),
-    ...(isNative && { restartPolicy: 'Always' }),
-    command: ['node', '--max-semi-space-size=2', '/app/queue-proxy.js'],
-    args: [
-      ...sidecarArguments(plan, workloadName, options.nats),
-      // The kubelet stops a native sidecar after the app. Any other has to see to that itself.
-      ...(isNative ? [] : ['--outlive-app', `${graceSecondsOf(spec)}s`]),
-    ],
+    ...lifeOf(plan, spec, sidecarArguments(plan, workloadName, options.nats)),
     env: [
       fromField('POD_NAME', 'metadata.name'),
       fromField('POD_NAMESPACE', 'metadata.namespace'),
@@ -113,10 +123,6 @@ export function sidecarContainer(
     ports: [{ name: 'tidegate-admin', containerPort: sidecar.adminPort }],
     // The period is part of every cold start; the long timeout keeps a busy pod in its Service.
     readinessProbe: { httpGet: { path: '/readyz', port: sidecar.adminPort }, periodSeconds: 1, timeoutSeconds: 5 },
-    lifecycle: {
-      postStart: { exec: { command: untilListening(sidecar.adminPort) } },
-      preStop: { httpGet: { path: '/drain', port: sidecar.adminPort } },
-    },
     securityContext: {
       runAsNonRoot: true,
       // Otherwise the image's user applies, or the one that the platform assigns.

@@ -201,7 +201,7 @@ describe('with sidecar-placement: container', () => {
     const [, proxy] = pod.spec.containers;
     expect([names(pod.spec.containers), pod.spec.initContainers]).toEqual([['app', 'tidegate-proxy'], undefined]);
     expect([proxy.restartPolicy, ...proxy.args.slice(-2)]).toEqual([undefined, '--outlive-app', '330s']);
-    expect(proxy.lifecycle.preStop.httpGet.path).toBe('/drain');
+    expect(proxy.lifecycle).toEqual({ preStop: { httpGet: { path: '/drain', port: 15300 } } });
     expect(sidecarOf(pod)).toEqual(sidecarOf(inject({}).pod));
   });
 
