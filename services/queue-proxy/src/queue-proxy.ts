@@ -106,7 +106,7 @@ export async function startQueueProxy(options: QueueProxyOptions): Promise<Queue
       readiness.noteProbe();
       // Failing now would move no traffic, and would only put a warning on the pod.
       if (shutdown.hasReleasedApp) return undefined;
-      return shutdown.terminating ? 'draining' : readiness.whyNotReady();
+      return shutdown.terminating ? 'draining' : readiness.whyNotReady(shutdown.isDraining);
     },
     async drain() {
       if (await shutdown.terminate()) {

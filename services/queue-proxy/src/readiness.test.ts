@@ -26,6 +26,11 @@ test('a probe of a starting app is answered as soon as it listens, or else befor
   expect(await outcomeOf(readiness.whyNotReady())).toEqual([1200, undefined]);
 });
 
+test('a starting app is not waited for in a pod that is stopping, where the wait would be cut off', async () => {
+  const { readiness, outcomeOf } = readinessOf([500, Infinity]);
+  expect(await outcomeOf(readiness.whyNotReady(true))).toEqual([0, expect.stringMatching(/does not accept/)]);
+});
+
 test('an app that has listened and then stops is not waited for', async () => {
   const { readiness, outcomeOf } = readinessOf([0, 1000]);
   await readiness.whyNotReady();

@@ -32,8 +32,8 @@ export class Readiness {
   }
 
   /** A starting app is waited for, so that its pod is ready when it listens and not a probe later. */
-  async whyNotReady(): Promise<string | undefined> {
-    const deadlineMs = performance.now() + FIRST_LISTEN_PATIENCE_MS;
+  async whyNotReady(isStopping = false): Promise<string | undefined> {
+    const deadlineMs = performance.now() + (isStopping ? 0 : FIRST_LISTEN_PATIENCE_MS);
     for (;;) {
       const closed = this.#upstreams[(await this.#accepted()).indexOf(false)];
       this.#hasListened ||= !closed;

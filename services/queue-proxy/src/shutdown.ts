@@ -31,6 +31,10 @@ export class Shutdown {
     this.#options = options;
   }
 
+  get isDraining(): boolean {
+    return this.#drain !== undefined;
+  }
+
   /** For the sidecar's hook. It cuts nothing off, and lapses. Gives false if time ran out. */
   begin(): Promise<boolean> {
     if (this.#drain) return this.#drain.done;

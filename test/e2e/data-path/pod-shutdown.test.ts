@@ -1,7 +1,7 @@
 // The sidecar, stopped as the kubelet stops it: a preStop hook, and then SIGTERM.
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eventually, freePort, startProcess } from '@tidegate/testing';
+import { eventually } from '@tidegate/testing';
 import { expect, test } from 'vitest';
 import { heldApp, hello } from './support/apps.ts';
 import { send } from './support/clients.ts';
