@@ -20,6 +20,13 @@ const suite = (name: string, include: string[], testTimeout: number) => ({
   },
 });
 
+/** These share one real node. `INSTALLATION` replaces Tidegate there, so it waits until the others are done. */
+const INSTALLATION = 'test/node/installation.test.ts';
+const onNode = (name: string, include: string, more: object) => {
+  const { test, ...rest } = suite(name, [include], 600_000);
+  return { ...rest, test: { ...test, globalSetup: 'test/node/support/setup.ts', ...more } };
+};
+
 export default defineConfig({
   test: {
     // Most tests wait on servers and clocks, so more files run at once than there are cores.
@@ -31,6 +38,8 @@ export default defineConfig({
       suite('long', [LONG], 120_000),
       // The suites below need programs other than Node; .ci/run installs them.
       suite('kubernetes', ['test/kubernetes/**/*.test.ts'], 240_000),
+      onNode('node', 'test/node/*.test.ts', { exclude: [INSTALLATION] }),
+      onNode('node-last', INSTALLATION, { sequence: { groupOrder: 1 } }),
       suite('browser', ['test/browser/**/*.test.ts'], 120_000),
       suite('queues', ['test/queues/**/*.test.ts'], 120_000),
       suite('tools', ['test/tools/**/*.test.ts'], 120_000),

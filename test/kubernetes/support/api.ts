@@ -3,6 +3,7 @@ import { Agent, request } from 'node:https';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { SecureContextOptions } from 'node:tls';
 import { parseAllDocuments } from 'yaml';
 
 // biome-ignore lint/suspicious/noExplicitAny: the real API server checks these shapes
@@ -44,13 +45,14 @@ export class ApiError extends Error {
 
 export type Api = ReturnType<typeof createApi>;
 
-export function createApi({ server, ca, token }: { server: string; ca: string; token: string }) {
-  const agent = new Agent({ ca, keepAlive: true });
+/** It logs in with a token, or with a certificate and its key. */
+export function createApi({ server, token, ...tls }: { server: string; token?: string } & SecureContextOptions) {
+  const agent = new Agent({ ...tls, keepAlive: true });
 
   function send(method: string, path: string, body?: unknown, type = 'application/json', signal?: AbortSignal) {
     const payload = body === undefined ? '' : JSON.stringify(body);
     const headers = {
-      authorization: `Bearer ${token}`,
+      ...(token && { authorization: `Bearer ${token}` }),
       'content-type': type,
       'content-length': Buffer.byteLength(payload),
       'user-agent': 'test',
