@@ -1,6 +1,6 @@
-// The life of a default install of the chart, in order: its NATS, an outage, restarts, an upgrade and its removal.
+// The life of a default install of the chart, in order: its NATS, an outage, restarts and new values.
+// An upgrade between versions, and its removal, are in test/node.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tidegate } from '@tidegate/testing';
 import { sidecarOf } from '@tidegate/workload-rules';
 import { connect } from 'nats';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -185,18 +185,4 @@ test('an upgrade keeps the generated secrets and the certificate, and applies ne
   expect(pods.map(({ spec }) => spec.containers.at(-1).name)).toEqual(['tidegate-proxy', 'tidegate-proxy']);
   expect(system.refusals()).toEqual([]);
   expect(system.crashes()).toEqual([]);
-});
-
-test('after `release --all` and `helm uninstall`, workloads are awake and serve without Tidegate', async () => {
-  await system.workload('restarts', 'held').settlesAt(0);
-  expect(await tidegate(['release', '--all', '--kubeconfig', cluster.kubeconfig])).toMatchObject({ code: 0 });
-  await cluster.helm(['uninstall', 'tidegate', '--namespace', SYSTEM]);
-  await cluster.readyPods(SYSTEM, 'app.kubernetes.io/name=tidegate', 0);
-
-  for (const name of ['direct', 'held']) {
-    const port = cluster.service('restarts', name);
-    expect(port.endpoints().filter(({ slice }) => slice.includes('-tidegate'))).toEqual([]);
-    expect(await port.request()).toMatchObject({ status: 200 });
-  }
-  expect(await cluster.api.list('Secret', SYSTEM)).toEqual([]);
 });

@@ -1,8 +1,9 @@
 // Workloads of several shapes, scaled by a default install of the chart, with only the policy's times shortened.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+// The plain Deployment, with each way of capture, is in test/node.
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { PROJECT_ROOT, tidegate } from '@tidegate/testing';
+import { tidegate } from '@tidegate/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
   type Cluster,
@@ -13,12 +14,11 @@ import {
   service,
   startCluster,
 } from './support/index.ts';
-import { type Installation, install, OPT_IN, RESTRICTED, SYSTEM } from './support/installation.ts';
+import { type Installation, install, OPT_IN, SYSTEM } from './support/installation.ts';
 
-const TO_ZERO = { 'tidegate.dev/min-scale': '0' };
 const REDIRECT = { 'tidegate.dev/capture': 'redirect' };
 /** Two journeys take this, so that both algorithms meet the real control plane. */
-const KNATIVE_TO_ZERO = { ...TO_ZERO, 'tidegate.dev/algorithm': 'knative' };
+const KNATIVE_TO_ZERO = { 'tidegate.dev/min-scale': '0', 'tidegate.dev/algorithm': 'knative' };
 const CLIENTS = 6;
 const PODS_FOR_CLIENTS = 3;
 
@@ -67,43 +67,6 @@ async function sleepsAndWakes(workload: Workload, port: ServiceClient) {
 }
 
 describe.concurrent('a labelled workload', { timeout: 480_000 }, () => {
-  test('gets its sidecar, grows under load, shrinks to zero and wakes, with no failed request', async () => {
-    const namespace = await cluster.createNamespace('example', RESTRICTED);
-    const [hello, helloService] = parseManifests(readFileSync(`${PROJECT_ROOT}deploy/example/hello.yaml`, 'utf8'));
-    hello.metadata.annotations = TO_ZERO;
-    await cluster.api.apply([helloService, hello], namespace);
-    const [workload, port] = [system.workload(namespace, 'hello'), cluster.service(namespace, 'hello')];
-
-    const [first] = await workload.settlesAt(1);
-    expect(sidecarsOf(first)).toHaveLength(1);
-    await growsUnderLoad(workload, port);
-    const { pod } = await sleepsAndWakes(workload, port);
-    expect(pod).not.toBe(first.metadata.name);
-
-    const trickle = port.load({ clients: 1, holdMs: 100 });
-    await workload.until('is served without the activator', () =>
-      port.endpoints().every(({ slice }) => !slice.includes('-tidegate')),
-    );
-    expect((await trickle.stop()).failures).toEqual([]);
-    expect(await workload.events('Normal')).not.toEqual([]);
-  });
-
-  test('is counted and scaled through nftables when its Service has a numeric targetPort', async () => {
-    const namespace = await cluster.createNamespace('redirect');
-    const container = {
-      ports: [{ containerPort: 8080 }],
-      readinessProbe: { httpGet: { path: '/healthz', port: 8080 }, periodSeconds: 1, timeoutSeconds: 10 },
-    };
-    const web = deployment('web', { annotations: TO_ZERO, podLabels: OPT_IN, podAnnotations: REDIRECT, container });
-    await cluster.api.apply([service('web', { ports: [{ port: 80, targetPort: 8080 }] }), web], namespace);
-    const [workload, port] = [system.workload(namespace, 'web'), cluster.service(namespace, 'web')];
-
-    await growsUnderLoad(workload, port);
-    expect(port.endpoints().map((endpoint) => endpoint.port)).toContain(8080);
-    // Reaching zero also shows that the probe, once a second, was not counted.
-    expect(await sleepsAndWakes(workload, port)).toMatchObject({ port: 8080 });
-  });
-
   test('from `helm create` scales with nothing but the label', async () => {
     const folder = mkdtempSync(join(tmpdir(), 'tidegate-chart-'));
     const values = { image: { repository: 'test-app' }, service: { port: 8080 }, podLabels: OPT_IN };
@@ -233,7 +196,7 @@ test('the gateway serves its dashboard, and decisions only for the generated tok
     tidegate(['status', '--json', '--gateway', `http://${host}:7070`, '--token', token]);
   const { token = '' } = await system.secret('tidegate-gateway');
 
-  expect((await status(token)).stdout).toContain('"name":"hello"');
+  expect((await status(token)).stdout).toContain('"name":"shop"');
   expect(await status('not-the-token-of-this-gateway')).toMatchObject({ code: 1, stdout: '' });
   expect(await fetchOnce({ host, port: 7070 }, '/')).toMatchObject({
     status: 200,
