@@ -1,8 +1,12 @@
 // Workloads of several shapes, scaled by a default install of the chart, with only the policy's times shortened.
 // The plain Deployment, with each way of capture, is in test/node.
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatAddress, listen } from '@tidegate/runtime';
 import { tidegate } from '@tidegate/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
@@ -126,7 +130,11 @@ describe.concurrent('a labelled workload', { timeout: 480_000 }, () => {
 
   test('keeps its own preStop hook, and fails no request while the hook runs', async () => {
     const namespace = await cluster.createNamespace('own-hook');
-    const lifecycle = { preStop: { exec: { command: ['sleep', '10'] } } };
+    // The hook lasts until this server answers it.
+    const server = createServer();
+    const hookCall = once(server, 'request');
+    const address = formatAddress(await listen(server, { host: cluster.hostAddress, port: 0 }, 'the hook'));
+    const lifecycle = { preStop: { exec: { command: ['node', '--eval', `fetch('http://${address}')`] } } };
     await cluster.api.apply(
       [service('web'), deployment('web', { podLabels: OPT_IN, container: { lifecycle } })],
       namespace,
@@ -142,16 +150,14 @@ describe.concurrent('a labelled workload', { timeout: 480_000 }, () => {
     // sidecar's quiet period, to show that the sidecar still serves when it thinks that the drain is over.
     await cluster.api.delete('Pod', namespace, pod.metadata.name);
     await workload.until('has drained', () => timeOf('tidegate-proxy preStop ended'));
-    const replies: { status: number | string; timeMs: number }[] = [];
-    await workload.until('has run its hook', async () => {
-      const { status } = await fetchOnce(endpoint, '/', { method: 'POST' }).catch((error) => ({
-        status: error.message,
-      }));
-      replies.push({ status, timeMs: Date.now() });
-      return timeOf('app preStop ended');
-    });
-    const duringHook = replies.filter(({ timeMs }) => timeMs < Number(timeOf('app preStop ended')));
-    expect(new Set(duringHook.map(({ status }) => status))).toEqual(new Set([200]));
+    const [, hookReply] = await hookCall;
+    for (let sent = 0; sent < 10; sent++) {
+      await sleep(250);
+      expect(await fetchOnce(endpoint, '/', { method: 'POST' })).toMatchObject({ status: 200 });
+    }
+    expect(timeOf('app preStop ended')).toBeUndefined();
+    hookReply.setHeader('connection', 'close').end();
+    server.close();
     await workload.until('has stopped', () => timeOf('tidegate-proxy exited 0'));
   });
 
