@@ -17,7 +17,7 @@ import {
 
 const SMALL = 'deploy/chart/values-small.yaml';
 const LOAD = { clients: 2, holdMs: 300 };
-const TO_ZERO = { policy: { 'min-scale': 0 } };
+const TO_ZERO = { policy: { 'min-scale': 0, 'max-scale': 1 } };
 
 const sidecarImageOf = ({ spec }) =>
   [...(spec.initContainers ?? []), ...spec.containers].find(({ name }) => name === 'tidegate-proxy')?.image;

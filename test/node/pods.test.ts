@@ -12,6 +12,7 @@ describe.concurrent('under load', () => {
     const app = await createApp('hung', {
       ...TWO_PODS,
       container: {
+        ...program('app.cjs'),
         startupProbe: { ...probeOf('/'), failureThreshold: 180 },
         livenessProbe: { ...probeOf('/'), timeoutSeconds: 5 },
       },
@@ -43,9 +44,7 @@ describe.concurrent('under load', () => {
   });
 
   test('a pod that is removed while it starts goes away, however far it had come', async () => {
-    // A shell has its handler for SIGTERM in place at once, so only the sidecar could miss the signal.
-    const command = ['sh', '-c', 'trap exit TERM; "$@" & wait', 'sh', ...program('app.cjs').command];
-    const app = await createApp('removed', { ...TWO_PODS, container: { command } });
+    const app = await createApp('removed', TWO_PODS);
     const [first, second] = await app.serves(2);
     const seen = new Set([first, second].map(({ metadata }) => metadata.uid));
     const remove = (pod: Resource) => api.delete('Pod', app.namespace, pod.metadata.name);

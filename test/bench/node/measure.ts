@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '@tidegate/testing';
-import { api, createApp, isReady, kubectl, probeOf, statusOf, type Workload } from '../../node/support/index.ts';
+import {
+  api,
+  createApp,
+  isReady,
+  kubectl,
+  probeOf,
+  program,
+  statusOf,
+  type Workload,
+} from '../../node/support/index.ts';
 import { send, startTrafficPod } from '../../node/support/traffic.ts';
 
 const TRIALS = Number(process.env.TRIALS ?? 12);
@@ -67,7 +76,7 @@ async function measureStartAndRemoval() {
 
 async function measureHangs() {
   const livenessProbe = { ...probeOf('/'), periodSeconds: 5, timeoutSeconds: 1 };
-  const apps = await createVariants('hung', { ...BY_HAND, container: { livenessProbe } });
+  const apps = await createVariants('hung', { ...BY_HAND, container: { ...program('app.cjs'), livenessProbe } });
   async function hang(app: Workload): Promise<number[]> {
     const seconds = [];
     for (let trial = 0; trial < HANGS; trial++) {

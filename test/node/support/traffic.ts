@@ -26,7 +26,7 @@ export interface Tally {
 
 export type Load = Awaited<ReturnType<typeof startLoad>>;
 
-/** The command and arguments that run one of the programs in `pods/` with the image's own Node. */
+/** The image and command that run one of the programs in `pods/` with the image's own Node. */
 export const program = (file: string) => ({
   image: IMAGE,
   command: ['node', '--eval', readFileSync(new URL(`pods/${file}`, import.meta.url), 'utf8')],

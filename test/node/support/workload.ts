@@ -5,6 +5,7 @@ import { DEFAULTS, OPT_IN, RESTRICTED } from '../../kubernetes/support/installat
 import { deployment, service, type WorkloadOptions } from '../../kubernetes/support/workloads.ts';
 import { api, createNamespace, kubectl, until } from './cluster.ts';
 import { decisionOf } from './gateway.ts';
+import { IMAGE } from './images.ts';
 import { type Load, type LoadOptions, program, send, startLoad } from './traffic.ts';
 
 type Policy = Record<string, string | number>;
@@ -46,7 +47,9 @@ export async function createApp(namespace: string, options: AppOptions = {}): Pr
     podAnnotations: annotationsOf({ 'sidecar-cpu-request': SMALL_CPU, ...podPolicy }),
   };
   const app = {
-    ...program('app.cjs'),
+    image: IMAGE,
+    // Node as process 1 would miss a SIGTERM that came while it started. A shell has its handler in place at once.
+    command: ['sh', '-c', 'trap exit TERM; "$@" & wait', 'sh', ...program('app.cjs').command],
     readinessProbe: probeOf('/ready'),
     resources: { requests: { cpu: SMALL_CPU } },
     securityContext: UNPRIVILEGED,
@@ -144,7 +147,7 @@ export function workloadAt(namespace: string, name: string) {
       await untilIt('has no old pod', async () => (await pods()).every(({ metadata }) => !old.has(metadata.uid)));
       return settlesAt(count);
     },
-    /** Signals the app in one of its pods: `USR2` fails its readiness probe, and `HUP` hangs it. */
+    /** For an app that is process 1, as `program('app.cjs')` is: `USR2` fails its readiness probe, and `HUP` hangs it. */
     signal: (pod: string, signal: 'USR2' | 'HUP') =>
       kubectl('exec', '--namespace', namespace, pod, '--container', 'app', '--', 'sh', '-c', `kill -${signal} 1`),
     /** Gives the node's room back. */

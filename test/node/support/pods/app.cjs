@@ -4,7 +4,8 @@ const { createServer } = require('node:http');
 
 let isReady = true;
 
-createServer((request, response) => {
+// It closes no idle connection, so none can be closed just as it is reused.
+createServer({ keepAliveTimeout: 0 }, (request, response) => {
   const { pathname, searchParams } = new URL(request.url, 'http://app');
   if (pathname === '/ready' && !isReady) response.statusCode = 503;
   setTimeout(() => response.end(JSON.stringify({ pod: process.env.HOSTNAME })), Number(searchParams.get('sleep')));

@@ -59,7 +59,8 @@ const commands = {
   stop: ({ id }) => loads[id].stop(),
 };
 
-createServer(async (call, response) => {
+// It closes no idle connection, so none can be closed just as the API server reuses it.
+createServer({ keepAliveTimeout: 0 }, async (call, response) => {
   try {
     const result = await commands[call.url.slice(1)](await json(call));
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(result));
