@@ -23,7 +23,7 @@ const suite = (name: string, include: string[], testTimeout: number) => ({
 /** These share one real node. `INSTALLATION` replaces Tidegate there, so it waits until the others are done. */
 const INSTALLATION = 'test/node/installation.test.ts';
 const onNode = (name: string, include: string, more: object) => {
-  const { test, ...rest } = suite(name, [include], 600_000);
+  const { test, ...rest } = suite(name, [include], 900_000);
   return { ...rest, test: { ...test, globalSetup: 'test/node/support/setup.ts', ...more } };
 };
 

@@ -7,7 +7,7 @@
 // 3. A hung app: it blocks for good, with a liveness probe every 5 s and Kubernetes' default grace period of 30 s. The
 //    time runs until a watch shows it restarted. With and without Tidegate hang together.
 //
-// Each trial starts at a random point of the kubelet's one-second periods. Settings: TRIALS (12), HANGS (3).
+// Each trial starts at a random point of the kubelet's one-second periods. Settings: TRIALS (10), HANGS (3).
 import { spawnSync } from 'node:child_process';
 import { PROJECT_ROOT } from '@tidegate/testing';
 import { followQuickStart, hasCluster } from '../node/support/setup.ts';

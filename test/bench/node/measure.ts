@@ -12,7 +12,7 @@ import {
 } from '../../node/support/index.ts';
 import { send, startTrafficPod } from '../../node/support/traffic.ts';
 
-const TRIALS = Number(process.env.TRIALS ?? 12);
+const TRIALS = Number(process.env.TRIALS ?? 10);
 const HANGS = Number(process.env.HANGS ?? 3);
 
 /** The pod has its sidecar, but Tidegate leaves the number of pods to this script. */

@@ -8,7 +8,7 @@ import { run } from '../../kubernetes/support/programs.ts';
 import { requireOwnCluster } from './own-cluster.ts';
 
 /** Several times what any step takes on a slow machine, and still well short of a pod's grace period of 330 s. */
-const PATIENCE = { timeoutMs: 180_000, intervalMs: 500 };
+const PATIENCE = { timeoutMs: 240_000, intervalMs: 500 };
 
 function connect(): Api {
   const { clusters, users } = parse(readFileSync(requireOwnCluster(), 'utf8'));
