@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { isIP, isIPv6, type Server } from 'node:net';
+import { type AddressInfo, isIP, isIPv6, type Server } from 'node:net';
 import type { ValueType } from '@tidegate/base';
 
 export interface Address {
@@ -45,7 +45,8 @@ export async function listen(server: Server, where: Address & { fd?: number }, p
   const { host, port, fd } = where;
   try {
     await once(server.listen({ ...(fd === undefined ? { host, port } : { fd }), backlog: BACKLOG }), 'listening');
-    return { host, port: (server.address() as { port: number }).port };
+    const bound = server.address() as AddressInfo;
+    return { host: fd === undefined ? host : bound.address, port: bound.port };
   } catch (cause) {
     const { code = '', message } = cause as NodeJS.ErrnoException;
     const lacksFamily = code === 'EAFNOSUPPORT' || code === 'EADDRNOTAVAIL';
