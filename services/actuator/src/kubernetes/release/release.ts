@@ -102,7 +102,8 @@ export async function release(managed: Managed, options: ReleaseOptions): Promis
       const patch = { metadata: { annotations: { [RELEASED_ANNOTATION]: 'true' } } };
       await step('mark it as released', async () => {
         await client.patch(resourceOf(workload), workload.metadata, patch);
-        current = await reread(client, workload);
+        // It may have gone to zero before the mark. One that was there already is dealt with below, whoever is first.
+        if (replicasOf(workload) > 0) current = await reread(client, workload);
       });
     }
     if (!current) return false;
