@@ -91,7 +91,8 @@ describe.concurrent('the actuator', () => {
       web.setLoad(0);
       await web.apply(front, system.inert('web', { replicas: 3, annotations: policy({ 'min-scale': '3' }) }));
       await web.untilReady(3);
-      await web.annotate({ 'min-scale': '0' });
+      // Straight from 3 to 0, so that the slice is wanted before any pod has gone.
+      await web.annotate({ 'min-scale': '0', 'max-scale-down-rate': '1000' });
 
       const [last] = await web.untilReady(1);
       expect((await web.untilEvent('WriteRefused')).message).toMatch(/last pod is not removed.*address is not allowed/);

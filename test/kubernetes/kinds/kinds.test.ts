@@ -162,14 +162,15 @@ describe.concurrent('a Rollout', () => {
     await web.patch(NEW_VERSION);
     await web.untilReady(2);
     const { stableRS, currentPodHash } = (await web.get()).status;
-    const roles = async () =>
-      (await web.record())?.pods.map(({ name, ports, extra }) => [name.split('-')[1], Object.keys(ports), !!extra]);
-    await expect.poll(roles, { timeout: 60_000 }).toEqual(
-      expect.arrayContaining([
-        [stableRS, ['web:80'], false],
-        [currentPodHash, ['preview:80'], true],
-      ]),
-    );
+    const pods = await web.until('both are in the registry', async () => {
+      const ready = (await web.record())?.pods.filter(({ ready }) => ready);
+      return ready?.length === 2 && ready;
+    });
+    const roles = pods.map(({ name, ports, extra }) => [name.split('-')[1], [Object.keys(ports), !!extra]]);
+    expect(Object.fromEntries(roles)).toEqual({
+      [stableRS]: [['web:80'], false],
+      [currentPodHash]: [['preview:80'], true],
+    });
     await web.until('one pod is its capacity', async () => (await web.decision())?.readyReplicas === 1);
     expect(podOf(await web.client().request())).toContain(stableRS);
     expect(podOf(await web.client('preview').request())).toContain(currentPodHash);
