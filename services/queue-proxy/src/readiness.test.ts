@@ -47,3 +47,12 @@ test.each([
   expect(tookMs).toBeGreaterThanOrEqual(expectedMs);
   expect(tookMs).toBeLessThanOrEqual(expectedMs + 500);
 });
+
+test('an app that is too busy to accept a connection is not taken to have closed', async () => {
+  const timesOut = () => new Promise((resolve) => setTimeout(resolve, 1000, false));
+  const accepts = vi.fn(async () => false).mockImplementationOnce(timesOut);
+  const closed = new Readiness([{ accepts }]).whenClosed(60_000);
+  await vi.runAllTimersAsync();
+  await closed;
+  expect(accepts).toHaveBeenCalledTimes(2);
+});

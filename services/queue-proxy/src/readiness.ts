@@ -5,6 +5,8 @@ import { formatAddress, pause } from '@tidegate/runtime';
 const FIRST_LISTEN_PATIENCE_MS = 900;
 const POLL_MS = 20;
 const SLOWEST_POLL_MS = 500;
+/** A closed port refuses at once. An attempt that fails later has timed out, as on an overloaded node. */
+const REFUSAL_MS = 500;
 /** The injected probe comes each second. After this long with none, nobody is probing that often. */
 const PROBE_OVERDUE_MS = 1250;
 
@@ -48,7 +50,9 @@ export class Readiness {
   async whenClosed(timeoutMs: number): Promise<void> {
     const startMs = performance.now();
     for (let waitedMs = 0; waitedMs < timeoutMs; waitedMs = performance.now() - startMs) {
-      if (!(await this.#accepted()).includes(true)) return;
+      const askedMs = performance.now();
+      const isOpen = (await this.#accepted()).includes(true);
+      if (!isOpen && performance.now() - askedMs < REFUSAL_MS) return;
       await pause(Math.min(POLL_MS + waitedMs / 4, SLOWEST_POLL_MS));
     }
   }
