@@ -134,7 +134,7 @@ describe('check', () => {
 
   it.each([
     ['has room', '2', '1', undefined],
-    ['has room only without sidecars', '1300m', '1', /from 250m to 300m, .* for 2 pods, and a rollout of 2 pods/],
+    ['has room only without sidecars', '1300m', '1', /from 250m to 300m, .* for 2 pods. A rollout needs room for 3/],
     ['has no room for a rollout either way', '1100m', '1', undefined],
     ['is in a file', '800m', undefined, /for 2 pods/],
   ])('judges a quota that %s', (_, hard, used, message) => {

@@ -71,7 +71,7 @@ function fullQuotas({ workload, pod, surroundings }: Subject, injected: PodSpec)
     const roomFor = (each: number) => (each > 0 ? Math.floor(Math.max(0, hard - usedByOthers) / each) : Infinity);
     if (roomFor(after) >= Math.min(roomFor(before), replicas + 1)) return [];
     const cause = `The sidecar raises each pod's ${key} from ${formatQuantity(before)} to ${formatQuantity(after)}, which leaves room in ${titleOf(quota)} for ${count(roomFor(after), 'pod')}`;
-    const message = `${cause}, and a rollout of ${count(replicas, 'pod')} needs one more. Raise the quota, or lower the sidecar's figures with ${ANNOTATIONS}.`;
+    const message = `${cause}. A rollout needs room for ${replicas + 1}. Raise the quota, or lower the sidecar's figures with ${ANNOTATIONS}.`;
     return [finding('quota-too-small', message, [MAKE_ROOM])];
   });
 }
