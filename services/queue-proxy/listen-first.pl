@@ -1,8 +1,14 @@
 # Usage: perl listen-first.pl PORT COMMAND…
 #
-# Opens the sidecar's admin port, and then becomes the sidecar. Node takes long enough to start that the kubelet's first
-# probe, or the preStop hooks of a pod that is removed at once, would be refused. This way they wait to be accepted, and
-# SIGTERM, which follows the hooks, finds its handler in place. Perl starts in milliseconds, and Debian always has it.
+# Opens the sidecar's admin port, and then runs the sidecar. Node takes long enough to start that the kubelet's first
+# probe, or the preStop hooks of a pod that is removed at once, would be refused. This way they wait to be accepted.
+# Perl starts in milliseconds, and Debian always has it.
+#
+# On a busy node the hooks can come sooner still, and SIGTERM then follows while Node starts. Process 1 drops a signal
+# for which it has no handler, so this script stays as process 1, and has its handlers before it does anything else.
+my $sidecar;
+BEGIN { $SIG{$_} = sub { $sidecar ? kill($_[0], $sidecar) : exit } for qw(TERM INT) }
+
 use strict;
 use Socket qw(:DEFAULT IN6ADDR_ANY IPPROTO_IPV6 IPV6_V6ONLY pack_sockaddr_in6);
 
@@ -23,4 +29,10 @@ sub bound {
 my $socket = bound(AF_INET6, pack_sockaddr_in6($port, IN6ADDR_ANY)) || bound(AF_INET, pack_sockaddr_in($port, INADDR_ANY));
 $socket && listen($socket, SOMAXCONN) or die "cannot listen on port $port (--admin): $!\n";
 
-exec(@command, '--admin-fd', fileno $socket) or die "cannot run $command[0]: $!\n";
+$sidecar = fork // die "cannot run $command[0]: $!\n";
+$sidecar or exec(@command, '--admin-fd', fileno $socket) or die "cannot run $command[0]: $!\n";
+close $socket;
+
+# As a shell tells of a child that a signal has ended.
+waitpid($sidecar, 0);
+exit($? & 127 ? 128 + ($? & 127) : $? >> 8);
