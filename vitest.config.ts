@@ -20,7 +20,9 @@ const suite = (name: string, include: string[], testTimeout: number) => ({
   },
 });
 
-/** These share one real node. `INSTALLATION` replaces Tidegate there, so it waits until the others are done. */
+/** The tests that share one real node run side by side. Then come those that need it quiet, one at a time. */
+const QUIET = 'test/node/*.quiet.test.ts';
+/** This one is last, because it replaces Tidegate there. */
 const INSTALLATION = 'test/node/installation.test.ts';
 const onNode = (name: string, include: string, more: object) => {
   const { test, ...rest } = suite(name, [include], 900_000);
@@ -38,8 +40,9 @@ export default defineConfig({
       suite('long', [LONG], 120_000),
       // The suites below need programs other than Node; .ci/run installs them.
       suite('kubernetes', ['test/kubernetes/**/*.test.ts'], 240_000),
-      onNode('node', 'test/node/*.test.ts', { exclude: [INSTALLATION] }),
-      onNode('node-last', INSTALLATION, { sequence: { groupOrder: 1 } }),
+      onNode('node', 'test/node/*.test.ts', { exclude: [QUIET, INSTALLATION] }),
+      onNode('node-quiet', QUIET, { sequence: { groupOrder: 1 }, fileParallelism: false }),
+      onNode('node-last', INSTALLATION, { sequence: { groupOrder: 2 } }),
       suite('browser', ['test/browser/**/*.test.ts'], 120_000),
       suite('queues', ['test/queues/**/*.test.ts'], 120_000),
       suite('tools', ['test/tools/**/*.test.ts'], 120_000),

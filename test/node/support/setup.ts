@@ -17,7 +17,7 @@ export const followQuickStart = () =>
   timed('Followed the quick start', shell(blockWith('kubernetes.md', 'Quick start', 'kind create cluster')));
 
 export async function setup(): Promise<void> {
-  // The second project finds the first one's cluster, and so does a second run in `test/node/sandbox bash`.
+  // Later projects find the first one's cluster, and so does a second run in `test/node/sandbox bash`.
   if (!hasCluster()) {
     await requireReleaseCommit();
     await Promise.all([followQuickStart(), timed('Built the last release', buildRelease())]);
