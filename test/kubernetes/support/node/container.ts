@@ -1,5 +1,5 @@
 // One container's life, as the kubelet leads it: start, probe, restart, stop.
-import type { ChildProcess } from 'node:child_process';
+import { type ChildProcess, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -74,7 +74,7 @@ export class Container {
   }
 
   signal(signal: NodeJS.Signals): void {
-    this.#running?.child.kill(signal);
+    if (this.#running) signalContainer(this.#running.child, signal);
   }
 
   kill(): void {
@@ -158,9 +158,17 @@ export class Container {
     if (turn) await Promise.race([turn, pause(remainingMs(), ended)]);
     if (child.kill('SIGTERM')) record('SIGTERM');
     await pause(Math.max(remainingMs(), MINIMUM_GRACE_MS), ended);
-    if (child.kill('SIGKILL')) record('SIGKILL');
+    if (signalContainer(child, 'SIGKILL')) record('SIGKILL');
     await exited;
   }
+}
+
+/** Killing a real container's first process also ends its children, such as the sidecar under its Perl script. */
+function signalContainer(first: ChildProcess, signal: NodeJS.Signals): boolean {
+  const isRunning = first.exitCode === null && first.signalCode === null;
+  const killChildren = `kill -KILL $(cat /proc/${first.pid}/task/${first.pid}/children)`;
+  if (signal === 'SIGKILL' && isRunning) spawnSync('sh', ['-c', killChildren]);
+  return first.kill(signal);
 }
 
 /** Yields each change of a probe's verdict: why it fails, or '' when it passes. */

@@ -72,7 +72,7 @@ function layOut({ pod, container, image, volumes, hostAddress, folder }: Enclosu
 }
 
 /**
- * Every step execs the next, so signals reach the command itself. Its children end with the sandbox. It gets no
+ * Every step execs the next, so signals reach the command itself. It gets no
  * session of its own: Linux shares CPU among sessions, so many pods would starve the control plane and the test.
  */
 export function prepareContainer(enclosure: Enclosure): Launch {
