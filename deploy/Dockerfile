@@ -8,7 +8,8 @@ COPY . .
 RUN npm ci --ignore-scripts && npm run build
 
 FROM ${NODE_IMAGE}
-# nft is for the init container of `redirect` capture. Nothing installs packages at run time, so npm goes.
+# nft is for the init container of `redirect` capture, and Debian's own Perl starts the sidecar.
+# Nothing installs packages at run time, so npm goes.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends nftables \
   && rm -rf /var/lib/apt/lists /usr/local/lib/node_modules /usr/local/bin/npm /usr/local/bin/npx
