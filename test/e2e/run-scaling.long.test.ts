@@ -45,7 +45,9 @@ it('uses a NATS that it is given, shares it among aggregators, and keeps the pas
 
   const rival = await tidegate(['run', '--name', 'shop/web', '--', 'true'], { env });
   expect(rival).toMatchObject({ code: 2, stderr: expect.stringMatching(/shop\/web belongs to a 'tidegate run'/) });
-  expect((await tidegate(['set', 'shop/web', '--target', '1'], { env })).code).toBe(2);
+  expect((await tidegate(['set', 'shop/web', '--target', '1'], { env })).stdout).toMatch(
+    /^updated shop\/web: .*target=1/,
+  );
 
   await run.stop('SIGKILL');
   const successor = await startRun(['--name', 'shop/web'], undefined, { env });
