@@ -4,6 +4,7 @@ import { startInjector } from '@tidegate/injector';
 import { connectKubernetes, resources } from '@tidegate/kubernetes';
 import { Metrics } from '@tidegate/runtime';
 import { eventually, PROJECT_ROOT, quietLog } from '@tidegate/testing';
+import { sidecarContainerOf } from '@tidegate/workload-rules';
 import { workload } from '@tidegate/workload-rules/test-support';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { parseManifests, pathOf, run, startCluster } from './support/index.ts';
@@ -42,7 +43,7 @@ beforeAll(async () => {
   const clientConfig = { url: `https://${hostAddress}:${injector.address.port}/mutate` };
   Object.assign(configuration.webhooks[0], { clientConfig, timeoutSeconds: 30 });
   await cluster.api.apply(configuration);
-  await eventually('pods are reviewed', async () => (await createPod('default', '?dryRun=All')).spec.initContainers);
+  await eventually('pods are reviewed', async () => sidecarContainerOf(await createPod('default', '?dryRun=All')));
 });
 
 afterAll(async () => {
@@ -68,7 +69,7 @@ it('puts the key in a Secret of the namespace, and never in the answer, which an
     const pod = await createPod(namespace);
     const key = reportKeyOf(reportSecret, namespace);
     expect(await keysIn(namespace)).toEqual([key]);
-    expect(pod.spec.initContainers[0].env).toContainEqual({
+    expect(sidecarContainerOf(pod).env).toContainEqual({
       name: 'TIDEGATE_REPORT_KEY',
       valueFrom: { secretKeyRef: { name: KEY_SECRET, key: 'key', optional: true } },
     });
@@ -90,7 +91,7 @@ it('gives a pod its sidecar where the Secret cannot be written', async () => {
   const namespace = await cluster.createNamespace('locked');
   const locked = { apiVersion: 'v1', kind: 'Secret', metadata: { name: KEY_SECRET }, immutable: true };
   await cluster.api.apply(locked, namespace);
-  expect((await createPod(namespace)).spec.initContainers).toMatchObject([{ name: 'tidegate-proxy' }]);
+  expect(sidecarContainerOf(await createPod(namespace))).toMatchObject({ name: 'tidegate-proxy' });
 });
 
 it('may write no other Secret, and read none', async () => {
