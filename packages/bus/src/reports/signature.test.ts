@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { decodeReport, encodeReport } from '@tidegate/protocol';
 import { expect, it } from 'vitest';
 import { reportKeyOf, signReport } from './signature.ts';
@@ -10,6 +11,13 @@ it('derives keys and signs as stat.proto says', () => {
   expect(reportKeyOf('0123456789abcdef0123456789abcdef', 'shop')).toBe(KEY);
   const report = encodeReport({ namespace: 'shop', name: 'web' }, { podName: 'pod' });
   expect(signReport(report, KEY).toString('hex')).toBe(`a20610${SIGNATURE}${Buffer.from(report).toString('hex')}`);
+});
+
+it.each([0, 55, 56, 64, 8192])("signs %d bytes as Node's own HMAC does", (bytes) => {
+  const body = Buffer.alloc(bytes, 'report\xff', 'latin1');
+  expect(signReport(body, KEY).subarray(3, 19)).toEqual(
+    createHmac('sha256', KEY).update(body).digest().subarray(0, 16),
+  );
 });
 
 it('leaves a signed report readable by a subscriber that checks nothing', () => {

@@ -1,5 +1,5 @@
 // All sidecars share one NATS credential, so a signature is what ties a report to its namespace.
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac, hash, timingSafeEqual } from 'node:crypto';
 import { type ValueType, values } from '@tidegate/base';
 import { flag } from '@tidegate/runtime';
 
@@ -32,9 +32,24 @@ export const reportKeyFlag = flag.optional(
 export const reportKeyOf = (secret: string, namespace: string): string =>
   createHmac('sha256', secret).update(namespace).digest('hex');
 
-/** By way of text, because a digest with a buffer of its own takes twice as long. */
-const signatureOf = (body: Uint8Array, key: string): Buffer =>
-  Buffer.from(createHmac('sha256', key).update(body).digest('binary').slice(0, SIGNATURE_BYTES), 'binary');
+/** SHA-256's block, which a key fills exactly, and its digest. */
+const [BLOCK_BYTES, DIGEST_BYTES] = [64, 32];
+const outer = Buffer.alloc(BLOCK_BYTES + DIGEST_BYTES);
+
+/**
+ * HMAC as RFC 2104 has it. `createHmac` would give the same, but leaves a native object to collect for each report,
+ * and in an aggregator's large heap that costs as much as all the rest of its work.
+ */
+function signatureOf(body: Uint8Array, key: string): Buffer {
+  const inner = Buffer.allocUnsafe(BLOCK_BYTES + body.length);
+  for (let index = 0; index < BLOCK_BYTES; index++) {
+    inner[index] = key.charCodeAt(index) ^ 0x36;
+    outer[index] = key.charCodeAt(index) ^ 0x5c;
+  }
+  inner.set(body, BLOCK_BYTES);
+  outer.write(hash('sha256', inner, 'binary'), BLOCK_BYTES, 'binary');
+  return Buffer.from(hash('sha256', outer, 'binary').slice(0, SIGNATURE_BYTES), 'binary');
+}
 
 export const signReport = (body: Uint8Array, key: string): Buffer =>
   Buffer.concat([HEADING, signatureOf(body, key), body]);
