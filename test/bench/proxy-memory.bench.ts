@@ -1,4 +1,5 @@
-// The sidecar's private memory (RssAnon, sampled ten times a second) where it could grow: over a million requests,
+// The proxies' private memory (RssAnon, sampled ten times a second): first under floods, of which TIDEGATE_BENCH_FLOOD
+// can name one to run alone. Then the sidecar's where it could grow: over a million requests,
 // through a 1 GB upload to an app that reads 100 MB a second, and with NATS away under a light load. Each part has a new
 // sidecar, started as users start it. Growth is the peak of the second half less the peak of the first.
 // NATS is away for 10 seconds. TIDEGATE_BENCH_NATS_AWAY=10m runs that part alone, for that long.
@@ -10,6 +11,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration, readValue, values } from '@tidegate/base';
 import { connectTestBus } from '@tidegate/bus/testing';
 import { eventually } from '@tidegate/testing';
+import { runFloods } from './proxy/floods.ts';
 import { printTable, privateMb, type RunningProxy, startRig, wrk } from './proxy/rig.ts';
 
 const MOST_GROWTH_MB = 5;
@@ -17,6 +19,7 @@ const UPLOAD_MEGABYTES = 1000;
 const LIGHT_LOAD_GAP_MS = 20;
 
 const askedAway = process.env.TIDEGATE_BENCH_NATS_AWAY;
+const askedFlood = process.env.TIDEGATE_BENCH_FLOOD;
 const awayMs = readValue(values.duration({ minMs: 2000 }), askedAway ?? '10s', 'TIDEGATE_BENCH_NATS_AWAY');
 
 async function millionRequests({ port }: RunningProxy): Promise<string> {
@@ -78,8 +81,7 @@ async function watch(title: string, sidecar: RunningProxy, work: (sidecar: Runni
   ];
 }
 
-const rig = await startRig();
-try {
+async function runGrowth(): Promise<void> {
   const rows = [['Part', 'Outcome', 'At the start', 'Peak, first half', 'Peak, second half', 'Growth', 'Target']];
   const others = { 'A million requests': millionRequests, 'A 1 GB upload to a slow app': upload };
   for (const [title, work] of askedAway ? [] : Object.entries(others)) {
@@ -91,6 +93,12 @@ try {
   rows.push(await watch(`NATS away for ${formatDuration(awayMs)}`, sidecar, natsAway));
   printTable(rows);
   console.log(`Stale reports sent after NATS came back: ${await staleReports(sidecar)} (target: 0)`);
+}
+
+const rig = await startRig();
+try {
+  if (!askedAway) await runFloods(rig.nats.url, askedFlood);
+  if (!askedFlood) await runGrowth();
 } finally {
   await rig.close();
 }

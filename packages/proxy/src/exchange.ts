@@ -1,4 +1,5 @@
 import type { Linked } from './list.ts';
+import type { Charged, MemoryAccount } from './memory.ts';
 import type { Ending } from './outcome.ts';
 import type { LocalReply } from './refusal.ts';
 import type { Upstream } from './upstream.ts';
@@ -20,6 +21,11 @@ export type DeliveryFailure =
 /** What an exchange asks of the `Gate` that it passes. */
 export interface ExchangeGate {
   readonly marksRequests: boolean;
+  readonly proof: string | undefined;
+  readonly memory: MemoryAccount;
+  readonly waitsForApp: boolean;
+  appendsForwardedFor(isProxied: boolean, proof: string | undefined): boolean;
+  weigh(exchange: Exchange): void;
   receive(exchange: Exchange): boolean;
   admit(exchange: Exchange, nowMs: number): void;
   patienceFor(exchange: Exchange): number;
@@ -28,7 +34,7 @@ export interface ExchangeGate {
 }
 
 /** One request and its reply. A subclass speaks a protocol; the gate decides when and where it is sent. */
-export abstract class Exchange implements Linked<Exchange>, Ending {
+export abstract class Exchange implements Linked<Exchange>, Ending, Charged {
   previous: Exchange | undefined = undefined;
   next: Exchange | undefined = undefined;
   stage: Stage = 'new';
@@ -47,6 +53,10 @@ export abstract class Exchange implements Linked<Exchange>, Ending {
   closedAttempts = 0;
   handBacks = 0;
   upstream: Upstream | undefined = undefined;
+  chargedBytes = 0;
+  /** From its arrival, how long its client said that it would wait. */
+  timeLimitMs = Infinity;
+  #isOrphan = false;
 
   constructor(
     readonly gate: ExchangeGate,
@@ -54,6 +64,21 @@ export abstract class Exchange implements Linked<Exchange>, Ending {
     /** The path and the query, as they were sent. */
     readonly target: string,
   ) {}
+
+  abstract get method(): string;
+
+  abstract get protocol(): string;
+
+  abstract get clientAddress(): string;
+
+  /** The memory that it holds, or is about to. */
+  abstract get weightBytes(): number;
+
+  /** The part of that which waits for a slow reader. */
+  abstract get backlogBytes(): number;
+
+  /** @param name In lower case. */
+  abstract header(name: string): string | undefined;
 
   /** Takes it to the gate, unless it can be answered at once. */
   abstract begin(): void;
@@ -76,26 +101,47 @@ export abstract class Exchange implements Linked<Exchange>, Ending {
   /** Ends it with a reply of our own, or by cutting off the reply that is under way. */
   answer(reply: LocalReply): void {
     if (this.stage === 'done') return;
-    this.clientGaveUp = reply.code === 'client-timeout' || (reply.code === 'timeout' && this.isReplyUnread);
+    const isImpatient = reply.code === 'timeout' || reply.code === 'memory-full';
+    this.clientGaveUp ||= reply.code === 'client-timeout' || (isImpatient && this.isReplyUnread);
     this.abandonUpstream();
-    if (this.status === 0) {
+    if (this.#isOrphan) {
+      this.finish(reply);
+    } else if (this.status === 0) {
       this.status = reply.status;
       this.writeLocalReply(reply);
       this.finish(reply);
     } else {
       // In this order, because Node tells of a stream that we close just as it does of a client that leaves.
       this.finish(reply);
-      this.cutOff();
+      this.cutOff(reply);
     }
   }
 
   /** The client has left. */
   cancel(): void {
-    if (this.stage === 'done') return;
+    if (this.stage === 'done' || this.#isOrphan) return;
     this.clientGaveUp = !this.isReplyWhole;
+    this.#isOrphan = this.gate.waitsForApp && this.stage === 'running' && this.clientGaveUp && this.canBeSeenThrough;
+    if (this.#isOrphan) this.dropReply();
+    else this.giveUp();
+  }
+
+  /** Its client has left, and it keeps its slot until the app has finished with it. */
+  get isOrphan(): boolean {
+    return this.#isOrphan;
+  }
+
+  /** Ends it with no word to the client. */
+  giveUp(): void {
     this.abandonUpstream();
     this.finish();
   }
+
+  /** The app has all of the request, and its reply is not known to be endless. */
+  protected abstract get canBeSeenThrough(): boolean;
+
+  /** Reads the rest of the reply, and passes none of it on. */
+  protected abstract dropReply(): void;
 
   /** The app has sent all of its reply, though the exchange has not finished yet. */
   protected get isReplyWhole(): boolean {
@@ -111,5 +157,5 @@ export abstract class Exchange implements Linked<Exchange>, Ending {
 
   protected abstract abandonUpstream(): void;
   protected abstract writeLocalReply(reply: LocalReply): void;
-  protected abstract cutOff(): void;
+  protected abstract cutOff(reply: LocalReply): void;
 }

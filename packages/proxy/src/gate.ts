@@ -1,9 +1,12 @@
 import { formatDuration } from '@tidegate/base';
 import type { DeliveryFailure, Exchange, ExchangeGate, Stage } from './exchange.ts';
+import { isSameSecret } from './headers.ts';
 import { List } from './list.ts';
+import type { MemoryAccount } from './memory.ts';
 import { Meter } from './meter.ts';
 import { type Outcome, outcomeOfRunning } from './outcome.ts';
-import { type LocalReply, refusal } from './refusal.ts';
+import { SMALL_READ_BYTES } from './read-buffer.ts';
+import { isOverload, type LocalReply, type RefusalCode, refusal } from './refusal.ts';
 import { Reports, type ReportsOptions } from './reports.ts';
 import { Tally } from './tally.ts';
 import type { Upstream } from './upstream.ts';
@@ -15,13 +18,26 @@ const MAX_RECEIVING = 2048;
 const MAX_BYPASSING = 256;
 const CLOSED = refusal('shutting-down', 'the proxy has stopped serving this revision');
 const TOO_MANY_IGNORED = refusal('queue-full', `${MAX_BYPASSING} requests for ignored paths are already in flight`);
+const EXPIRED = refusal('queue-timeout', "the call's grpc-timeout passed before it could start");
 
 export interface TrafficSettings {
   timeoutMs: number;
+  /** For a stream under way, in place of `timeoutMs`. 0 means no limit. */
+  streamTimeoutMs?: number;
+  forwardedFor: 'append' | 'keep';
+  accessLog: 'none' | 'json';
   clientTimeoutMs: number;
   idleTimeoutMs: number;
   maxConnectionAgeMs: number;
   ignorePaths: readonly string[];
+}
+
+export interface GateOptions extends Omit<ReportsOptions, 'meter'> {
+  memory: MemoryAccount;
+  /** What an activator shows to the sidecars of one namespace. Without it, a sidecar takes an activator's word. */
+  proof?: string;
+  /** Called for each finished request while the access log is on. */
+  logAccess(exchange: Exchange, code: RefusalCode | undefined, nowMs: number): void;
 }
 
 /**
@@ -32,6 +48,8 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
   readonly meter = new Meter(performance.now());
   readonly tally = new Tally();
   readonly reports: Reports;
+  readonly memory: MemoryAccount;
+  readonly proof: string | undefined;
   /** Of a request that counts. */
   lastArrivalMs = -Infinity;
   protected readonly queued = new List<Exchange>();
@@ -41,16 +59,23 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
   #sweeper: NodeJS.Timeout | undefined;
   #startIsDue = false;
   #closed = false;
+  readonly #logAccess: GateOptions['logAccess'];
 
   constructor(
     public settings: Settings,
-    reporting: Omit<ReportsOptions, 'meter'>,
+    { memory, proof, logAccess, ...reporting }: GateOptions,
   ) {
+    this.memory = memory;
+    this.proof = proof;
+    this.#logAccess = logAccess;
     this.reports = new Reports({ ...reporting, meter: this.meter });
   }
 
   /** Whether requests that leave here are marked as having come through an activator. */
   abstract readonly marksRequests: boolean;
+
+  /** Whether a request whose client has left keeps its slot until the app has finished with it. */
+  abstract readonly waitsForApp: boolean;
 
   /** How long the next hop may keep this request waiting before it hands it back; 0 for no limit. */
   abstract patienceFor(exchange: Exchange): number;
@@ -77,9 +102,29 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     return this.meter.inFlight + this.#receiving.size === 0;
   }
 
+  /** Only the first of Tidegate's proxies on a request's way adds to the list, so that it is the same on every way. */
+  appendsForwardedFor(isProxied: boolean, proof: string | undefined): boolean {
+    if (this.settings.forwardedFor === 'keep') return false;
+    return this.marksRequests || !isProxied || (this.proof !== undefined && !isSameSecret(proof, this.proof));
+  }
+
+  /** Brings what an exchange is charged up to date. */
+  weigh(exchange: Exchange): void {
+    this.memory.charge(exchange, exchange.stage === 'done' ? 0 : exchange.weightBytes);
+  }
+
+  /** A request was refused for memory before its head had been read. It is load all the same. */
+  countUnread(): void {
+    const { status, code } = this.memory.refusal;
+    this.reports.start(performance.now());
+    this.meter.arrived(false);
+    this.meter.ended('rejected', 0);
+    this.tally.add(status, 0, code);
+  }
+
   /** Lets an exchange wait for its body without a slot. Gives false where too many do. */
   receive(exchange: Exchange): boolean {
-    if (this.#receiving.size >= MAX_RECEIVING) return false;
+    if (this.#receiving.size >= MAX_RECEIVING || !this.memory.hasRoomFor(exchange.weightBytes)) return false;
     this.#moveTo('receiving', exchange, exchange.arrivedMs);
     return true;
   }
@@ -99,9 +144,11 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     this.meter.arrived(exchange.proxied);
     // A newcomer takes a slot only if nobody ahead of it can.
     if (this.queued.size > 0) this.startQueued(nowMs);
-    const upstream = this.takeSlot(exchange, nowMs);
+    const fits = exchange.stage === 'receiving' || this.memory.hasRoomFor(exchange.weightBytes);
+    const upstream = fits && this.takeSlot(exchange, nowMs);
     if (upstream) this.#run(exchange, upstream, nowMs);
-    else this.enqueue(exchange, nowMs);
+    else if (fits) this.enqueue(exchange, nowMs);
+    else exchange.answer(this.refusalForMemory(exchange));
     this.reports.watchForJump(nowMs);
   }
 
@@ -117,10 +164,11 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     } else if (code === 'handed-back') {
       this.meter.handedBack();
     } else {
-      // At any other stage it has not been counted as an arrival, unless it was and found the queue full.
+      // At any other stage it has not been counted as an arrival, unless it was and found no room.
       if (stage === 'running') this.ran(exchange, outcomeOfRunning(exchange, code), nowMs);
-      else if (stage === 'queued' || code === 'queue-full') this.meter.ended('rejected', 0);
+      else if (stage === 'queued' || isOverload(code)) this.meter.ended('rejected', 0);
       this.tally.add(exchange.status, nowMs - exchange.arrivedMs, code);
+      if (this.settings.accessLog === 'json') this.#logAccess(exchange, code, nowMs);
     }
   }
 
@@ -137,6 +185,10 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
   protected ran({ startedMs }: Exchange, outcome: Outcome, nowMs: number): void {
     this.meter.ended(outcome, nowMs - startedMs);
     this.tally.addOutcome(outcome, nowMs - startedMs);
+  }
+
+  protected refusalForMemory(_: Exchange): LocalReply {
+    return this.memory.refusal;
   }
 
   protected enqueue(exchange: Exchange, nowMs: number): void {
@@ -163,6 +215,12 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     }
   }
 
+  /** For the first time or again, unless its client no longer waits for it. */
+  protected send(exchange: Exchange, nowMs = performance.now()): void {
+    if (nowMs - exchange.arrivedMs >= exchange.timeLimitMs) exchange.answer(EXPIRED);
+    else if (exchange.stage !== 'done') exchange.send();
+  }
+
   protected bypass(exchange: Exchange): void {
     if (exchange.stage !== 'bypassing') return;
     const way = this.#bypassing.size > MAX_BYPASSING ? TOO_MANY_IGNORED : this.bypassFor(exchange);
@@ -178,7 +236,7 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     exchange.upstream = upstream;
     exchange.startedMs = exchange.activeMs = nowMs;
     this.#moveTo('running', exchange, nowMs);
-    exchange.send();
+    this.send(exchange, nowMs);
   }
 
   #isIgnored(target: string): boolean {
@@ -194,6 +252,7 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     exchange.stage = stage;
     this.#listOf(former)?.remove(exchange);
     this.#listOf(stage)?.add(exchange, before);
+    this.weigh(exchange);
     const queued = Number(stage === 'queued') - Number(former === 'queued');
     const running = Number(stage === 'running') - Number(former === 'running');
     this.meter.move(queued, running, exchange.proxied, nowMs);
@@ -223,11 +282,13 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
   #sweep(): void {
     const nowMs = performance.now();
     for (const list of [this.#receiving, this.queued, this.#running, this.#bypassing]) {
+      for (let exchange = list.first; exchange; exchange = exchange.next) this.weigh(exchange);
       for (const exchange of list.filter((each) => this.#whyOverdue(each, nowMs) !== undefined)) {
         const reply = this.#whyOverdue(exchange, nowMs);
         if (reply) exchange.answer(reply);
       }
     }
+    if (this.memory.isOverdrawn) this.#shed();
     // Room also appears with time alone, as a new pod's share grows.
     this.startQueued(nowMs);
     if (this.isIdle && this.#bypassing.size === 0) {
@@ -236,9 +297,22 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     }
   }
 
+  /** The last resort. It ends requests whose bytes have piled up, and first those that have been stuck for longest. */
+  #shed(): void {
+    const piledUp = [this.queued, this.#running].flatMap((list) =>
+      list.filter((each) => each.backlogBytes > SMALL_READ_BYTES),
+    );
+    for (const exchange of piledUp.sort((one, other) => one.activeMs - other.activeMs)) {
+      if (this.memory.isOverdrawn) exchange.answer(this.memory.refusal);
+    }
+  }
+
   #whyOverdue(exchange: Exchange, nowMs: number): LocalReply | undefined {
-    const { timeoutMs, clientTimeoutMs } = this.settings;
-    if (exchange.stage === 'queued') return this.whyStopWaiting(exchange, nowMs - exchange.arrivedMs);
+    const { timeoutMs, streamTimeoutMs, clientTimeoutMs } = this.settings;
+    if (exchange.stage === 'queued') {
+      const waitedMs = nowMs - exchange.arrivedMs;
+      return waitedMs >= exchange.timeLimitMs ? EXPIRED : this.whyStopWaiting(exchange, waitedMs);
+    }
     const silentMs = nowMs - exchange.activeMs;
     if (silentMs >= clientTimeoutMs && exchange.awaitsClient) {
       return refusal(
@@ -246,7 +320,12 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
         `the request's body stalled (client-timeout ${formatDuration(clientTimeoutMs)})`,
       );
     }
-    if (silentMs < timeoutMs || exchange.stage === 'receiving' || exchange.isTunnel) return undefined;
+    if (exchange.stage === 'receiving' || exchange.isTunnel) return undefined;
+    if (streamTimeoutMs !== undefined && exchange.isStream) {
+      if (streamTimeoutMs === 0 || silentMs < streamTimeoutMs) return undefined;
+      return refusal('timeout', `the stream fell silent (stream-timeout ${formatDuration(streamTimeoutMs)})`);
+    }
+    if (silentMs < timeoutMs) return undefined;
     return refusal('timeout', `the app did not reply in time (timeout ${formatDuration(timeoutMs)})`);
   }
 }

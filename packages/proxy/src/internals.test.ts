@@ -9,8 +9,16 @@ import { listen, Metrics } from '@tidegate/runtime';
 import { PROJECT_ROOT } from '@tidegate/testing';
 import { Client as PublicClient } from 'undici';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ClientSocket } from './client-socket.ts';
 import { DirectSocket } from './http1/direct-socket.ts';
-import { attachResponse, Client, ProxiedRequest, takeOverConnections } from './internals.ts';
+import {
+  adjustParser,
+  attachResponse,
+  Client,
+  ProxiedRequest,
+  takeOverConnections,
+  UNASKED_CONTINUE,
+} from './internals.ts';
 import { sniff } from './sniff.ts';
 
 const HOST = '127.0.0.1';
@@ -77,6 +85,23 @@ describe("Node's HTTP/1.1 server", () => {
     expect(await replyOf(server, request())).toMatch(/Connection: close\r\n.*was true$/s);
   });
 
+  test('parses what a ClientSocket emits, which has the connection of a socket that was accepted paused', async () => {
+    const server = Object.assign(
+      createServer((_, response) => response.end('parsed')),
+      { pauseOnConnect: true },
+    );
+    const serve = takeOverConnections(server);
+    const fed = vi.fn();
+    server.on('connection', (accepted) => {
+      const socket = new ClientSocket(accepted);
+      serve(socket);
+      socket.feedInPieces(Buffer.alloc(0), fed);
+    });
+    const sent = request('Connection: close');
+    expect(await replyOf(server, sent)).toMatch(/parsed$/);
+    expect(fed.mock.calls).toEqual([[sent.length]]);
+  });
+
   test("lets one response at a time be attached to an upgrade's socket", async () => {
     const server = createServer().on('upgrade', (incoming, socket) => {
       const responses = [new ServerResponse(incoming), new ServerResponse(incoming)];
@@ -92,13 +117,14 @@ test("Node's HTTP/2 reads bytes that were put back, gives raw headers and traile
   const raw = ['x-a', '1', 'x-a', '2'];
   const received = vi.fn();
   const server = createTcpServer((socket) =>
-    sniff(socket, 10_000, () =>
+    sniff(socket, 10_000, (_, first) => {
+      socket.unshift(first);
       performServerHandshake(socket).on('stream', (stream, _headers, _flags, rawHeaders) => {
         received(rawHeaders.slice(-raw.length));
         stream.respond(repeated, { waitForTrailers: true, sendDate: false });
         stream.on('wantTrailers', () => stream.sendTrailers(repeated)).end();
-      }),
-    ),
+      });
+    }),
   );
   const session = connectHttp2(`http://${HOST}:${await portOf(server)}`);
   onTestFinished(() => session.close());
@@ -111,6 +137,32 @@ test("Node's HTTP/2 reads bytes that were put back, gives raw headers and traile
 describe('undici', () => {
   test('keeps its public Client in the file that is imported', () => {
     expect(Client).toBe(PublicClient);
+  });
+
+  test('keeps a parser on each socket, whose habits can be changed', async () => {
+    const reply = 'HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 204 caf\xe9\r\n\r\n';
+    const port = await portOf(createTcpServer((socket) => socket.once('data', () => socket.end(reply, 'latin1'))));
+    const socket = new DirectSocket();
+    const client = new Client(`http://${HOST}`, {
+      connect: (_, done) => socket.connect(port, HOST, () => done(null, socket)),
+    });
+    onTestFinished(() => client.destroy());
+    const statuses = [];
+    await new Promise((resolve, reject) =>
+      client.dispatch(
+        { method: 'GET', path: '/' },
+        {
+          onRequestStart: () => adjustParser(socket),
+          onResponseStart: (_controller, status, _headers, statusText) => statuses.push([status, statusText]),
+          onResponseEnd: resolve,
+          onResponseError: (_, error) => reject(error),
+        },
+      ),
+    );
+    expect(statuses).toEqual([
+      [UNASKED_CONTINUE, 'Continue'],
+      [204, 'caf\xe9'],
+    ]);
   });
 
   test('takes what a DirectSocket offers at once, so nothing goes through the stream', async () => {

@@ -2,15 +2,19 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Socket } from 'node:net';
 import { type Address, type Log, listen, pause } from '@tidegate/runtime';
 import type { ClientConnection, ListenerState } from './client-connection.ts';
+import { ClientSocket } from './client-socket.ts';
 import { TCP_KEEP_ALIVE_MS } from './dial.ts';
 import { MAX_HEADER_BYTES } from './headers.ts';
 import { Http1Connection } from './http1/connection.ts';
 import { Http1Exchange } from './http1/exchange.ts';
+import { whyUnreadable } from './http1/unreadable.ts';
 import { UpgradeExchange } from './http1/upgrade.ts';
 import { Http2Connection } from './http2/connection.ts';
 import { ProxiedRequest, takeOverConnections } from './internals.ts';
 import { sniff } from './sniff.ts';
 
+/** What a connection takes before it has said what it speaks. */
+const SOCKET_BYTES = 3 * 1024;
 const DEADLINE_CHECK_MS = 250;
 /** How long a closing listener lets slow clients take the end of their replies. */
 const FLUSH_MS = 5000;
@@ -52,6 +56,8 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
     keepAlive: true,
     keepAliveInitialDelay: TCP_KEEP_ALIVE_MS,
   });
+  // For ClientSocket, which makes the first read.
+  Object.assign(server, { pauseOnConnect: true });
   server.maxConnections = options.maxConnections;
   // Node would drop headers past the 2,000th without a word. Their size is limited anyway.
   server.maxHeadersCount = 0;
@@ -59,26 +65,45 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
   const connectionOf = (request: IncomingMessage) => connections.get(request.socket) as Http1Connection;
   const onRequest = (request: IncomingMessage, response: ServerResponse) => {
     const connection = connectionOf(request);
-    connection.accept(new Http1Exchange(connection, request, response));
+    connection.accept(new Http1Exchange(connection, request, response), request);
   };
   const onUpgrade = (request: IncomingMessage, socket: Socket, early: Buffer) => {
     const connection = connectionOf(request);
     // An upgrade cannot be pipelined: Node has already taken the socket from the replies before it.
     if (!connection.isIdle) return void socket.destroy();
-    if (early.length > 0) socket.unshift(early);
-    connection.accept(new UpgradeExchange(connection, request));
+    connection.socket.feedAsStream(early);
+    connection.accept(new UpgradeExchange(connection, request), request);
   };
   server.on('request', onRequest).on('checkContinue', onRequest).on('upgrade', onUpgrade).on('connect', onUpgrade);
+  server.on('clientError', (error, socket) => {
+    const reply = whyUnreadable(error, gate.settings);
+    if (reply) (connections.get(socket as Socket) as Http1Connection).refuse(reply);
+    else socket.destroy();
+  });
 
   const serveHttp1 = takeOverConnections(server);
-  server.on('connection', (socket: Socket) => {
+  server.on('connection', (accepted: Socket) => {
+    // There is not even room for a refusal.
+    if (gate.memory.isOverdrawn) {
+      gate.countUnread();
+      accepted.destroy();
+      return;
+    }
+    const socket = new ClientSocket(accepted);
     connections.set(socket, undefined);
-    socket.on('error', () => {}).on('close', () => connections.delete(socket));
-    sniff(socket, gate.settings.clientTimeoutMs, (protocol) => {
-      if (protocol === 'http2') return void connections.set(socket, new Http2Connection(socket, state));
-      connections.set(socket, new Http1Connection(socket, state));
+    gate.memory.charge(socket, SOCKET_BYTES);
+    socket
+      .on('error', () => {})
+      .on('close', () => {
+        connections.delete(socket);
+        gate.memory.charge(socket, 0);
+      });
+    sniff(socket, gate.settings.clientTimeoutMs, (protocol, first) => {
+      if (protocol === 'http2') return void connections.set(socket, new Http2Connection(socket, state, first));
+      const connection = new Http1Connection(socket, state);
+      connections.set(socket, connection);
       serveHttp1(socket);
-      socket.resume();
+      connection.read(first);
     });
   });
 

@@ -1,5 +1,6 @@
 import { Counter, Gauge, type Metrics } from '@tidegate/runtime';
 import type { Gate } from './gate.ts';
+import type { MemoryBudget } from './memory.ts';
 import { DURATION_BOUNDS_SECONDS } from './tally.ts';
 
 type Labels = Record<string, string | number>;
@@ -10,11 +11,12 @@ export interface GateMetricsOptions {
   /** Such as `tidegate_activator`. */
   prefix: string;
   labelNames: string[];
+  budget: MemoryBudget;
   gates(): [Gate, Labels][];
 }
 
 /** Shows the gates' own totals through prom-client, at the time of each scrape. */
-export function registerGateMetrics({ metrics, prefix, labelNames, gates }: GateMetricsOptions): void {
+export function registerGateMetrics({ metrics, prefix, labelNames, budget, gates }: GateMetricsOptions): void {
   function define(kind: typeof Counter | typeof Gauge, name: string, help: string, label: string[], read: Reader) {
     const metric: Counter | Gauge = new kind({
       name: `${prefix}_${name}`,
@@ -50,7 +52,17 @@ export function registerGateMetrics({ metrics, prefix, labelNames, gates }: Gate
   define(Gauge, 'requests_in_flight', 'Requests here now, queued ones included.', [], ({ meter }) => [
     [meter.inFlight],
   ]);
+  define(
+    Gauge,
+    'memory_used_bytes',
+    'What its connections and requests hold of the memory budget.',
+    [],
+    ({ memory }) => [[memory.usedBytes]],
+  );
   define(Gauge, 'requests_queued', 'Requests that wait for a slot.', [], ({ meter }) => [[meter.queued]]);
+
+  const help = 'What connections and requests may hold in all.';
+  new Gauge({ name: `${prefix}_memory_budget_bytes`, help, registers: [metrics] }).set(budget.bytes);
 
   // prom-client's Histogram cannot be given ready counts, but its registry takes anything that has `get`.
   const name = `${prefix}_request_duration_seconds`;

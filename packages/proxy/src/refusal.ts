@@ -13,6 +13,7 @@ const STATUSES = {
   'upstream-unreachable': 502,
   'upstream-failed': 502,
   'queue-full': 503,
+  'memory-full': 503,
   'shutting-down': 503,
   'handed-back': 503,
   'queue-timeout': 504,
@@ -27,5 +28,11 @@ export function refusal(code: RefusalCode, cause: string): LocalReply {
 
 /** Names the fault without the addresses that system errors carry, since clients read it. */
 export function upstreamFailure(error: NodeJS.ErrnoException): LocalReply {
-  return refusal('upstream-failed', `the app's reply was missing or malformed (${error.code ?? error.name})`);
+  const cause = /^(?:Parse Error: |Response does not match the HTTP\/1\.1 protocol \()(.+?)\)?$/.exec(
+    error.message,
+  )?.[1];
+  return refusal('upstream-failed', `the app's reply was missing or malformed (${cause ?? error.code ?? error.name})`);
 }
+
+/** The client would do well to try again in a moment. */
+export const isOverload = (code: RefusalCode | undefined): boolean => code === 'queue-full' || code === 'memory-full';

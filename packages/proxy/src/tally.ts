@@ -4,7 +4,7 @@ import type { RefusalCode } from './refusal.ts';
 export const DURATION_BOUNDS_SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 
 /** nginx's number for a client that left before its reply began. */
-const CLIENT_LEFT = 499;
+export const CLIENT_LEFT = 499;
 
 /** Totals since the start, in plain numbers: prom-client's labels would cost more than the rest of the counting. */
 export class Tally {

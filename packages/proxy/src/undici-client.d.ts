@@ -1,3 +1,7 @@
 declare module 'undici/lib/dispatcher/client.js' {
   export { Client as default } from 'undici';
 }
+
+declare module 'undici/lib/core/symbols.js' {
+  export const kParser: symbol;
+}

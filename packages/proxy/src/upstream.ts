@@ -2,6 +2,7 @@ import { Socket } from 'node:net';
 import type { Address } from '@tidegate/runtime';
 import { dialerFor } from './dial.ts';
 import { ConnectionPool } from './http1/pool.ts';
+import { UploadAgent } from './http1/upload-agent.ts';
 import { SessionPool } from './http2/sessions.ts';
 
 const PROBE_TIMEOUT_MS = 1000;
@@ -9,6 +10,7 @@ const PROBE_TIMEOUT_MS = 1000;
 /** One port of an app or of a sidecar, and the connections to it. */
 export class Upstream {
   readonly http1: ConnectionPool;
+  readonly uploads: UploadAgent;
   readonly http2: SessionPool;
   #probe: Promise<boolean> | undefined;
 
@@ -18,6 +20,7 @@ export class Upstream {
   ) {
     const dial = dialerFor(address, connectTimeoutMs);
     this.http1 = new ConnectionPool(address, dial);
+    this.uploads = new UploadAgent(dial);
     this.http2 = new SessionPool(dial);
   }
 
@@ -36,6 +39,7 @@ export class Upstream {
 
   /** Closes each connection as soon as it is idle. */
   close(): void {
+    // Those for uploads close by themselves, a moment after their last.
     this.http1.close();
     this.http2.close();
   }

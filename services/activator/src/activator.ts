@@ -1,6 +1,13 @@
 import type { Bus, Registry, RegistryListener } from '@tidegate/bus';
 import { type RevisionName, revisionId } from '@tidegate/protocol';
-import { type DrainSettings, registerGateMetrics, startListener, whenDrained } from '@tidegate/proxy';
+import {
+  budgetFor,
+  type DrainSettings,
+  type MemoryBudget,
+  registerGateMetrics,
+  startListener,
+  whenDrained,
+} from '@tidegate/proxy';
 import { type Address, Gauge, type Log, logListening, type Metrics } from '@tidegate/runtime';
 import { MAX_CONNECTIONS, Ports, type RouteStatus } from './ports.ts';
 import { Revisions } from './revisions.ts';
@@ -13,6 +20,10 @@ export interface ActivatorOptions {
   host: string;
   /** Serve only this revision's route `http`, on this address. */
   dedicated?: { revision: RevisionName; address: Address };
+  /** In bytes, for all revisions together. Default: from the container's limit. */
+  memoryBudget?: number;
+  /** With it, the activator proves itself to sidecars. */
+  reportSecret?: string;
   log: Log;
   metrics: Metrics;
 }
@@ -30,10 +41,14 @@ export interface Activator {
 }
 
 const DEDICATED_ROUTE = 'http';
+/** With no limit on its container, it takes the chart's. */
+const ASSUMED_LIMIT_BYTES = 2 ** 30;
 const CLOSE_GRACE_MS = 10_000;
 
-export async function startActivator({ bus, id, host, dedicated, log, metrics }: ActivatorOptions): Promise<Activator> {
-  const revisions = new Revisions(bus, id, log);
+export async function startActivator(options: ActivatorOptions): Promise<Activator> {
+  const { bus, id, host, dedicated, reportSecret, log, metrics } = options;
+  const budget = budgetFor({ setBytes: options.memoryBudget, assumedLimitBytes: ASSUMED_LIMIT_BYTES });
+  const revisions = new Revisions({ reporter: bus, activatorId: id, budget, isShared: !dedicated, reportSecret, log });
   const ports = new Ports(host, log);
   const own =
     dedicated &&
@@ -54,7 +69,7 @@ export async function startActivator({ bus, id, host, dedicated, log, metrics }:
   void view.loaded.then(() => {
     if (state === 'loading') state = 'binding';
   });
-  registerMetrics(metrics, revisions, bus);
+  registerMetrics(metrics, revisions, budget, bus);
 
   return {
     address: own?.address,
@@ -110,11 +125,17 @@ function followAll(revisions: Revisions, ports: Ports): RegistryListener {
   };
 }
 
-function registerMetrics(metrics: Metrics, revisions: Revisions, bus: ActivatorOptions['bus']): void {
+function registerMetrics(
+  metrics: Metrics,
+  revisions: Revisions,
+  budget: MemoryBudget,
+  bus: ActivatorOptions['bus'],
+): void {
   registerGateMetrics({
     metrics,
     prefix: 'tidegate_activator',
     labelNames: ['revision'],
+    budget,
     gates: () => revisions.entries.map(({ gate, revision }) => [gate, { revision: revisionId(revision) }]),
   });
   new Gauge({

@@ -29,14 +29,18 @@ export const command = defineService({
       ...flag.fromPolicy(trafficKeys.drainQuietPeriodMs),
       help: 'A drain goes on until no request has arrived for this long, since routing learns of it late.',
     },
+    memoryBudget: {
+      ...flag.fromPolicy(trafficKeys.memoryBudget),
+      help: 'What connections and requests may hold. One revision gets two thirds of what the others leave free.',
+    },
     ...natsFlags,
     ...storageFlags,
     reportSecret: reportSecretFlag,
   },
   async start({ flags, log, metrics }) {
-    const { host, id = hostname() } = flags;
+    const { host, id = hostname(), memoryBudget, reportSecret } = flags;
     const bus = connectBus(flags, { name: `activator ${id}`, log });
-    const activator = await startActivator({ bus, id, host, log, metrics });
+    const activator = await startActivator({ bus, id, host, memoryBudget, reportSecret, log, metrics });
     const listRoutes: AdminRoute = (_, response) =>
       response
         .writeHead(200, { 'content-type': 'application/json' })

@@ -5,10 +5,10 @@ import {
   type DeliveryFailure,
   type Exchange,
   Gate,
+  type GateOptions,
   isServerError,
   type LocalReply,
   type Outcome,
-  type ReportsOptions,
   refusal,
   type Upstream,
 } from '@tidegate/proxy';
@@ -30,11 +30,13 @@ const DROPPED = refusal('upstream-failed', 'the pod closed the connection withou
 /** One revision's held requests and ready pods. */
 export class RevisionGate extends Gate<Policy> {
   readonly marksRequests = true;
+  /** The pod's sidecar does that, and hands requests back meanwhile. */
+  readonly waitsForApp = false;
   #podsByKey = new Map<string, Pod>();
   readonly #balancer = new Balancer<Pod>(Math.floor(Math.random() * 1000));
 
-  constructor(policy: Policy, reporting: Pick<ReportsOptions, 'podName' | 'send'>) {
-    super(policy, { ...reporting, source: 'ACTIVATOR' });
+  constructor(policy: Policy, options: Omit<GateOptions, 'source'>) {
+    super(policy, { ...options, source: 'ACTIVATOR' });
   }
 
   get hasPods(): boolean {

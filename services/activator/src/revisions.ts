@@ -1,24 +1,31 @@
 import { messageOf } from '@tidegate/base';
 import type { Reporter } from '@tidegate/bus';
+import { activatorProofOf, reportKeyOf } from '@tidegate/bus/signature';
 import { parsePolicy } from '@tidegate/core';
 import { policyOf, type RevisionName, type RevisionRecord, revisionId } from '@tidegate/protocol';
-import { whenDrained } from '@tidegate/proxy';
+import { accessLog, MemoryAccount, type MemoryBudget, whenDrained } from '@tidegate/proxy';
 import type { Log } from '@tidegate/runtime';
 import { RevisionGate } from './revision-gate.ts';
+
+export interface RevisionsOptions {
+  reporter: Pick<Reporter, 'report'>;
+  activatorId: string;
+  budget: MemoryBudget;
+  /** False where it serves only one revision. */
+  isShared: boolean;
+  reportSecret: string | undefined;
+  log: Log;
+}
 
 /** The gate of each revision that this activator serves. */
 export class Revisions {
   readonly #byId = new Map<string, { revision: RevisionName; gate: RevisionGate }>();
   /** Of deleted revisions whose last requests are still running. */
   readonly #leaving = new Set<RevisionGate>();
-  readonly #reporter: Pick<Reporter, 'report'>;
-  readonly #activatorId: string;
-  readonly #log: Log;
+  readonly #options: RevisionsOptions;
 
-  constructor(reporter: Pick<Reporter, 'report'>, activatorId: string, log: Log) {
-    this.#reporter = reporter;
-    this.#activatorId = activatorId;
-    this.#log = log;
+  constructor(options: RevisionsOptions) {
+    this.#options = options;
   }
 
   get entries(): { revision: RevisionName; gate: RevisionGate }[] {
@@ -33,8 +40,14 @@ export class Revisions {
     const revision = { namespace, name };
     const known = this.#byId.get(revisionId(revision));
     if (known) return known.gate;
-    const send = this.#reporter.report.bind(this.#reporter, revision);
-    const gate = new RevisionGate(parsePolicy(), { podName: this.#activatorId, send });
+    const { reporter, activatorId, budget, isShared, reportSecret, log } = this.#options;
+    const gate = new RevisionGate(parsePolicy(), {
+      podName: activatorId,
+      send: (stat) => reporter.report(revision, stat),
+      memory: new MemoryAccount(budget, { isShared }),
+      proof: reportSecret && activatorProofOf(reportKeyOf(reportSecret, namespace)),
+      logAccess: accessLog(log.child({ revision: revisionId(revision) })),
+    });
     this.#byId.set(revisionId(revision), { revision, gate });
     return gate;
   }
@@ -44,7 +57,10 @@ export class Revisions {
     try {
       gate.settings = policyOf(record);
     } catch (error) {
-      this.#log.warn({ revision: revisionId(record), error: messageOf(error) }, 'keeping the last valid policy');
+      this.#options.log.warn(
+        { revision: revisionId(record), error: messageOf(error) },
+        'keeping the last valid policy',
+      );
     }
     gate.setPods(record.pods);
     return gate;

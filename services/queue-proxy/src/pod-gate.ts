@@ -3,8 +3,8 @@ import {
   type DeliveryFailure,
   type Exchange,
   Gate,
+  type GateOptions,
   type LocalReply,
-  type ReportsOptions,
   refusal,
   type TrafficSettings,
   type Upstream,
@@ -22,6 +22,7 @@ export interface PodSettings extends TrafficSettings {
   concurrencyLimit: number;
   queueDepth: number | undefined;
   maxInFlight: number;
+  whenClientLeaves: 'cancel' | 'wait';
 }
 
 const HANDED_BACK = refusal('handed-back', 'this pod cannot start the request now');
@@ -31,6 +32,7 @@ const DROPPED = refusal('upstream-failed', 'the app closed the connection withou
 /** One pod's slots and queue, shared by all of its ports. */
 export class PodGate extends Gate<PodSettings> {
   readonly marksRequests = false;
+  readonly waitsForApp: boolean;
   readonly #slots: number;
   readonly #queueDepth: number;
   readonly #full: LocalReply;
@@ -39,12 +41,9 @@ export class PodGate extends Gate<PodSettings> {
   readonly #upstreams: ReadonlyMap<string, Upstream>;
 
   /** @param upstreams By route. */
-  constructor(
-    settings: PodSettings,
-    upstreams: ReadonlyMap<string, Upstream>,
-    reporting: Pick<ReportsOptions, 'podName' | 'send'>,
-  ) {
-    super(settings, { ...reporting, source: 'SIDECAR' });
+  constructor(settings: PodSettings, upstreams: ReadonlyMap<string, Upstream>, options: Omit<GateOptions, 'source'>) {
+    super(settings, { ...options, source: 'SIDECAR' });
+    this.waitsForApp = settings.whenClientLeaves === 'wait';
     this.#upstreams = upstreams;
     const { concurrencyLimit, maxInFlight } = settings;
     this.#slots = concurrencyLimit || maxInFlight;
@@ -65,7 +64,7 @@ export class PodGate extends Gate<PodSettings> {
   deliveryFailed(exchange: Exchange, failure: DeliveryFailure): void {
     if (failure === 'unreachable' && exchange.stage === 'running') void this.#sendOnceOpen(exchange);
     else if (failure === 'unreachable') exchange.answer(UNREACHABLE);
-    else if (failure === 'stale' && exchange.closedAttempts++ < MAX_RESENDS) queueMicrotask(() => resend(exchange));
+    else if (failure === 'stale' && exchange.closedAttempts++ < MAX_RESENDS) queueMicrotask(() => this.send(exchange));
     else exchange.answer(DROPPED);
   }
 
@@ -84,6 +83,10 @@ export class PodGate extends Gate<PodSettings> {
   protected whyNotQueue({ patienceMs }: Exchange): LocalReply | undefined {
     if (this.meter.queued < this.#queueDepth) return undefined;
     return patienceMs > 0 ? HANDED_BACK : this.#full;
+  }
+
+  protected override refusalForMemory({ patienceMs }: Exchange): LocalReply {
+    return patienceMs > 0 ? HANDED_BACK : this.memory.refusal;
   }
 
   protected whyStopWaiting({ patienceMs }: Exchange, waitedMs: number): LocalReply | undefined {
@@ -111,7 +114,7 @@ export class PodGate extends Gate<PodSettings> {
         continue;
       }
       this.#refused.delete(upstream);
-      waiting.forEach(resend);
+      for (const exchange of waiting) this.send(exchange);
       return;
     }
   }
@@ -124,8 +127,4 @@ export class PodGate extends Gate<PodSettings> {
     }
     return exchange.stage === 'done';
   }
-}
-
-function resend(exchange: Exchange): void {
-  if (exchange.stage !== 'done') exchange.send();
 }

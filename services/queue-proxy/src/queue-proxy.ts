@@ -1,6 +1,17 @@
 import type { Reporter } from '@tidegate/bus';
+import { activatorProofOf } from '@tidegate/bus/signature';
 import { encodeStat, type RevisionName } from '@tidegate/protocol';
-import { type Listener, registerGateMetrics, startListener, Upstream, whenDrained } from '@tidegate/proxy';
+import {
+  accessLog,
+  budgetFor,
+  type Listener,
+  MemoryAccount,
+  type MemoryBudget,
+  registerGateMetrics,
+  startListener,
+  Upstream,
+  whenDrained,
+} from '@tidegate/proxy';
 import {
   type Address,
   type AdminRoute,
@@ -17,6 +28,8 @@ import { Shutdown } from './shutdown.ts';
 
 /** Room for idle connections, beyond one for each request that the pod may hold. */
 const SPARE_CONNECTIONS = 10_000;
+/** With no limit on its container, it takes the default one for each this many of max-in-flight. */
+const ASSUMED_LIMIT = { bytes: 256 * 2 ** 20, requests: 2000 };
 const LATE_ARRIVAL_MS = 50;
 /** An exit this soon after a probe leaves the kubelet half of the period to take the pod down. */
 const EXIT_AFTER_PROBE_MS = 500;
@@ -25,7 +38,13 @@ export interface QueueProxyOptions {
   ports: { listen: Address; upstream: Address }[];
   revision: RevisionName;
   pod: string;
-  settings: PodSettings & { drainTimeoutMs: number; drainQuietPeriodMs: number; outliveAppMs?: number };
+  settings: PodSettings & {
+    drainTimeoutMs: number;
+    drainQuietPeriodMs: number;
+    outliveAppMs?: number;
+    memoryBudget?: number;
+    reportKey?: string;
+  };
   reporter: Reporter;
   log: Log;
   metrics: Metrics;
@@ -45,7 +64,12 @@ export interface QueueProxy {
 export async function startQueueProxy(options: QueueProxyOptions): Promise<QueueProxy> {
   const { ports, revision, settings, reporter, log, metrics } = options;
   const upstreams = new Map(ports.map(({ upstream }, index) => [String(index), new Upstream(upstream)]));
+  const assumedLimitBytes = ASSUMED_LIMIT.bytes * Math.max(1, settings.maxInFlight / ASSUMED_LIMIT.requests);
+  const budget = budgetFor({ setBytes: settings.memoryBudget, assumedLimitBytes });
   const gate = new PodGate(settings, upstreams, {
+    memory: new MemoryAccount(budget, { isShared: false }),
+    proof: settings.reportKey && activatorProofOf(settings.reportKey),
+    logAccess: accessLog(log),
     podName: options.pod,
     send: (stat) => reporter.report(revision, stat),
   });
@@ -77,7 +101,7 @@ export async function startQueueProxy(options: QueueProxyOptions): Promise<Queue
     () => gate.reports.flush(),
     () => {},
   );
-  registerMetrics(metrics, gate, reporter);
+  registerMetrics(metrics, gate, budget, reporter);
 
   const readiness = new Readiness([...upstreams.values()]);
   const shutdown = new Shutdown({
@@ -123,8 +147,8 @@ export async function startQueueProxy(options: QueueProxyOptions): Promise<Queue
   };
 }
 
-function registerMetrics(metrics: Metrics, gate: PodGate, reporter: Reporter): void {
-  registerGateMetrics({ metrics, prefix: 'tidegate_queue_proxy', labelNames: [], gates: () => [[gate, {}]] });
+function registerMetrics(metrics: Metrics, gate: PodGate, budget: MemoryBudget, reporter: Reporter): void {
+  registerGateMetrics({ metrics, prefix: 'tidegate_queue_proxy', labelNames: [], budget, gates: () => [[gate, {}]] });
   new Gauge({
     name: 'tidegate_queue_proxy_nats_connected',
     help: '1 while reports can be sent.',

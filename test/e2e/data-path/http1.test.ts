@@ -31,8 +31,6 @@ async function fill(stream): Promise<number> {
 }
 
 describe.each(WAYS)('HTTP/1.1 through the %s', (way) => {
-  const hops = way === 'activator' ? '127.0.0.1, 127.0.0.1' : '127.0.0.1';
-
   test('the method, the raw target, Host, and the case, order and bytes of headers are untouched', async () => {
     const { port } = await through(way, mirror);
     const target = '//a/../b%2f%zz;x?q=%20+&q=2&';
@@ -54,7 +52,7 @@ describe.each(WAYS)('HTTP/1.1 through the %s', (way) => {
       'X-Empty',
       '',
       'X-Forwarded-For',
-      hops,
+      '127.0.0.1',
     ]);
   });
 
@@ -80,7 +78,7 @@ describe.each(WAYS)('HTTP/1.1 through the %s', (way) => {
       host: 'shop',
       connection: 'keep-alive',
       'content-length': '4',
-      'x-forwarded-for': `10.0.0.1, 10.0.0.2, ${hops}`,
+      'x-forwarded-for': '10.0.0.1, 10.0.0.2, 127.0.0.1',
     });
   });
 

@@ -144,7 +144,7 @@ describe.each(WAYS)('h2c through the %s', (way) => {
       buffer(stream),
     ]);
 
-    const forwardedFor = `10.0.0.1, ${HOST}${way === 'activator' ? `, ${HOST}` : ''}`;
+    const forwardedFor = `10.0.0.1, ${HOST}`;
     const headers = { ...sent, ':scheme': 'http', tag: 'a, b', 'x-forwarded-for': forwardedFor };
     expect(JSON.parse(String(body))).toEqual({ headers, tags: ['a', 'b'] });
     expect(Object.entries(reply)).toEqual([

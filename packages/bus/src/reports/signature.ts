@@ -32,6 +32,10 @@ export const reportKeyFlag = flag.optional(
 export const reportKeyOf = (secret: string, namespace: string): string =>
   createHmac('sha256', secret).update(namespace).digest('hex');
 
+/** What an activator shows to a sidecar. No report can be this text, so it is of no use as a signature. */
+export const activatorProofOf = (key: string): string =>
+  `Tidegate ${createHmac('sha256', key).update('activator').digest('base64url')}`;
+
 /** SHA-256's block, which a key fills exactly, and its digest. */
 const [BLOCK_BYTES, DIGEST_BYTES] = [64, 32];
 const outer = Buffer.alloc(BLOCK_BYTES + DIGEST_BYTES);

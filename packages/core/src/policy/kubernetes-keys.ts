@@ -1,5 +1,6 @@
 import { integer, listOf, oneOf, type ValueType } from '@tidegate/base/values';
 import type { PolicyKeys } from './key.ts';
+import { cpu, memory } from './quantities.ts';
 
 const port: ValueType<string | number> = {
   placeholder: 'PORT',
@@ -12,31 +13,6 @@ const portOfAnyProtocol: typeof port = {
   expected: `${port.expected}, or NUMBER/udp`,
   read: (text) => (/^[1-9]\d{0,4}\/(udp|sctp)$/.test(text) ? text : port.read(text)),
 };
-
-export interface Quantity {
-  /** As Kubernetes is given it; `undefined` for `none`. */
-  text?: string;
-  /** In cores or bytes. */
-  amount: number;
-}
-
-function quantity(examples: string, units: Record<string, number>, least: number): ValueType<Quantity> {
-  const factors = new Map(Object.entries(units));
-  return {
-    placeholder: 'QUANTITY|none',
-    expected: `a quantity such as ${examples}, or none`,
-    read(text) {
-      if (text === 'none') return { amount: 0 };
-      const [, digits, unit = ''] = /^(\d{1,12}(?:\.\d{1,3})?)([A-Za-z]*)$/.exec(text) ?? [];
-      const amount = Number(digits) * (factors.get(unit) ?? Number.NaN);
-      return amount >= least ? { text, amount } : undefined;
-    },
-  };
-}
-
-const cpu = quantity('100m or 0.5', { '': 1, m: 1e-3 }, 1e-3);
-// The floor catches a forgotten unit: Kubernetes would take 128 as bytes.
-const memory = quantity('128Mi or 1Gi', { '': 1, k: 1e3, M: 1e6, G: 1e9, Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30 }, 1e6);
 
 /** What injection reads. These keys have no flags, since they mean nothing to local processes. */
 export const kubernetesKeys = {

@@ -1,5 +1,6 @@
-import { duration, integer, listOf, matching } from '@tidegate/base/values';
+import { duration, integer, listOf, matching, oneOf } from '@tidegate/base/values';
 import type { PolicyKeys } from './key.ts';
+import { memoryAmount } from './quantities.ts';
 
 const path = matching('PATH', /^\/[^\s?#]*$/, 'a path that starts with /');
 
@@ -23,7 +24,7 @@ export const trafficKeys = {
     name: 'max-in-flight',
     type: integer(1, 100_000),
     default: '2000',
-    help: 'With no concurrency-limit, the most requests in one sidecar, which bounds its memory; the rest get 503.',
+    help: 'With no concurrency-limit, the most requests in one sidecar, open WebSockets included; the rest get 503.',
     placement: 'template',
   },
   timeoutMs: {
@@ -31,6 +32,13 @@ export const trafficKeys = {
     type: duration({ minMs: 1 }),
     default: '5m',
     help: 'The longest wait for a reply to begin (504), and the longest silence in a reply under way.',
+    placement: 'template',
+  },
+  streamTimeoutMs: {
+    name: 'stream-timeout',
+    type: duration(),
+    whenUnset: 'the timeout',
+    help: 'The longest silence in an event stream or a gRPC call whose reply has begun. 0s means no limit.',
     placement: 'template',
   },
   clientTimeoutMs: {
@@ -73,6 +81,34 @@ export const trafficKeys = {
     type: duration(),
     default: '0s',
     help: 'Ask clients to reconnect after about this long, so that they reach new pods. 0s means never.',
+    placement: 'template',
+  },
+  whenClientLeaves: {
+    name: 'when-client-leaves',
+    type: oneOf(['cancel', 'wait']),
+    default: 'cancel',
+    help: 'cancel ends the request at the app and frees its slot. wait keeps the slot until the app has replied, for an app that works on regardless.',
+    placement: 'template',
+  },
+  forwardedFor: {
+    name: 'forwarded-for',
+    type: oneOf(['append', 'keep']),
+    default: 'append',
+    help: "append adds the client's address to X-Forwarded-For, once on any path. keep leaves the header as it came.",
+    placement: 'template',
+  },
+  accessLog: {
+    name: 'access-log',
+    type: oneOf(['none', 'json']),
+    default: 'none',
+    help: 'json logs a line for each request, with the time that it waited.',
+    placement: 'template',
+  },
+  memoryBudget: {
+    name: 'memory-budget',
+    type: memoryAmount,
+    whenUnset: "35% of the container's memory limit",
+    help: "What the sidecar's connections and requests may hold. Past that, new requests get 503.",
     placement: 'template',
   },
   ignorePathsStatus: {

@@ -1,7 +1,10 @@
 import { Socket, type SocketConstructorOpts } from 'node:net';
+import { Reads, readBuffer } from '../read-buffer.ts';
 
-/** Every socket reads into this, and what it read is copied out at once. */
-const readBuffer = Buffer.allocUnsafe(64 * 1024);
+/** Large reads are copied into buffers that are used again, since making and collecting one costs more than filling it. */
+const LARGE_READ_BYTES = readBuffer.length / 2;
+const MOST_SPARE_BUFFERS = 8;
+const spareBuffers: Buffer[] = [];
 
 /**
  * A socket that hands what it reads straight to a `readable` listener, as undici's parser is. An ordinary one allocates
@@ -12,10 +15,24 @@ const readBuffer = Buffer.allocUnsafe(64 * 1024);
 export class DirectSocket extends Socket {
   #fresh: Buffer | undefined = undefined;
   #isWaiting = false;
+  /** While a large read is being parsed: its buffer, and where in that it ends. */
+  #large: Buffer | undefined = undefined;
+  #largeEnd = 0;
+  readonly reads: Reads;
 
   constructor() {
-    const onread = { buffer: readBuffer, callback: (bytes: number) => this.#deliver(bytes) };
+    const reads = new Reads(false);
+    const onread = { buffer: reads.buffer, callback: (bytes: number) => this.#deliver(bytes) };
     super({ onread } as SocketConstructorOpts);
+    this.reads = reads;
+  }
+
+  /** Once the last part of a read has been written, nothing refers to its buffer any more. */
+  lend(chunk: Buffer, isMemoryTight: boolean): (() => void) | undefined {
+    const large = this.#large;
+    this.reads.isSmall = isMemoryTight;
+    if (chunk.buffer !== large?.buffer || chunk.byteOffset + chunk.length !== this.#largeEnd) return undefined;
+    return () => void (spareBuffers.length < MOST_SPARE_BUFFERS && spareBuffers.push(large));
   }
 
   override read(size?: number): Buffer | null {
@@ -41,11 +58,16 @@ export class DirectSocket extends Socket {
   }
 
   #deliver(bytes: number): boolean {
-    const chunk = Buffer.allocUnsafe(bytes);
+    const large =
+      bytes < LARGE_READ_BYTES ? undefined : (spareBuffers.pop() ?? Buffer.allocUnsafeSlow(readBuffer.length));
+    const chunk = large?.subarray(0, bytes) ?? Buffer.allocUnsafe(bytes);
     readBuffer.copy(chunk, 0, 0, bytes);
     if (this.readableLength === 0 && !this.readableFlowing) {
       this.#fresh = chunk;
+      this.#large = large;
+      this.#largeEnd = bytes;
       this.emit('readable');
+      this.#large = undefined;
       if (!this.#fresh) return true;
       this.#fresh = undefined;
     }

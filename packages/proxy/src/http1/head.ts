@@ -1,13 +1,25 @@
 // Headers stay in flat [name, value, …] arrays, which keeps their case, order and repeats and builds no object.
 import type { IncomingHttpHeaders } from 'node:http';
-import { ERROR_HEADER, FORWARDED_FOR, PATIENCE_HEADER, PROXIED_HEADER, PROXIED_VALUE } from '../headers.ts';
+import type { ExchangeGate } from '../exchange.ts';
+import { GRPC_TIMEOUT } from '../grpc-timeout.ts';
+import {
+  ERROR_HEADER,
+  FORWARDED_FOR,
+  PATIENCE_HEADER,
+  PROOF_HEADER,
+  PROXIED_HEADER,
+  PROXIED_VALUE,
+  TEXT_OVERHEAD_BYTES,
+} from '../headers.ts';
+import { isOverload, type LocalReply } from '../refusal.ts';
 
-/** Removes the headers that a `Connection` header names, but never those that say where a message goes or ends. */
+/** Removes the headers that a `Connection` header names, but never those that say where a message is from, goes or ends. */
 function withoutNamed(headers: string[], connection: string): string[] {
   if (connection === '' || connection === 'keep-alive') return headers;
   const named = new Set(connection.split(',').map((name) => name.trim().toLowerCase()));
   named.delete('host');
   named.delete('content-length');
+  named.delete(FORWARDED_FOR);
   return headers.filter((_, index) => !named.has((headers[index - (index % 2)] as string).toLowerCase()));
 }
 
@@ -23,20 +35,32 @@ export class RequestHead {
   expectsContinue = false;
   proxied = false;
   patienceMs = 0;
+  hosts = 0;
+  grpcTimeout = '';
+  /** Of the names and values as they came. */
+  bytes = 0;
 
-  constructor(raw: string[], clientAddress: string) {
+  constructor(raw: string[], clientAddress: string, gate: ExchangeGate) {
     let connection = '';
-    let forwardedFor = '';
+    let forwardedFor = -1;
+    let proof: string | undefined;
+    let length: string[] | undefined;
+    let trailer: string[] = [];
     for (let index = 0; index < raw.length; index += 2) {
       const name = raw[index] as string;
       const value = raw[index + 1] as string;
+      this.bytes += 2 * TEXT_OVERHEAD_BYTES + name.length + value.length;
       switch (name.toLowerCase()) {
+        case 'host':
+          this.hosts++;
+          this.headers.push(name, value);
+          break;
         case 'connection':
           connection = joined(connection, value);
           break;
         case 'content-length':
           this.bodyBytes = Number(value);
-          this.headers.push(name, value);
+          length = [name, value];
           break;
         case 'transfer-encoding':
           this.bodyBytes = -1;
@@ -46,7 +70,17 @@ export class RequestHead {
           this.expectsContinue = true;
           break;
         case FORWARDED_FOR:
-          forwardedFor = joined(forwardedFor, value);
+          forwardedFor = this.headers.push(name, value) - 1;
+          break;
+        case GRPC_TIMEOUT:
+          this.grpcTimeout = value;
+          this.headers.push(name, value);
+          break;
+        case PROOF_HEADER:
+          proof = value;
+          break;
+        case 'trailer':
+          trailer = [...trailer, name, value];
           break;
         case PROXIED_HEADER:
           this.proxied = value === PROXIED_VALUE;
@@ -59,16 +93,25 @@ export class RequestHead {
           break;
         case 'keep-alive':
         case 'proxy-connection':
-        case 'proxy-authorization':
-        case 'trailer':
         case 'upgrade':
           break;
         default:
           this.headers.push(name, value);
       }
     }
+    const appends = gate.appendsForwardedFor(this.proxied, proof);
+    if (appends && forwardedFor >= 0)
+      this.headers[forwardedFor] = joined(this.headers[forwardedFor] ?? '', clientAddress);
+    else if (appends) this.headers.push('X-Forwarded-For', clientAddress);
+    if (this.bodyBytes < 0) this.headers.push(...trailer);
     this.headers = withoutNamed(this.headers, connection);
-    this.headers.push('X-Forwarded-For', joined(forwardedFor, clientAddress));
+    // Last, because Node re-encodes a Content-Disposition that follows it.
+    if (length) this.headers.push(...length);
+  }
+
+  /** @param name In lower case. */
+  indexOfValue(name: string): number {
+    return this.headers.findIndex((text, index) => index % 2 === 0 && text.toLowerCase() === name) + 1;
   }
 }
 
@@ -85,7 +128,7 @@ export class ReplyHead {
    * @param parsed The same headers, as undici has already decoded them. Decoding them again would cost as much.
    * @param takesTrailers The reply to the client can be chunked. Node refuses a `Trailer` header on any other.
    */
-  constructor(raw: Buffer[], parsed: IncomingHttpHeaders, takesTrailers: boolean) {
+  constructor(raw: readonly (Buffer | string)[], parsed: IncomingHttpHeaders, takesTrailers: boolean) {
     const keys = Object.keys(parsed);
     // An object joins repeated names, and moves those that are numbers to the front.
     const linesUp = 2 * keys.length === raw.length && !/^\d/.test(keys[0] ?? '');
@@ -132,13 +175,20 @@ export class ReplyHead {
   }
 }
 
+export function headersOfLocal({ body, code }: LocalReply): string[] {
+  const headers = ['Content-Type', 'text/plain; charset=utf-8', 'Content-Length', String(Buffer.byteLength(body))];
+  if (code) headers.push(ERROR_HEADER, code);
+  if (isOverload(code)) headers.push('Retry-After', '1');
+  return headers;
+}
+
 export function pairsOf(raw: readonly (Buffer | string)[]): [string, string][] {
   const texts = raw.map(textOf);
   return texts.flatMap((name, index) => (index % 2 === 0 ? [[name, texts[index + 1] ?? ''] as [string, string]] : []));
 }
 
-/** For the 1xx replies, which Node's server has no general way to write. undici's parser has checked the text. */
-export function interimReply(status: number, statusText: string, headers: string[]): Buffer {
+/** For a reply that has no response to write it, such as a 1xx, for which Node's server has no general way. A parser has checked the text. */
+export function rawHead(status: number, statusText: string, headers: string[]): Buffer {
   const lines = pairsOf(headers).map(([name, value]) => `${name}: ${value}\r\n`);
   return Buffer.from(`HTTP/1.1 ${status} ${statusText}\r\n${lines.join('')}\r\n`, 'latin1');
 }

@@ -1,26 +1,37 @@
 import { type ClientHttp2Stream, constants, type IncomingHttpHeaders, type ServerHttp2Stream } from 'node:http2';
 import type { ClientConnection } from '../client-connection.ts';
 import { Exchange } from '../exchange.ts';
+import { GRPC_TIMEOUT, readGrpcTimeoutMs, whatIsLeft } from '../grpc-timeout.ts';
 import {
   ERROR_HEADER,
   FORWARDED_FOR,
   isSafeMethod,
   PATIENCE_HEADER,
+  PROOF_HEADER,
   PROXIED_HEADER,
   PROXIED_VALUE,
 } from '../headers.ts';
 import { isGrpcServerError, isStreamType } from '../outcome.ts';
+import { SMALL_READ_BYTES } from '../read-buffer.ts';
 import { type LocalReply, refusal, upstreamFailure } from '../refusal.ts';
 import { isGrpc, respondLocally, withRepeats } from './head.ts';
-import type { PooledSession, SessionFailure } from './sessions.ts';
+import type { PooledSession, SessionFailure, StreamWindow } from './sessions.ts';
 
 const { NGHTTP2_CANCEL, NGHTTP2_FLAG_END_STREAM, NGHTTP2_INTERNAL_ERROR, NGHTTP2_REFUSED_STREAM } = constants;
 
 /** More than flow control lets through to a peer that has not taken up the stream, so a refused one can be sent again. */
 const KEPT_BYTES = 128 * 1024;
+/** The objects of a stream on each side. */
+const STREAM_BYTES = 7 * 1024;
+/** Headers are held as they came, and by the session that sends them on. */
+const HEAD_COPIES = 3;
 
 /** The client's connection, which counts its open streams. */
-type StreamOwner = ClientConnection & { finished(): void };
+type StreamOwner = ClientConnection & {
+  window: StreamWindow;
+  linger(stream: ServerHttp2Stream, bytes: number): void;
+  finished(reply?: LocalReply): void;
+};
 
 const ignore = () => {};
 const isGone = (stream: ServerHttp2Stream | ClientHttp2Stream) => stream.closed || stream.destroyed;
@@ -44,21 +55,60 @@ export class Http2Exchange extends Exchange {
   readonly #connection: StreamOwner;
   readonly #stream: ServerHttp2Stream;
   readonly #headers: IncomingHttpHeaders;
+  readonly #headBytes: number;
+  readonly #grpcTimeout: string;
+  /** What its client may send of the body before any is passed on. */
+  readonly #dueBytes: number;
 
-  constructor(connection: StreamOwner, stream: ServerHttp2Stream, headers: IncomingHttpHeaders) {
+  constructor(connection: StreamOwner, stream: ServerHttp2Stream, headers: IncomingHttpHeaders, headBytes: number) {
     super(connection.listener.gate, connection.listener.route, headers[':path'] ?? '');
     this.#connection = connection;
     this.#stream = stream;
     this.#headers = headers;
+    this.#headBytes = headBytes;
+    this.#grpcTimeout = String(headers[GRPC_TIMEOUT] ?? '');
+    this.timeLimitMs = readGrpcTimeoutMs(this.#grpcTimeout);
     this.#bodyEnded = stream.endAfterHeaders;
+    // Most gRPC messages are small, and none says so in advance.
+    const bodyBytes = this.#bodyEnded || isGrpc(headers) ? 0 : Number(headers['content-length'] ?? Infinity);
+    this.#dueBytes = Math.min(bodyBytes, connection.window.bytes);
     this.proxied = headers[PROXIED_HEADER] === PROXIED_VALUE;
     this.patienceMs = this.proxied ? Number(headers[PATIENCE_HEADER]) || 0 : 0;
+    const appends = this.gate.appendsForwardedFor(this.proxied, headers[PROOF_HEADER]);
     // Node sends no header whose value is undefined.
     headers[PROXIED_HEADER] = this.gate.marksRequests ? PROXIED_VALUE : undefined;
     headers[PATIENCE_HEADER] = undefined;
-    headers['proxy-authorization'] = undefined;
+    headers[PROOF_HEADER] = this.gate.marksRequests ? this.gate.proof : undefined;
+    if (!appends) return;
     const earlier = headers[FORWARDED_FOR];
     headers[FORWARDED_FOR] = earlier ? [earlier, connection.clientAddress].flat().join(', ') : connection.clientAddress;
+  }
+
+  get method(): string {
+    return this.#headers[':method'] ?? '';
+  }
+
+  get protocol(): string {
+    return 'HTTP/2';
+  }
+
+  get clientAddress(): string {
+    return this.#connection.clientAddress;
+  }
+
+  get weightBytes(): number {
+    const streams = this.stage === 'running' ? 2 : 1;
+    return streams * STREAM_BYTES + HEAD_COPIES * this.#headBytes + Math.max(this.#dueBytes, this.backlogBytes);
+  }
+
+  get backlogBytes(): number {
+    const [stream, outgoing] = [this.#stream, this.#outgoing];
+    const atApp = outgoing ? outgoing.readableLength + outgoing.writableLength : 0;
+    return stream.readableLength + stream.writableLength + atApp + (this.#kept ? this.#bodyBytes : 0);
+  }
+
+  header(name: string): string | undefined {
+    return this.#headers[name]?.toString();
   }
 
   begin(): void {
@@ -116,11 +166,21 @@ export class Http2Exchange extends Exchange {
     return this.#stream.writableNeedDrain;
   }
 
+  protected get canBeSeenThrough(): boolean {
+    return this.#outgoing !== undefined && this.#bodyEnded && !this.isStream;
+  }
+
+  protected dropReply(): void {
+    this.#outgoing?.resume();
+  }
+
   protected override finish(reply?: LocalReply): void {
     super.finish(reply);
     this.#kept = undefined;
     this.#stream.resume();
-    this.#connection.finished();
+    const isOpen = !this.#bodyEnded || this.#stream.writableLength > 0;
+    if (isOpen) this.#connection.linger(this.#stream, STREAM_BYTES + HEAD_COPIES * this.#headBytes);
+    this.#connection.finished(reply);
   }
 
   protected abandonUpstream(): void {
@@ -153,6 +213,9 @@ export class Http2Exchange extends Exchange {
     const endStream = stream.endAfterHeaders;
     const patienceMs = this.gate.marksRequests && this.#isWhollyKept ? this.gate.patienceFor(this) : 0;
     headers[PATIENCE_HEADER] = patienceMs > 0 ? String(patienceMs) : undefined;
+    if (this.timeLimitMs < Infinity)
+      headers[GRPC_TIMEOUT] = whatIsLeft(this.#grpcTimeout, performance.now() - this.arrivedMs);
+    pooled.window.fit(this.gate.memory.isTight);
     let outgoing: ClientHttp2Stream;
     try {
       outgoing = pooled.session.request(headers, { endStream, waitForTrailers: !endStream });
@@ -194,10 +257,17 @@ export class Http2Exchange extends Exchange {
     stream.on('data', (chunk: Buffer) => {
       this.activeMs = performance.now();
       this.#bodyBytes += chunk.length;
-      if (this.#bodyBytes > KEPT_BYTES) this.#kept = undefined;
+      // One that the next hop may hand back has to stay whole.
+      const isSparing = this.gate.memory.isTight && !this.#headers[PATIENCE_HEADER];
+      if (this.#bodyBytes > (isSparing ? SMALL_READ_BYTES : KEPT_BYTES)) this.#kept = undefined;
       this.#kept?.push(chunk);
-      if (this.#outgoing && !isGone(this.#outgoing) && !this.#outgoing.write(chunk)) stream.pause();
+      if (this.#outgoing && !isGone(this.#outgoing) && !this.#outgoing.write(chunk)) this.#holdBack(stream);
     });
+  }
+
+  #holdBack(source: ServerHttp2Stream | ClientHttp2Stream): void {
+    source.pause();
+    this.gate.weigh(this);
   }
 
   /** Node throws on headers that it will not send, and on a stream that has just closed. */
@@ -216,6 +286,11 @@ export class Http2Exchange extends Exchange {
     if (this.#headers[PATIENCE_HEADER] && reply[ERROR_HEADER] === 'handed-back') {
       this.abandonUpstream();
       this.gate.deliveryFailed(this, 'handed-back');
+      return;
+    }
+    if (this.isOrphan) {
+      this.#reply = reply;
+      if (this.isStream) this.giveUp();
       return;
     }
     const endStream = (flags & NGHTTP2_FLAG_END_STREAM) !== 0;
@@ -237,8 +312,9 @@ export class Http2Exchange extends Exchange {
       this.#replyTrailers = withRepeats(parsed, raw);
     });
     outgoing.on('data', (chunk: Buffer) => {
+      if (this.isOrphan) return;
       this.activeMs = performance.now();
-      if (outgoing === this.#outgoing && !isGone(stream) && !stream.write(chunk)) outgoing.pause();
+      if (outgoing === this.#outgoing && !isGone(stream) && !stream.write(chunk)) this.#holdBack(outgoing);
     });
     stream.on('drain', () => outgoing.resume());
     outgoing.on('end', () => {
@@ -257,9 +333,9 @@ export class Http2Exchange extends Exchange {
 
   #onUpstreamClosed({ rstCode }: ClientHttp2Stream): void {
     this.#outgoing = undefined;
-    if (this.status !== 0 && this.#stream.writableEnded) {
+    if (this.isOrphan || (this.status !== 0 && this.#stream.writableEnded)) {
       this.finish();
-    } else if (this.#kept && (rstCode === NGHTTP2_REFUSED_STREAM || isSafeMethod(this.#headers[':method'] ?? ''))) {
+    } else if (this.#kept && (rstCode === NGHTTP2_REFUSED_STREAM || isSafeMethod(this.method))) {
       // A refused stream, such as one that crossed a GOAWAY, is known not to have run.
       this.#stream.pause();
       this.gate.deliveryFailed(this, 'stale');

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerHttp2Stream } from 'node:http2';
-import { ERROR_HEADER } from '../headers.ts';
-import type { LocalReply } from '../refusal.ts';
+import { ERROR_HEADER, TEXT_OVERHEAD_BYTES } from '../headers.ts';
+import { isOverload, type LocalReply } from '../refusal.ts';
 
 /** Node joins repeated headers with commas, which changes gRPC metadata. This parts them again, in place. */
 export function withRepeats(headers: IncomingHttpHeaders, raw: readonly string[] = []): IncomingHttpHeaders {
@@ -13,6 +13,12 @@ export function withRepeats(headers: IncomingHttpHeaders, raw: readonly string[]
   // Of a header that may appear only once, Node has kept the first, and would refuse to send more.
   for (const [name, values] of byName) if (values.length > 1 && headers[name] !== values[0]) headers[name] = values;
   return headers;
+}
+
+export function bytesOf(raw: readonly string[] = []): number {
+  let bytes = 0;
+  for (const text of raw) bytes += TEXT_OVERHEAD_BYTES + text.length;
+  return bytes;
 }
 
 export const isGrpc = (headers: IncomingHttpHeaders): boolean =>
@@ -32,7 +38,7 @@ export function respondLocally(stream: ServerHttp2Stream, request: IncomingHttpH
   const headers: OutgoingHttpHeaders = code ? { [ERROR_HEADER]: code } : {};
   const grpc = { ':status': 200, 'content-type': 'application/grpc' };
   if (!isGrpc(request)) {
-    if (code === 'queue-full') headers['retry-after'] = '1';
+    if (isOverload(code)) headers['retry-after'] = '1';
     stream.respond({ ':status': status, 'content-type': 'text/plain; charset=utf-8', ...headers });
     if (!stream.writableEnded) stream.end(body);
   } else if (status < 300) {

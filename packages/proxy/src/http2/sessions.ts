@@ -1,11 +1,31 @@
-import { type ClientHttp2Session, connect } from 'node:http2';
+import { type ClientHttp2Session, connect, type Http2Session } from 'node:http2';
 import { Socket } from 'node:net';
 import type { Dial } from '../dial.ts';
 import { MAX_HEADER_BYTES } from '../headers.ts';
+import { SMALL_READ_BYTES } from '../read-buffer.ts';
 
 const IDLE_MS = 60_000;
 /** Lets many streams of one connection move at once. Each still has its own window. */
 export const CONNECTION_WINDOW_BYTES = 4 * 1024 * 1024;
+
+/** The protocol's own default, and what a stream gets instead while memory is tight. It cannot be set for one stream. */
+export const WINDOW_BYTES = { usual: 65_535, tight: SMALL_READ_BYTES };
+
+/** How much the peer may send on each stream of a connection, ahead of what has been passed on. */
+export class StreamWindow {
+  constructor(
+    readonly session: Http2Session,
+    public bytes = WINDOW_BYTES.usual,
+  ) {}
+
+  fit(isMemoryTight: boolean): void {
+    const { session } = this;
+    const bytes = isMemoryTight ? WINDOW_BYTES.tight : WINDOW_BYTES.usual;
+    if (bytes === this.bytes || session.pendingSettingsAck || session.closed || session.destroyed) return;
+    this.bytes = bytes;
+    session.settings({ initialWindowSize: bytes });
+  }
+}
 
 /** The gate bounds the requests. Node's own bounds, 10 MB and 128 headers, would reset streams of honest clients. */
 export const SESSION_OPTIONS = {
@@ -30,7 +50,11 @@ export class PooledSession {
   retired = false;
   #cancelled = 0;
 
-  constructor(readonly session: ClientHttp2Session) {}
+  readonly window: StreamWindow;
+
+  constructor(readonly session: ClientHttp2Session) {
+    this.window = new StreamWindow(session);
+  }
 
   streamClosed(id: number, wasCancelled: boolean): void {
     if (id > LAST_STREAM_ID || (wasCancelled && ++this.#cancelled >= MAX_CANCELLED)) this.retired = true;

@@ -70,7 +70,8 @@ export function startSidecar(
       const { level, msg, time: _time, service: _service, ...fields } = parseLogLine(line);
       const bound = msg === 'listening' && fields.listener !== 'admin' && address.read(String(fields.address));
       if (bound) onListening(bound);
-      log[level === 'warn' || level === 'error' ? level : 'debug'](fields, `${name} sidecar | ${msg}`);
+      const usualLevel = msg === 'request' ? 'info' : 'debug';
+      log[level === 'warn' || level === 'error' ? level : usualLevel](fields, `${name} sidecar | ${msg}`);
     },
   });
   return { ...child, listening };

@@ -3,6 +3,7 @@ import { createServer, type RequestListener } from 'node:http';
 import type { Server } from 'node:net';
 import { startActivator } from '@tidegate/activator';
 import { connectBus } from '@tidegate/bus';
+import { reportKeyOf } from '@tidegate/bus/signature';
 import { connectTestBus } from '@tidegate/bus/testing';
 import { parsePolicy, type Stat } from '@tidegate/core';
 import { type Report, revisionRecord } from '@tidegate/protocol';
@@ -12,6 +13,8 @@ import { eventually, freePort, quietLog, startNats, type TestNats } from '@tideg
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 
 export const HOST = '127.0.0.1';
+/** With it the activator can prove itself to sidecars, as under the chart. */
+const reportSecret = 'secret'.repeat(6);
 export const WAYS = ['sidecar', 'activator'] as const;
 
 export type Way = (typeof WAYS)[number];
@@ -74,6 +77,8 @@ export function useStack() {
     const port = await freePort();
     const routes = [{ name: 'http', activatorPort: port }];
     let pods = 0;
+    const logged = [];
+    const log = { ...quietLog, child: () => log, info: (fields, message) => logged.push({ ...fields, message }) };
     onTestFinished(async () => void (await bus.registry.delete(revision)));
 
     const route = (ready: { name: string; port: number }[], fields = {}) =>
@@ -91,6 +96,8 @@ export function useStack() {
 
     return {
       revision,
+      /** What its proxies have logged at the level `info`. */
+      logged,
       /** The activators' port. */
       port,
       /** Tells activators which pods are ready. */
@@ -110,9 +117,9 @@ export function useStack() {
           })),
           revision,
           pod: name,
-          settings: parsePolicy(annotations),
+          settings: { ...parsePolicy(annotations), reportKey: reportKeyOf(reportSecret, revision.namespace) },
           reporter: bus,
-          log: quietLog,
+          log,
           metrics,
         });
         onTestFinished(() => sidecar.close());
@@ -120,9 +127,17 @@ export function useStack() {
       },
 
       /** It serves every revision that there is. A second one needs another loopback address. */
-      async addActivator(host = HOST) {
+      async addActivator(host = HOST, options = {}) {
         const { metrics, metric } = metered();
-        const activator = await startActivator({ bus, id: `activator-${host}`, host, log: quietLog, metrics });
+        const activator = await startActivator({
+          bus,
+          id: `activator-${host}`,
+          host,
+          reportSecret,
+          log,
+          metrics,
+          ...options,
+        });
         onTestFinished(() => activator.close(0));
         await eventually('it listens', () => activator.routes().some((route) => route.port === port));
         return { ...activator, metric };
