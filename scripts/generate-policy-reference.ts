@@ -1,16 +1,37 @@
 // Writes the tables of docs/policy.md from the policy table. A test checks that the page is current.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { kubernetesKeys, type PolicyKey, queueKeys, scalingKeys, trafficKeys } from '@tidegate/core/policy';
+import {
+  kubernetesKeys,
+  type PolicyKey,
+  queueKeys,
+  scalingKeys,
+  scheduleKeys,
+  signalKeys,
+  trafficKeys,
+} from '@tidegate/core/policy';
 
 export const PAGE = new URL('../docs/policy.md', import.meta.url);
 const MARK = '<!-- The rest is written by `npm run generate`. -->';
-const GROUPS = { Scaling: scalingKeys, Traffic: trafficKeys, Queues: queueKeys, 'Kubernetes only': kubernetesKeys };
+const GROUPS = {
+  Scaling: scalingKeys,
+  Signals: signalKeys,
+  Queues: queueKeys,
+  Schedules: scheduleKeys,
+  Traffic: trafficKeys,
+  'Kubernetes only': kubernetesKeys,
+};
 const PLACEMENTS = { template: 'On Kubernetes, set it on the pod template.', operator: 'Only as an operator default.' };
 
-function row({ name, type, help, default: fallback, whenUnset, knative = [], flagAliases = [], placement }: PolicyKey) {
+function row(key: PolicyKey) {
+  const { name, type, help, default: fallback, whenUnset, knative = [], flagAliases = [], placement } = key;
   const aliases = [...knative.map((alias) => `\`…/${alias}\``), ...flagAliases.map((alias) => `\`--${alias}\``)];
-  const meaning = [help, placement && PLACEMENTS[placement], aliases.length > 0 && `Also ${aliases.join(', ')}.`];
+  const meaning = [
+    help,
+    key.takesLabel && 'It takes a [label](signals.md#several-queues-or-queries).',
+    placement && PLACEMENTS[placement],
+    aliases.length > 0 && `Also ${aliases.join(', ')}.`,
+  ];
   const expected = type.expected.replace(/ such as 30s or 1m30s,/, '');
   const cells = [
     `\`${name}\``,

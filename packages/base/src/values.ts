@@ -9,6 +9,8 @@ export interface ValueType<T> {
   expected: string;
   /** Gives `undefined` for text that is not as expected. */
   read(text: string): T | undefined;
+  /** For long text, where the mistake is and how to correct it. It is said in place of `expected`. */
+  mistakeIn?(text: string): string | undefined;
   /** The text may hold a credential, so errors do not repeat it. */
   secret?: boolean;
 }
@@ -17,6 +19,8 @@ export interface ValueType<T> {
 export function readValue<T>(type: ValueType<T>, text: string, subject: string): T {
   const value = type.read(text.trim());
   if (value !== undefined) return value;
+  const mistake = type.mistakeIn?.(text.trim());
+  if (mistake) throw new InputError(`${subject}: ${mistake}`);
   throw new InputError(`${subject} must be ${type.expected}${type.secret ? '' : `, not ${quote(text)}`}`);
 }
 

@@ -1,10 +1,10 @@
 // The JSON forms of decision.proto and gateway.proto.
-import type { Reasoning, Decision as ScalerDecision } from '@tidegate/core';
+import type { Reasoning, Decision as ScalerDecision, SignalClaim } from '@tidegate/core';
 
-export type { PodLoad, Step } from '@tidegate/core';
+export type { PodLoad, SignalClaim, Step } from '@tidegate/core';
 
 /** How many pods a revision should have, and why. */
-export interface Decision extends Omit<ScalerDecision, 'reason' | 'explanation' | 'conditions'>, Reasoning {
+export interface Decision extends Omit<ScalerDecision, 'reason' | 'explanation' | 'conditions' | 'claims'>, Reasoning {
   namespace: string;
   name: string;
   /** When it was made, in RFC 3339. */
@@ -19,6 +19,8 @@ export interface Decision extends Omit<ScalerDecision, 'reason' | 'explanation' 
   explanation: string;
   /** Stable codes for what a person should look at; later releases may add more. An older gateway leaves it out. */
   conditions?: readonly string[];
+  /** What each signal asks for. An older gateway leaves it out. */
+  claims?: readonly SignalClaim[];
 }
 
 export interface RevisionSummary {

@@ -14,6 +14,12 @@ export type Reason =
   | 'not-helping'
   | 'wake'
   | 'idle'
+  | 'cpu'
+  | 'memory'
+  | 'app-metric'
+  | 'query'
+  | 'schedule'
+  | 'fallback'
   | 'pods-not-starting'
   | 'activation-scale'
   | 'scale-up-rate'
@@ -28,6 +34,7 @@ export type Reason =
   | 'short-history'
   | 'last-pod'
   | 'queue-unavailable'
+  | 'signal-unknown'
   | 'paused'
   | 'floor'
   | 'blocked'
@@ -45,6 +52,21 @@ export const CONDITIONS = [
 
 export type Condition = (typeof CONDITIONS)[number];
 
+/** What one signal asks for. */
+export interface SignalClaim {
+  /** `requests`, `queue`, `cpu`, `memory`, `app-metric` or `query`. A further queue or query has its label after a dot. */
+  signal: string;
+  /** False while the signal, or a part of it, cannot be read. The figures are then of what is known. */
+  known: boolean;
+  replicas: number;
+  /** What the signal measures over all pods. CPU is in cores, and memory in bytes. */
+  load: number;
+  /** How much of that one pod is for. */
+  target: number;
+  /** It is the recommendation. At most one claim is. */
+  won: boolean;
+}
+
 /** The recommendation after the guard, with what it was made from. */
 export interface Decision {
   /** The pods asked for when it was made. */
@@ -59,7 +81,10 @@ export interface Decision {
   reason: Reason;
   /** Worded when first read, so a decision that nobody reads costs no text. */
   readonly explanation: string;
-  /** False while nothing has reported; the observed figures are then 0 but mean "unknown". */
+  /**
+   * The fields from here to `metric` tell of the requests, or of the first queue where requests are not counted.
+   * False while nothing has reported, or with neither; the observed figures are then 0 but mean "unknown".
+   */
   loadKnown: boolean;
   /** Requests in flight over all pods, averaged over the window. For a queue, its messages. */
   observedConcurrency: number;
@@ -85,6 +110,8 @@ export interface Decision {
   shadow: boolean;
   /** Empty when all is well. */
   conditions: readonly Condition[];
+  /** One for each signal. */
+  claims: readonly SignalClaim[];
 }
 
 /** The name under which `Decision` was first released. */

@@ -1,6 +1,16 @@
 // The public surface, `tidegate/core`. Everything here is a promise to users.
 
-export type { Condition, Decision, PodLoad, Reason, Reasoning, Routing, Step, Verdict } from './decision.ts';
+export type {
+  Condition,
+  Decision,
+  PodLoad,
+  Reason,
+  Reasoning,
+  Routing,
+  SignalClaim,
+  Step,
+  Verdict,
+} from './decision.ts';
 export type { Constraint, Fleet, RoutingControl, TroubledPod } from './fleet.ts';
 export type { Receipt, Stat, StatSource } from './ledger/stat.ts';
 export {

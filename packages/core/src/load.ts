@@ -44,9 +44,14 @@ export interface PresentLoad {
   held: number;
 }
 
+/** Under this share of silent pods, one broken sidecar does not freeze a large fleet. */
+export const FEW_SILENT_SHARE = 0.1;
+
 /** What is not known about the load. While there is any, scale may rise but not fall. */
 export interface Blindness {
-  reason: Extract<Reason, 'missing-data' | 'queue-unavailable'>;
+  reason: Extract<Reason, 'missing-data' | 'queue-unavailable' | 'signal-unknown'>;
+  /** Pods are starting, and their first figures are not due yet. That holds scale too, but is no cause for alarm. */
+  isExpected?: boolean;
   /** Set where so few pods are silent that it is enough to keep one pod for each of them. */
   fewSilentPods?: number;
   describe(): string;

@@ -1,4 +1,4 @@
-import type { Condition, Decision, PodLoad, Reason, Reasoning, Step } from '@tidegate/core';
+import type { Condition, Decision, PodLoad, Reason, Reasoning, SignalClaim, Step } from '@tidegate/core';
 import { checkFormatVersion, decodeAs, enumName, toNumber } from './decoding.ts';
 import { tidegate } from './generated/decision.js';
 
@@ -22,6 +22,7 @@ export function encodeDecision(decision: DecisionRecord): Uint8Array {
     formatVersion: FORMAT_VERSION,
     routing,
     conditions: decision.conditions as Condition[],
+    claims: decision.claims as SignalClaim[],
   }).finish();
 }
 
@@ -74,6 +75,14 @@ export function decodeDecision(bytes: Uint8Array, sequence?: number): DecisionRe
     held: wire.held,
     shadow: wire.shadow,
     conditions: [...wire.conditions] as Condition[],
+    claims: (wire.claims as tidegate.v1.Claim[]).map(({ signal, known, replicas, load, target, won }) => ({
+      signal,
+      known,
+      replicas,
+      load,
+      target,
+      won,
+    })),
     ...reasoningOf(wire),
   };
 }

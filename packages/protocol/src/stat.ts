@@ -1,9 +1,10 @@
 import type { Stat } from '@tidegate/core';
+import type { Usage } from '@tidegate/core/stat';
 import { DecodeError, decodeAs, enumName, toNumber } from './decoding.ts';
 import { metrics } from './generated/stat.js';
 import type { RevisionName } from './revision-name.ts';
 
-const SOURCES = ['SIDECAR', 'ACTIVATOR', 'QUEUE'] as const;
+const SOURCES = ['SIDECAR', 'ACTIVATOR', 'QUEUE', 'QUERY', 'RESOURCE'] as const;
 
 export interface Report extends RevisionName {
   stat: Stat;
@@ -13,6 +14,11 @@ export interface Report extends RevisionName {
 function toWire(stat: Partial<Stat>): metrics.IStat {
   const fields = { ...stat, source: SOURCES.indexOf(stat.source ?? 'SIDECAR') };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value || Number.isNaN(value)));
+}
+
+function usageOf(wire: metrics.Usage): Usage {
+  const { used, measuredPods, measuredRequested, missingPods, missingRequested, unreadyPods, unreadyRequested } = wire;
+  return { used, measuredPods, measuredRequested, missingPods, missingRequested, unreadyPods, unreadyRequested };
 }
 
 // Spelled out so that every Stat has one shape: this runs for each report of each pod.
@@ -43,6 +49,11 @@ function fromWire(stat: metrics.Stat): Stat {
     failedCount: stat.failedCount,
     meanFailedSeconds: stat.meanFailedSeconds,
     abandonedCount: stat.abandonedCount,
+    label: stat.label,
+    value: stat.value,
+    valueKnown: stat.valueKnown,
+    valueError: stat.valueError,
+    usage: stat.usage ? usageOf(stat.usage as metrics.Usage) : null,
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Annotations } from '@tidegate/core';
-import type { Flags, FlagValues } from './flags.ts';
+import type { Flag, Flags, FlagValues } from './flags.ts';
 import type { Log } from './log.ts';
 
 export interface Invocation<Values> {
@@ -7,11 +7,17 @@ export interface Invocation<Values> {
   positionals: string[];
   /** What follows `--`. */
   rest: string[];
-  /** The policy flags and `-a`, as annotations that make a valid policy. */
+  /** The policy flags and `-a`, as annotations that are each well formed. They may be only a part of a policy. */
   annotations: Annotations;
   log: Log;
   /** Aborts on SIGINT or SIGTERM, which asks the command to finish. A second SIGINT ends the process. */
   signal: AbortSignal;
+}
+
+export interface PolicyFlags {
+  flags: readonly Flag[];
+  /** @param read Gives a flag's value and the text that it was last given, or throws if that is malformed. */
+  annotationsFrom(read: (flag: Flag) => { value: unknown; text: string | undefined }): Annotations;
 }
 
 export interface Command<Table extends Flags = Flags> {
@@ -26,8 +32,8 @@ export interface Command<Table extends Flags = Flags> {
   positionals?: readonly string[];
   /** It takes a command after `--`. */
   takesRest?: boolean;
-  /** It takes the policy flags and `-a`. */
-  takesPolicy?: boolean;
+  /** `policyFlags`, for a command that takes them and `-a`. Others, such as the sidecar, are bundled without. */
+  policy?: PolicyFlags;
   /** A long-running service, whose logs are JSON unless a person is watching. */
   isService?: boolean;
   /** An `InputError` exits 2 and any other error 1, each with its message on one line. A number is the exit code. */

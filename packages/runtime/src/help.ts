@@ -1,6 +1,5 @@
 import type { Command } from './command.ts';
 import { type Flag, logFlags } from './flags.ts';
-import { annotationFlag, policyFlags } from './policy-flags.ts';
 
 const WIDTH = 100;
 
@@ -35,7 +34,7 @@ export function commandHelp(command: Command): string {
     ...command.description.split(/\n\s*\n/).map((paragraph) => wrap(paragraph)),
     ...section('Examples', command.examples?.map((example) => `  ${example}`) ?? []),
     ...section('Flags', Object.values({ ...command.flags, ...logFlags }).map(describeFlag)),
-    ...section('Policy', command.takesPolicy ? [...policyFlags, annotationFlag].map(describeFlag) : []),
+    ...section('Policy', command.policy?.flags.map(describeFlag) ?? []),
     'Every flag has an environment variable: --log-level is TIDEGATE_LOG_LEVEL.',
   ].join('\n\n');
 }

@@ -5,7 +5,7 @@ export * from './flags.ts';
 export * from './help.ts';
 export * from './log.ts';
 export * from './metrics.ts';
-export { annotationName, assignment } from './policy-flags.ts';
+export { annotationName, assignment, policyFlags } from './policy-flags.ts';
 export * from './run-command.ts';
 export * from './service.ts';
 export * from './waiting.ts';

@@ -5,11 +5,12 @@ import { address, listen } from './address.ts';
 import { flag } from './flags.ts';
 import { printable } from './log.ts';
 import { parseArguments } from './parse-arguments.ts';
+import { policyFlags } from './policy-flags.ts';
 
 const command = {
   positionals: ['[NAME]'],
   takesRest: true,
-  takesPolicy: true,
+  policy: policyFlags,
   flags: {
     listen: flag.withDefault('listen', address, '8080', ''),
     allow: flag.repeated('allow', values.text('URL'), ''),

@@ -1,10 +1,7 @@
 import { parseArgs } from 'node:util';
 import { InputError, nearest, quote, readValue } from '@tidegate/base';
-import { parsePolicy } from '@tidegate/core';
-import { POLICY_PREFIX } from '@tidegate/core/policy';
 import type { Command } from './command.ts';
 import { environmentName, type Flag, type Flags, type FlagValues, logFlags } from './flags.ts';
-import { annotationFlag, annotationName, policyFlags } from './policy-flags.ts';
 
 /** A flag's text, and how the user spelled the flag. */
 interface Given {
@@ -73,26 +70,9 @@ function checkPositionals({ positionals: names = [], takesRest }: Command, posit
   throw new InputError(`unexpected argument ${quote(extra)}${takesRest ? '; put the command to run after --' : ''}`);
 }
 
-function annotationsFrom(givenFor: (flag: Flag) => Given[]): Record<string, string> {
-  const assignments = flagValue(annotationFlag, givenFor(annotationFlag)) as [string, string][];
-  const annotations = Object.fromEntries(assignments.map(([key, text]) => [annotationName(key), text]));
-  for (const flag of policyFlags) {
-    const given = givenFor(flag);
-    // Read here as well as by the policy, so that an error names the flag as it was typed.
-    flagValue(flag, given);
-    const last = given.at(-1);
-    if (last) annotations[POLICY_PREFIX + flag.name] = last.text;
-  }
-  parsePolicy(annotations);
-  return annotations;
-}
-
 /** @throws InputError */
 export function parseArguments(command: Command, args: string[], environment: NodeJS.ProcessEnv) {
-  const all = [
-    ...Object.values({ ...command.flags, ...logFlags }),
-    ...(command.takesPolicy ? [annotationFlag, ...policyFlags] : []),
-  ];
+  const all = [...Object.values({ ...command.flags, ...logFlags }), ...(command.policy?.flags ?? [])];
   const { given, positionals, rest } = tokenize(all, args);
   if (!command.takesRest) positionals.push(...rest.splice(0));
   checkPositionals(command, positionals);
@@ -102,6 +82,10 @@ export function parseArguments(command: Command, args: string[], environment: No
     Object.fromEntries(
       Object.entries(table).map(([property, flag]) => [property, flagValue(flag, givenFor(flag))]),
     ) as FlagValues<Table>;
-  const annotations = command.takesPolicy ? annotationsFrom(givenFor) : {};
+  const annotations =
+    command.policy?.annotationsFrom((flag) => ({
+      value: flagValue(flag, givenFor(flag)),
+      text: givenFor(flag).at(-1)?.text,
+    })) ?? {};
   return { flags: read(command.flags), logging: read(logFlags), positionals, rest, annotations };
 }

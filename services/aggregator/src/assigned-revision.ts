@@ -256,12 +256,13 @@ export class AssignedRevision {
     try {
       this.#catchUp();
       const decision = decider.decide(nowMs);
-      this.#dueMs = elapsedMs + Math.round(decisionIntervalMs(decision) * spread);
+      const scheduledMs = elapsedMs + decider.scheduleDueInMs;
+      this.#dueMs = Math.min(elapsedMs + Math.round(decisionIntervalMs(decision) * spread), scheduledMs);
       this.#isRoutine = decision.desiredReplicas > 0;
       this.#context.tally.decisions++;
       writer.offer(decision, nowMs, { hasNews: this.#intake.hasNews, hasNewPolicy: this.#hasNewPolicy });
       this.#intake.hasNews = this.#hasNewPolicy = false;
-      if (decider.isSteady) this.#steadyUntilMs = Math.min(elapsedMs + STEADY_INTERVAL_MS, writer.dueMs);
+      if (decider.isSteady) this.#steadyUntilMs = Math.min(elapsedMs + STEADY_INTERVAL_MS, writer.dueMs, scheduledMs);
     } catch (error) {
       this.#context.log.error({ revision: this.id, error: messageOf(error) }, 'cannot decide; scale is kept');
     }

@@ -41,10 +41,14 @@ export function repeatIntervalMs(decision: Decision): number {
   return REPEAT_INTERVAL_MS[isUnapplied ? 'unapplied' : isIdle(decision) ? 'idle' : 'busy'];
 }
 
+const haveClaimsChanged = ({ claims }: Decision, { claims: before }: Decision): boolean =>
+  claims.length !== before.length ||
+  claims.some(({ known, replicas }, index) => known !== before[index]?.known || replicas !== before[index].replicas);
+
 export function isWorthPublishing(decision: Decision, published: Decision, publishedAgoMs: number): boolean {
   if (publishedAgoMs >= repeatIntervalMs(decision)) return true;
   if (NOTABLE.some((field) => decision[field] !== published[field])) return true;
-  return String(decision.conditions) !== String(published.conditions);
+  return String(decision.conditions) !== String(published.conditions) || haveClaimsChanged(decision, published);
 }
 
 /** Cooldowns, budgets and panic date from such a change, so the next owner must know of it. */

@@ -12,6 +12,7 @@ import {
   type Stat,
 } from '@tidegate/core';
 import { invalidPolicyDecision, invalidPolicyReasoning } from '@tidegate/core/invalid-policy';
+import { needsSidecar } from '@tidegate/core/policy';
 import { type GuardedScaler, openScaler } from '@tidegate/core/scaler';
 import { type DecisionRecord, fleetOf, policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
@@ -62,6 +63,11 @@ export class Decider {
   /** Whether the next decisions can wait, as long as the reports say the same. A recording gets every one. */
   get isSteady(): boolean {
     return !this.#problem && this.#taps.size === 0 && this.#scaler.isSteady;
+  }
+
+  /** The time from the latest decision until its schedule asks for the next. */
+  get scheduleDueInMs(): number {
+    return this.#problem ? Infinity : this.#scaler.scheduleDueInMs;
   }
 
   /** Gives true where the policy or the workload is a new one. */
@@ -144,8 +150,8 @@ export class Decider {
 
   #inferFleet(nowMs: number): Fleet {
     const registered = this.#record.replicas;
-    // A queue's workers send no reports, so the registered number is all there is to go by.
-    if (this.#policy.queueUri !== undefined) return { ...this.#fleet, readyReplicas: registered, readyPods: undefined };
+    // Pods with no sidecar send no reports, so the registered number is all there is to go by.
+    if (!needsSidecar(this.#policy)) return { ...this.#fleet, readyReplicas: registered, readyPods: undefined };
     const { replicas, readyPods } = this.#unmanaged.update(this.#scaler.reportingPods(nowMs), registered, nowMs);
     const { routingControl, constraints } = this.#fleet;
     return { replicas, readyReplicas: readyPods.length, readyPods, troubledPods: [], routingControl, constraints };

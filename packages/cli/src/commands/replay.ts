@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { count, InputError } from '@tidegate/base';
 import { type Annotations, parsePolicy } from '@tidegate/core';
-import { defineCommand, jsonFlag, type Log, printable } from '@tidegate/runtime';
+import { defineCommand, jsonFlag, type Log, policyFlags, printable } from '@tidegate/runtime';
 import {
   type CsvOptions,
   type Replayed,
@@ -67,7 +67,7 @@ export const command = defineCommand({
     'tidegate replay totals.csv --algorithm knative -a autoscaling.knative.dev/target=10 --json',
   ],
   flags: { json: jsonFlag, ...csvFlags },
-  takesPolicy: true,
+  policy: policyFlags,
   async run({ flags: { json, ...options }, positionals: [path = ''], annotations, log, signal }) {
     let [decisions, compared, differing] = [0, 0, 0];
     let shown = '';

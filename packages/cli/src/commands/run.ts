@@ -2,7 +2,7 @@ import { checkCommand } from '@tidegate/actuator/process';
 import { values } from '@tidegate/base';
 import { revisionName } from '@tidegate/protocol';
 import { allowedServer } from '@tidegate/queue-watcher';
-import { defineCommand, flag, whenAborted } from '@tidegate/runtime';
+import { defineCommand, flag, policyFlags, whenAborted } from '@tidegate/runtime';
 import { LOCAL_DEFAULTS } from '../local/defaults.ts';
 import { systemFlags } from '../local/flags.ts';
 import { withSession } from '../local/session.ts';
@@ -53,7 +53,7 @@ export const command = defineCommand({
     ),
   },
   takesRest: true,
-  takesPolicy: true,
+  policy: policyFlags,
   async run({ flags, rest: command, annotations, log, signal }) {
     checkCommand(command);
     await withSession({ revision: flags.name, allow: flags.allow, annotations, command, flags, log, signal }, () =>

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { InputError, nearest, quote, readValue, values } from '@tidegate/base';
+import { InputError, quote, readValue, values } from '@tidegate/base';
 import { type Bus, storageFlags } from '@tidegate/bus';
-import { POLICY_PREFIX, policyKeys, spellingsOf } from '@tidegate/core/policy';
+import { nearestKey, POLICY_PREFIX, policyKeys, spellingsOf, splitLabel } from '@tidegate/core/policy';
 import { policyOf, type RevisionRecord, revisionId, revisionName, revisionRecord } from '@tidegate/protocol';
-import { annotationName, defineCommand, flag, jsonFlag, print, printable } from '@tidegate/runtime';
+import { annotationName, defineCommand, flag, jsonFlag, policyFlags, print, printable } from '@tidegate/runtime';
 import { followRollout, orderRun } from '../connection/live-run.ts';
 import { withBus } from '../connection/with-bus.ts';
 import { findNats, writerFlags } from '../connection/with-client.ts';
@@ -12,11 +12,9 @@ import { ownerOf } from '../local/name-owner.ts';
 
 function annotationToUnset(key: string): string {
   const name = annotationName(key);
-  if (policyKeys.some((known) => spellingsOf(known).includes(name))) return name;
-  const closest = nearest(
-    key.replace(POLICY_PREFIX, ''),
-    policyKeys.map((known) => known.name),
-  );
+  const bare = name.replace(POLICY_PREFIX, '');
+  if (splitLabel(bare) || policyKeys.some((known) => spellingsOf(known).includes(name))) return name;
+  const closest = nearestKey(bare);
   throw new InputError(`--unset: ${quote(key)} is not a policy key; did you mean ${closest}?`);
 }
 
@@ -50,7 +48,7 @@ export const command = defineCommand({
     ...writerFlags,
     ...storageFlags,
   },
-  takesPolicy: true,
+  policy: policyFlags,
   async run({ flags, positionals: [text = ''], annotations, log, signal }) {
     const revision = readValue(revisionName, text, 'the revision');
     const change = { set: annotations, unset: flags.unset.map(annotationToUnset) };

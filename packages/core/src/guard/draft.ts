@@ -4,9 +4,17 @@ import type { Fleet } from '../fleet.ts';
 import type { Observation } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Route } from './router.ts';
+import type { Bounds, EarlyMinimum } from './timetable.ts';
 
 /** What a protobuf uint32 and a Kubernetes int32 can both hold. */
-const MOST_REPLICAS = 2 ** 31 - 1;
+export const MOST_REPLICAS = 2 ** 31 - 1;
+
+/** What limits a decision, whatever the load. */
+export interface Limits extends Bounds {
+  early?: EarlyMinimum | undefined;
+  /** It has signals, and none of them could wake it from zero. */
+  cannotWake: boolean;
+}
 
 /** A decision while the guard works on it. It keeps all that it is made from, so that it can be explained later. */
 export class DraftDecision {
@@ -18,6 +26,7 @@ export class DraftDecision {
 
   constructor(
     readonly policy: Policy,
+    readonly limits: Limits,
     readonly fleet: Fleet,
     readonly nowMs: number,
     readonly observation: Observation,

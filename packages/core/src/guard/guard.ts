@@ -1,10 +1,11 @@
 import { count, formatDuration } from '@tidegate/base';
 import type { Constraint, Fleet } from '../fleet.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { Span } from '../policy/schedule.ts';
 import { cooldownMs } from '../policy/targets.ts';
 import { restore, type SavedState } from '../snapshot/saved.ts';
 import { DisruptionBudget } from './disruption-budget.ts';
-import type { DraftDecision } from './draft.ts';
+import type { DraftDecision, Limits } from './draft.ts';
 import { type Route, Router } from './router.ts';
 import { Trust } from './trust.ts';
 
@@ -13,6 +14,13 @@ const FIRST_REPORT_MS = 2000;
 
 export const constraintOf = ({ constraints }: Fleet, kind: Constraint['kind']): Constraint | undefined =>
   constraints?.find((constraint) => constraint.kind === kind);
+
+const during = (span: Span | undefined): string => (span ? ` in the schedule's span ${span.text}` : '');
+
+function keepFloor(draft: DraftDecision): void {
+  const floor = constraintOf(draft.fleet, 'FLOOR');
+  if (floor) draft.atLeast(1, 'floor', () => floor.message);
+}
 
 /** The rules that every algorithm's recommendation passes through. Each is per unit of time, never per decision. */
 export class Guard {
@@ -28,20 +36,28 @@ export class Guard {
     this.#trust = new Trust(historyMs, hasHistory ? saved.trust : undefined);
     this.#budget = new DisruptionBudget(policy, saved.removals);
     this.#router = new Router(policy, saved.router);
-    // `replicas` is the fleet's size at the last decision. `unwantedSinceMs` is Infinity while pods are wanted.
+    // `replicas` is the fleet's size at the last decision. Each time "since" is Infinity while that is not so.
     this.#state = restore(
-      { replicas: -1, scaledAtMs: -Infinity, unwantedSinceMs: Infinity, awaitsInitialScale: false },
+      {
+        replicas: -1,
+        scaledAtMs: -Infinity,
+        unwantedSinceMs: Infinity,
+        unknownSinceMs: Infinity,
+        awaitsInitialScale: false,
+      },
       saved.fleet,
     );
   }
 
   apply(draft: DraftDecision): void {
     const { fleet, nowMs, recommendation } = draft;
-    this.#follow(fleet, nowMs);
+    this.#follow(fleet, draft.limits, nowMs);
     this.#keepWhileUnknown(draft);
+    this.#fallBack(draft);
     this.#paceRemovals(draft, fleet);
     this.#bound(draft);
     this.#retainLastPod(draft);
+    this.#pauseOnSchedule(draft);
     const overridden = this.#override(draft, fleet);
 
     draft.route = this.#router.route(fleet, recommendation?.burstLoad ?? 0, draft.replicas === 0, nowMs);
@@ -49,9 +65,9 @@ export class Guard {
   }
 
   /** Budgets go by what happened to the fleet, not by what was decided: a decision may never be applied. */
-  #follow({ replicas, readyReplicas, hasRun }: Fleet, nowMs: number): void {
+  #follow({ replicas, readyReplicas, hasRun }: Fleet, { maxScale }: Limits, nowMs: number): void {
     const state = this.#state;
-    const { initialScale, maxScale } = this.#policy;
+    const { initialScale } = this.#policy;
     if (state.replicas < 0) state.awaitsInitialScale = readyReplicas === 0 && !hasRun;
     if (readyReplicas >= Math.min(initialScale, maxScale || Infinity)) state.awaitsInitialScale = false;
     if (replicas === state.replicas) return;
@@ -82,6 +98,16 @@ export class Guard {
     }
   }
 
+  #fallBack(draft: DraftDecision): void {
+    const { fallbackReplicas = 0, fallbackAfterMs } = this.#policy;
+    const { blindness } = draft.observation;
+    const isUnknown = blindness && !blindness.isExpected && blindness.fewSilentPods === undefined;
+    this.#state.unknownSinceMs = isUnknown ? Math.min(this.#state.unknownSinceMs, draft.nowMs) : Infinity;
+    if (!isUnknown || fallbackReplicas === 0 || draft.nowMs - this.#state.unknownSinceMs < fallbackAfterMs) return;
+    const describe = () => `${blindness.describe()}, and fallback-replicas is ${fallbackReplicas}`;
+    if (draft.replicas <= fallbackReplicas) draft.exactly(fallbackReplicas, 'fallback', describe);
+  }
+
   #paceRemovals(draft: DraftDecision, { replicas }: Fleet): void {
     const { nowMs } = draft;
     const coolingForMs = this.#state.scaledAtMs + cooldownMs(this.#policy) - nowMs;
@@ -100,14 +126,29 @@ export class Guard {
   }
 
   #bound(draft: DraftDecision): void {
-    const { minScale, maxScale, initialScale } = this.#policy;
-    draft.atLeast(minScale, 'min-scale', () => `min-scale is ${minScale}`);
+    const { initialScale } = this.#policy;
+    const { minScale, maxScale, spans, early, cannotWake } = draft.limits;
+    draft.atLeast(
+      minScale,
+      spans.minScale ? 'schedule' : 'min-scale',
+      () => `min-scale is ${minScale}${during(spans.minScale)}`,
+    );
+    if (early) {
+      const describe = () =>
+        `the schedule asks for ${count(early.replicas, 'pod')} in ${formatDuration(early.inMs)}, and they take that long to start`;
+      draft.atLeast(early.replicas, 'schedule', describe);
+    }
     if (this.#state.awaitsInitialScale) {
       draft.atLeast(initialScale, 'initial-scale', () => `initial-scale is ${initialScale} until that many are ready`);
     }
-    const floor = constraintOf(draft.fleet, 'FLOOR');
-    if (floor) draft.atLeast(1, 'floor', () => floor.message);
-    if (maxScale > 0) draft.atMost(maxScale, 'max-scale', () => `max-scale is ${maxScale}`);
+    keepFloor(draft);
+    if (cannotWake) draft.atLeast(1, 'floor', () => 'none of its signals could wake it from zero');
+    if (maxScale === 0) return;
+    draft.atMost(
+      maxScale,
+      spans.maxScale ? 'schedule' : 'max-scale',
+      () => `max-scale is ${maxScale}${during(spans.maxScale)}`,
+    );
   }
 
   #retainLastPod(draft: DraftDecision): void {
@@ -118,6 +159,15 @@ export class Guard {
     const describe = () =>
       `scale-to-zero-pod-retention-period keeps the last pod for another ${formatDuration(retainedForMs)}`;
     draft.atLeast(1, 'last-pod', describe);
+  }
+
+  /** Unlike the key of that name it is a decision like any other, so a zero waits for the activator. */
+  #pauseOnSchedule(draft: DraftDecision): void {
+    const { pausedReplicas, spans } = draft.limits;
+    if (pausedReplicas === undefined) return;
+    const describe = () => `paused-replicas is ${pausedReplicas}${during(spans.pausedReplicas)}`;
+    draft.exactly(pausedReplicas, 'schedule', describe);
+    keepFloor(draft);
   }
 
   /** What a person or the actuator has ordered wins over every other rule. */

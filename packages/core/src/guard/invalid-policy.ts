@@ -27,6 +27,7 @@ export function invalidPolicyDecision(problem: string, fleet: Fleet, previous: D
     panic: false,
     held: true,
     conditions: ['invalid-policy'],
+    claims: [],
     shadow: previous?.shadow ?? constraints?.some(({ kind }) => kind === 'SHADOW') ?? false,
   };
 }

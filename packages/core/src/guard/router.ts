@@ -2,6 +2,7 @@ import { count, figure, formatDuration } from '@tidegate/base';
 import type { Routing } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Policy } from '../policy/policy.ts';
+import { countsRequests } from '../policy/signals.ts';
 import { burstCapacity, podTotal } from '../policy/targets.ts';
 import { type Part, restore } from '../snapshot/saved.ts';
 
@@ -54,7 +55,7 @@ export class Router {
 
   #choose(fleet: Fleet, excess: number, leaving: boolean, nowMs: number): [Routing, RoutingCause] {
     const { routingControl, readyReplicas } = fleet;
-    if (routingControl === 'NEVER_PROXY' || this.#policy.queueUri !== undefined) return ['SERVE', 'fixed'];
+    if (routingControl === 'NEVER_PROXY' || !countsRequests(this.#policy)) return ['SERVE', 'fixed'];
     if (routingControl === 'ALWAYS_PROXY') return ['PROXY', 'fixed'];
     if (leaving || readyReplicas === 0) return ['PROXY', 'zero'];
     if (routingControl === 'AROUND_ZERO') return ['SERVE', 'selector'];

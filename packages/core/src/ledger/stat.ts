@@ -1,4 +1,17 @@
-export type StatSource = 'SIDECAR' | 'ACTIVATOR' | 'QUEUE';
+const SOURCES = ['SIDECAR', 'ACTIVATOR', 'QUEUE', 'QUERY', 'RESOURCE'] as const;
+
+export type StatSource = (typeof SOURCES)[number];
+
+/** A revision's use of CPU, in cores, or of memory, in bytes. `stat.proto` gives the meaning of each field. */
+export interface Usage {
+  used: number;
+  measuredPods: number;
+  measuredRequested: number;
+  missingPods: number;
+  missingRequested: number;
+  unreadyPods: number;
+  unreadyRequested: number;
+}
 
 /** What one sender saw in one period. `stat.proto` gives the meaning of each field. */
 export interface Stat {
@@ -28,6 +41,11 @@ export interface Stat {
   failedCount?: number;
   meanFailedSeconds?: number;
   abandonedCount?: number;
+  label?: string;
+  value?: number;
+  valueKnown?: boolean;
+  valueError?: string;
+  usage?: Usage | null;
 }
 
 export type WholeStat = Required<Stat>;
@@ -63,10 +81,16 @@ export function completeStat(stat: Partial<Stat>): WholeStat {
     failedCount: stat.failedCount ?? 0,
     meanFailedSeconds: stat.meanFailedSeconds ?? 0,
     abandonedCount: stat.abandonedCount ?? 0,
+    label: stat.label ?? '',
+    value: stat.value ?? 0,
+    valueKnown: stat.valueKnown ?? false,
+    valueError: stat.valueError ?? '',
+    usage: stat.usage ?? null,
   };
 }
 
 export function hasLoad(stat: Stat): boolean {
+  if (stat.source === 'QUERY') return (stat.value ?? 0) > 0;
   const { averageConcurrentRequests, averageQueuedRequests, requestCount, runningRequests, queuedRequests } = stat;
   return averageConcurrentRequests + averageQueuedRequests + requestCount + runningRequests + queuedRequests > 0;
 }
@@ -86,7 +110,7 @@ const within = (value: number, most: number): boolean => typeof value === 'numbe
 export function isPlausible(stat: WholeStat): boolean {
   const mostRequests = stat.source === 'QUEUE' ? MOST_UINT32 : MOST_REQUESTS;
   return (
-    (stat.source === 'SIDECAR' || stat.source === 'ACTIVATOR' || stat.source === 'QUEUE') &&
+    SOURCES.includes(stat.source) &&
     within(stat.averageConcurrentRequests, mostRequests) &&
     within(stat.averageProxiedConcurrentRequests, mostRequests) &&
     within(stat.averageQueuedRequests, mostRequests) &&
@@ -105,6 +129,10 @@ export function isPlausible(stat: WholeStat): boolean {
     within(stat.sequence, MOST_UINT32) &&
     stat.podName.length <= LONGEST_NAME &&
     stat.instanceId.length <= LONGEST_NAME &&
-    stat.queueError.length <= LONGEST_ERROR
+    stat.queueError.length <= LONGEST_ERROR &&
+    stat.label.length <= LONGEST_NAME &&
+    Number.isFinite(stat.value) &&
+    stat.valueError.length <= LONGEST_ERROR &&
+    (stat.usage === null || Object.values(stat.usage).every((figure) => within(figure, Number.MAX_SAFE_INTEGER)))
   );
 }

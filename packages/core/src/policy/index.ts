@@ -1,7 +1,10 @@
-export type * from './key.ts';
+export * from './key.ts';
 export * from './kubernetes-keys.ts';
 export * from './policy.ts';
 export * from './queue-keys.ts';
 export * from './scaling-keys.ts';
+export * from './schedule-keys.ts';
+export * from './signal-keys.ts';
+export * from './signals.ts';
 export * from './targets.ts';
 export * from './traffic-keys.ts';

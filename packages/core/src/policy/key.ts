@@ -1,5 +1,8 @@
 import type { ValueType } from '@tidegate/base';
 
+export const POLICY_PREFIX = 'tidegate.dev/';
+export const KNATIVE_PREFIX = 'autoscaling.knative.dev/';
+
 export interface PolicyKey<T = unknown> {
   /** The annotation is `tidegate.dev/<name>`, and the flag `--<name>`. */
   name: string;
@@ -18,6 +21,8 @@ export interface PolicyKey<T = unknown> {
    * `operator`: it is allowed only among the operator's defaults.
    */
   placement?: 'template' | 'operator';
+  /** It may also be set for a further queue or query, as `<name>.<label>`. */
+  takesLabel?: true;
 }
 
 export type PolicyKeys = Record<string, PolicyKey>;

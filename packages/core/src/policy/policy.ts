@@ -1,33 +1,10 @@
 import { InputError, nearest, quote, readValue } from '@tidegate/base';
-import type { PolicyKey, ValuesOf } from './key.ts';
-import { bookkeepingNames, kubernetesKeys, STATUS_PREFIX } from './kubernetes-keys.ts';
-import { queueKeys } from './queue-keys.ts';
-import { scalingKeys } from './scaling-keys.ts';
-import { trafficKeys } from './traffic-keys.ts';
+import { contradictions } from './contradictions.ts';
+import { KNATIVE_PREFIX, POLICY_PREFIX, type PolicyKey } from './key.ts';
+import { bookkeepingNames, STATUS_PREFIX } from './kubernetes-keys.ts';
+import { type Annotations, OPERATOR_DEFAULT, type Policy, policyKeys, policyTable, type Setting } from './table.ts';
 
-export const POLICY_PREFIX = 'tidegate.dev/';
-export const KNATIVE_PREFIX = 'autoscaling.knative.dev/';
-
-/** The one table behind annotations, flags, validation and the reference page. */
-export const policyTable = { ...scalingKeys, ...trafficKeys, ...queueKeys, ...kubernetesKeys };
-
-export const policyKeys: readonly PolicyKey[] = Object.values(policyTable);
-
-export type Annotations = Readonly<Record<string, string>>;
-
-/** A key that somebody set. */
-export interface Setting {
-  key: string;
-  text: string;
-  /** The annotation as it was spelled, or `operator default`. */
-  origin: string;
-}
-
-export type Policy = ValuesOf<typeof policyTable> & {
-  readonly settings: readonly Setting[];
-  /** A sentence for each annotation that was ignored although it looks like a policy key, such as a bare `target`. */
-  readonly warnings?: readonly string[];
-};
+export * from './table.ts';
 
 export interface PolicyOptions {
   /** The operator's defaults, by bare key: `{ 'min-scale': '1' }`. Annotations win over them. */
@@ -45,8 +22,19 @@ export class PolicyError extends InputError {
   }
 }
 
-const OPERATOR = 'operator default';
+/** With the longest key, it still fits the 63 characters of an annotation's name. */
+const LABEL = /^[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?$/;
+/** Each is read every second, and has its part in every decision. */
+const MOST_LABELS = 16;
+
 const keyNames = policyKeys.map(({ name }) => name);
+
+/** `query.lag` is the key `query` with the label `lag`. Gives `undefined` unless that key takes a label. */
+export function splitLabel(name: string): { key: PolicyKey; label: string } | undefined {
+  const dot = name.indexOf('.');
+  const key = dot < 0 ? undefined : policyKeys.find((each) => each.takesLabel && each.name === name.slice(0, dot));
+  return key && { key, label: name.slice(dot + 1) };
+}
 
 /** The annotations that set `key`, strongest first. */
 export function spellingsOf(key: PolicyKey): string[] {
@@ -66,16 +54,25 @@ export function withChanges(annotations: Annotations, changes: Annotations): Ann
   return { ...Object.fromEntries(kept), ...changes };
 }
 
-function unknownKeys(annotations: Annotations, defaults: Annotations): string[] {
-  const isUnknown = (name: string) => !keyNames.includes(name) && !bookkeepingNames.includes(name);
-  const ours = Object.keys(annotations).flatMap((name) =>
+/** The key that `name` is most likely a slip for, with its label if that key takes one. */
+export function nearestKey(name: string): string {
+  const [, bare = '', label = ''] = /^([^.]*)(.*)$/s.exec(name) ?? [];
+  const meant = nearest(bare, keyNames) ?? '';
+  return splitLabel(meant + label) && LABEL.test(label.slice(1)) ? meant + label : (nearest(name, keyNames) ?? '');
+}
+
+const bareNames = (annotations: Annotations): string[] =>
+  Object.keys(annotations).flatMap((name) =>
     name.startsWith(POLICY_PREFIX) ? [name.slice(POLICY_PREFIX.length)] : [],
   );
+
+function unknownKeys(annotations: Annotations, defaults: Annotations): string[] {
+  const isUnknown = (name: string) => !keyNames.includes(name) && !bookkeepingNames.includes(name) && !splitLabel(name);
   const complain = (what: string, prefix: string) => (name: string) =>
-    `unknown ${what} ${quote(prefix + name)}; did you mean ${prefix}${nearest(name, keyNames)}?`;
+    `unknown ${what} ${quote(prefix + name)}; did you mean ${prefix}${nearestKey(name)}?`;
   return [
-    ...ours.filter(isUnknown).map(complain('annotation', POLICY_PREFIX)),
-    ...Object.keys(defaults).filter(isUnknown).map(complain(OPERATOR, '')),
+    ...bareNames(annotations).filter(isUnknown).map(complain('annotation', POLICY_PREFIX)),
+    ...Object.keys(defaults).filter(isUnknown).map(complain(OPERATOR_DEFAULT, '')),
   ];
 }
 
@@ -98,54 +95,63 @@ function findSetting(key: PolicyKey, annotations: Annotations, defaults: Annotat
   const spelling = spellingsOf(key).find((name) => annotations[name] !== undefined);
   if (spelling && key.placement === 'operator') throw new InputError(`${spelling} is for the operator's defaults only`);
   const text = spelling ? annotations[spelling] : defaults[key.name];
-  return text === undefined ? undefined : { key: key.name, text: String(text), origin: spelling ?? OPERATOR };
+  return text === undefined ? undefined : { key: key.name, text: String(text), origin: spelling ?? OPERATOR_DEFAULT };
 }
 
-function contradictions(policy: Policy): string[] {
-  const { minScale, maxScale, maxScaleLimit, activationScale, pausedReplicas = 0 } = policy;
-  const named = (key: string, value: number) => {
-    const fromOperator = policy.settings.some((setting) => setting.key === key && setting.origin === OPERATOR);
-    return `${key} ${value}${fromOperator ? ` (${OPERATOR})` : ''}`;
-  };
-  const notAbove = (key: string, value: number, ceilingKey: string, ceiling: number) =>
-    ceiling > 0 && value > ceiling ? [`${named(key, value)} is above ${named(ceilingKey, ceiling)}`] : [];
-  const problems = [
-    ...notAbove('min-scale', minScale, 'max-scale', maxScale),
-    ...notAbove('activation-scale', activationScale, 'max-scale', maxScale),
-    ...notAbove('max-scale', maxScale, 'max-scale-limit', maxScaleLimit),
-    ...notAbove('paused-replicas', pausedReplicas, 'max-scale-limit', maxScaleLimit),
-  ];
-  if (policy.queueUri !== undefined && policy.targetMessagesPerWorker === undefined && !policy.secondsToProcessOneJob) {
-    problems.push('queue-uri needs target-messages-per-worker or seconds-to-process-one-job');
+function labelsIn(names: readonly string[], problems: string[]): string[] {
+  const labels = [...new Set(names.flatMap((name) => splitLabel(name)?.label ?? []))].sort();
+  for (const label of labels.filter((each) => !LABEL.test(each))) {
+    problems.push(`the label ${quote(label)} must be at most 32 lower-case letters, digits and inner hyphens`);
   }
-  return problems;
+  if (labels.length > MOST_LABELS) problems.push(`there are ${labels.length} labels, and the most is ${MOST_LABELS}`);
+  return labels.slice(0, MOST_LABELS);
+}
+
+/**
+ * Reads each key by itself, as is right for a part of a policy.
+ * @throws PolicyError naming every key that is unknown or malformed.
+ */
+export function parseKeys(annotations: Annotations = {}, { defaults = {}, strict }: PolicyOptions = {}): Policy {
+  const warnings = lookalikes(annotations);
+  const problems = [...unknownKeys(annotations, defaults), ...(strict ? warnings : [])];
+  const settings: Setting[] = [];
+
+  function read(key: PolicyKey): unknown {
+    try {
+      const setting = findSetting(key, annotations, defaults);
+      if (!setting) return key.default === undefined ? undefined : key.type.read(key.default);
+      settings.push(setting);
+      const subject = setting.origin === OPERATOR_DEFAULT ? `the ${OPERATOR_DEFAULT} ${key.name}` : setting.origin;
+      return readValue(key.type, setting.text, subject);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push(error.message);
+      return undefined;
+    }
+  }
+
+  const keys = Object.entries<PolicyKey>(policyTable);
+  const readLabelled = (label: string) =>
+    Object.fromEntries(
+      keys
+        .filter(([, { takesLabel }]) => takesLabel)
+        .map(([property, key]) => [property, read({ ...key, name: `${key.name}.${label}` })]),
+    );
+  const values = Object.fromEntries(keys.map(([property, key]) => [property, read(key)]));
+  const labels = labelsIn([...bareNames(annotations), ...Object.keys(defaults)], problems);
+  const labelled = labels.length > 0 && { labelled: new Map(labels.map((label) => [label, readLabelled(label)])) };
+  if (problems.length > 0) throw new PolicyError(problems);
+
+  const policy = { ...values, ...labelled, settings, warnings } as unknown as Policy;
+  return { ...policy, maxScale: policy.maxScale || policy.maxScaleLimit };
 }
 
 /**
  * Reads a policy from annotations, ours and Knative's. Other annotations are ignored.
  * @throws PolicyError naming every key that is unknown, malformed or contradicted.
  */
-export function parsePolicy(annotations: Annotations = {}, { defaults = {}, strict }: PolicyOptions = {}): Policy {
-  const warnings = lookalikes(annotations);
-  const problems = [...unknownKeys(annotations, defaults), ...(strict ? warnings : [])];
-  const settings: Setting[] = [];
-  const values = Object.entries<PolicyKey>(policyTable).map(([property, key]) => {
-    try {
-      const setting = findSetting(key, annotations, defaults);
-      if (!setting) return [property, key.default === undefined ? undefined : key.type.read(key.default)];
-      settings.push(setting);
-      const subject = setting.origin === OPERATOR ? `the ${OPERATOR} ${key.name}` : setting.origin;
-      return [property, readValue(key.type, setting.text, subject)];
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push(error.message);
-      return [property, undefined];
-    }
-  });
-  if (problems.length > 0) throw new PolicyError(problems);
-
-  const read = { ...Object.fromEntries(values), settings, warnings } as Policy;
-  const policy = { ...read, maxScale: read.maxScale || read.maxScaleLimit };
+export function parsePolicy(annotations: Annotations = {}, options: PolicyOptions = {}): Policy {
+  const policy = parseKeys(annotations, options);
   const contradicted = contradictions(policy);
   if (contradicted.length > 0) throw new PolicyError(contradicted);
   return policy;

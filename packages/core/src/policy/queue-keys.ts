@@ -13,17 +13,20 @@ export const queueKeys = {
   queueUri: {
     name: 'queue-uri',
     type: queueUri,
-    help: 'Scale on the backlog of this queue instead of on requests: beanstalk://HOST:PORT/TUBE, nats://HOST:PORT/STREAM/CONSUMER or an SQS queue URL.',
+    help: 'Scale on the backlog of this queue: redis://HOST:PORT/DB/KEY (a list), redis://HOST:PORT/DB/KEY/GROUP (a stream), amqp://HOST:PORT/VHOST/QUEUE, beanstalk://HOST:PORT/TUBE, nats://HOST:PORT/STREAM/CONSUMER or an SQS queue URL.',
+    takesLabel: true,
   },
   targetMessagesPerWorker: {
     name: 'target-messages-per-worker',
     type: decimal(0.01, 1e9),
     help: 'The backlog, ready and in flight together, that one worker is for.',
+    takesLabel: true,
   },
   secondsToProcessOneJob: {
     name: 'seconds-to-process-one-job',
     type: decimal(0, 86_400),
     help: 'How long one job takes one worker. With it, workers are kept for arrivals as well as for the backlog. 0 turns that off.',
     whenUnset: 'measured, where the queue tells its completions',
+    takesLabel: true,
   },
 } satisfies PolicyKeys;

@@ -1,5 +1,6 @@
 import { MINUTE_MS } from '@tidegate/base';
-import type { Policy } from './policy.ts';
+import { hasQueue } from './signals.ts';
+import type { Policy } from './table.ts';
 
 /** The load that fills one pod, in the unit of the policy's metric. */
 export function podTotal({ metric, target, concurrencyLimit }: Policy): number {
@@ -16,5 +17,14 @@ export function burstCapacity({ targetBurstCapacity, algorithm, concurrencyLimit
 }
 
 export function cooldownMs(policy: Policy): number {
-  return policy.cooldownMs ?? (policy.queueUri === undefined ? 0 : 10 * MINUTE_MS);
+  return policy.cooldownMs ?? (hasQueue(policy) ? 10 * MINUTE_MS : 0);
+}
+
+/** The most pods that it may have at any time of its schedule. */
+export function mostPods({ maxScale, maxScaleLimit, schedule = [] }: Policy): number {
+  let most = maxScale || Infinity;
+  for (const span of schedule) {
+    if (span.maxScale !== undefined) most = Math.max(most, span.maxScale || maxScaleLimit || Infinity);
+  }
+  return most;
 }

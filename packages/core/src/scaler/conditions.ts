@@ -11,26 +11,31 @@ const NONE: readonly Condition[] = Object.freeze([]);
 
 /** Says what a person should look at, in the same way under every algorithm. */
 export class Conditions {
-  readonly #startup: StartupTime;
+  readonly startup: StartupTime;
   readonly #state;
 
   constructor(saved: SavedState = {}) {
-    this.#startup = new StartupTime(saved.startup);
+    this.startup = new StartupTime(saved.startup);
     // Each is Infinity while it does not hold.
     this.#state = restore({ cappedSinceMs: Infinity, unknownSinceMs: Infinity }, saved.since);
   }
 
-  of({ fleet, nowMs, observation, recommendation, rules }: DraftDecision): readonly Condition[] {
+  of({ fleet, limits, nowMs, observation, recommendation, rules }: DraftDecision): readonly Condition[] {
     const state = this.#state;
-    this.#startup.watch(fleet, nowMs);
-    const isCapped = rules.at(-1)?.reason === 'max-scale' && recommendation?.reason !== 'not-helping';
-    const isUnknown = observation.blindness !== undefined;
+    this.startup.watch(fleet, nowMs);
+    const rule = rules.at(-1);
+    const isScheduledCap =
+      rule?.reason === 'schedule' &&
+      limits.pausedReplicas === undefined &&
+      rule.replicas < (recommendation?.replicas ?? 0);
+    const isCapped = (rule?.reason === 'max-scale' || isScheduledCap) && recommendation?.reason !== 'not-helping';
+    const isUnknown = observation.blindness !== undefined && !observation.blindness.isExpected;
     state.cappedSinceMs = isCapped ? Math.min(state.cappedSinceMs, nowMs) : Infinity;
     state.unknownSinceMs = isUnknown ? Math.min(state.unknownSinceMs, nowMs) : Infinity;
 
     let conditions = NONE;
     if (nowMs - state.cappedSinceMs >= LASTING_MS) conditions = [...conditions, 'at-max-scale'];
-    if (this.#startup.isOverdue(nowMs)) conditions = [...conditions, 'pods-not-starting'];
+    if (this.startup.isOverdue(nowMs)) conditions = [...conditions, 'pods-not-starting'];
     if (observation.isFailing) conditions = [...conditions, 'failing'];
     if (recommendation?.isNotHelping) conditions = [...conditions, 'not-helping'];
     if (nowMs - state.unknownSinceMs >= LASTING_MS) conditions = [...conditions, 'signal-unknown'];
@@ -38,6 +43,6 @@ export class Conditions {
   }
 
   save(): SavedState {
-    return { startup: this.#startup.save(), since: { ...this.#state } };
+    return { startup: this.startup.save(), since: { ...this.#state } };
   }
 }

@@ -4,17 +4,35 @@ import type { Fleet } from '../fleet.ts';
 import type { DraftDecision } from '../guard/draft.ts';
 import { constraintOf } from '../guard/guard.ts';
 import { describeRoute } from '../guard/router.ts';
-import type { Signal } from './signal.ts';
+import { countsRequests } from '../policy/signals.ts';
+import { claimsOf, type Outcome } from './largest-claim.ts';
 
-const HELD: readonly Reason[] = ['missing-data', 'short-history', 'queue-unavailable', 'blocked'];
+const HELD: readonly Reason[] = [
+  'missing-data',
+  'short-history',
+  'queue-unavailable',
+  'signal-unknown',
+  'fallback',
+  'blocked',
+];
 
 /** Rules that leave the algorithm's answer beside the point. */
-const OVERRIDING: readonly Reason[] = ['missing-data', 'queue-unavailable', 'blocked', 'paused'];
+const OVERRIDING: readonly Reason[] = [
+  'missing-data',
+  'queue-unavailable',
+  'signal-unknown',
+  'fallback',
+  'blocked',
+  'paused',
+];
 
 const GUARD_HINTS: Partial<Record<Reason, string>> = {
   'max-scale': 'a higher max-scale would add the pods that the load needs',
   'min-scale': 'a lower min-scale would let pods go',
   'missing-data': 'check that each ready pod has a sidecar, and that sidecars and activators reach NATS',
+  'signal-unknown': 'pods may go again once every signal can be read',
+  fallback: 'pods may go again once every signal can be read',
+  schedule: 'the next change of the schedule may change the number of pods',
   'max-disruption': 'a larger max-disruption or a shorter disruption-period would remove pods sooner',
   cooldown: 'a shorter scale-down-delay-after-last-scale-activity would remove pods sooner',
   paused: 'remove paused and paused-replicas to scale on load again',
@@ -55,12 +73,10 @@ const EXPLANATION = {
   },
 };
 
-export function decisionOf(
-  draft: DraftDecision,
-  { algorithm, metric }: Pick<Signal, 'algorithm' | 'metric'>,
-  conditions: readonly Condition[],
-): Decision {
+export function decisionOf(draft: DraftDecision, outcome: Outcome, conditions: readonly Condition[]): Decision {
   const { fleet, observation, recommendation, rules, route } = draft;
+  const { flow } = outcome;
+  const { algorithm, metric } = flow?.signal.flow ?? draft.policy;
   const reason = rules.at(-1)?.reason ?? recommendation?.reason ?? 'idle';
   const figures: Omit<Decision, 'explanation'> = {
     replicas: fleet.replicas,
@@ -69,7 +85,7 @@ export function decisionOf(
     desiredReplicas: draft.replicas,
     routing: route.routing,
     reason,
-    loadKnown: recommendation !== undefined || (fleet.replicas === 0 && !observation.blindness),
+    loadKnown: flow !== undefined && (!!flow.recommendation || (fleet.replicas === 0 && !flow.observation.blindness)),
     observedConcurrency: recommendation?.observedConcurrency ?? 0,
     observedRps: recommendation?.observedRps ?? 0,
     currentConcurrency: observation.currentConcurrency,
@@ -83,19 +99,18 @@ export function decisionOf(
     held: HELD.includes(reason),
     shadow: isShadow(draft),
     conditions,
+    claims: claimsOf(outcome, fleet),
   };
   Object.defineProperty(figures, DRAFT, { value: draft });
   return Object.defineProperty(figures, 'explanation', EXPLANATION) as Decision;
 }
 
-export function workingOf({
-  policy,
-  fleet,
-  observation,
-  recommendation,
-  rules,
-  route,
-}: DraftDecision): Omit<Reasoning, 'pods'> {
+/** @param schedule What the schedule says, if there is one. */
+export function workingOf(draft: DraftDecision, { answers }: Outcome, schedule?: string): Omit<Reasoning, 'pods'> {
+  const { policy, fleet, recommendation, rules, route } = draft;
+  const loads = answers.map(
+    ({ signal, observation }) => `${answers.length > 1 ? `${signal.name}: ` : ''}${observation.describe()}`,
+  );
   const account = recommendation?.account();
   const staged = (stage: Step['stage'], texts: (string | false | undefined)[]) =>
     texts.flatMap((text) => (text ? [{ stage, text: withoutFullStop(text) }] : []));
@@ -105,14 +120,15 @@ export function workingOf({
 
   return {
     steps: [
-      ...staged('load', [observation.describe(), troubleOf(fleet)]),
+      ...staged('load', [...loads, troubleOf(fleet)]),
       ...staged('algorithm', account?.steps ?? ['there is no load to size for']),
       ...staged('guard', [
+        schedule,
         ...(applied.length > 0 ? applied : ['no rule changes that']),
         ...notices.filter((notice) => !applied.some((text) => text.startsWith(notice))),
         policy.mode === 'shadow' && 'mode is shadow, so nothing is applied',
       ]),
-      ...staged('routing', [policy.queueUri === undefined && describeRoute(route, fleet, policy)]),
+      ...staged('routing', [countsRequests(policy) && describeRoute(route, fleet, policy)]),
     ],
     // While a rule of the guard binds, a change of load changes nothing.
     hints: guardHint ? [guardHint] : (account?.hints ?? []),

@@ -2,24 +2,30 @@ import { count, figure, SECOND_MS } from '@tidegate/base';
 import type { Recommendation } from '../algorithms/algorithm.ts';
 import { ArrivalRate } from '../algorithms/queue/arrival-rate.ts';
 import { JobTime } from '../algorithms/queue/job-time.ts';
-import { Readings } from '../algorithms/queue/readings.ts';
 import { recommendWorkers } from '../algorithms/queue/workers.ts';
+import { Readings } from '../algorithms/readings.ts';
 import { SlidingMaximum } from '../algorithms/windows/sliding-maximum.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Receipt, Stat } from '../ledger/stat.ts';
 import type { Observation } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Sections } from '../snapshot/saved.ts';
+import { type Labelled, withLabel } from '../policy/signals.ts';
+import { restore, type Sections } from '../snapshot/saved.ts';
 import type { Signal } from './signal.ts';
 
 /** A job queue as a signal: what queue watchers read from it, and the workers for that. */
 export class QueueSignal implements Signal {
-  readonly algorithm = 'queue';
-  readonly metric = 'messages';
+  readonly name: string;
+  readonly section: string;
+  readonly canWake = true;
+  readonly flow = { algorithm: 'queue', metric: 'messages' } as const;
   /** One reading tells the whole backlog. */
   readonly historyMs = 0;
+  readonly #label: string;
   readonly #policy: Policy;
   readonly #readings: Readings;
+  /** The last that was known, however old. */
+  readonly #backlog;
   readonly #arrivals: ArrivalRate;
   readonly #jobTime: JobTime;
   readonly #delay: SlidingMaximum;
@@ -27,10 +33,14 @@ export class QueueSignal implements Signal {
   /** Some reading has had an arrival rate. */
   #tellsArrivals: boolean;
 
-  constructor(policy: Policy, sections: Sections) {
-    const saved = sections.queue ?? {};
+  constructor({ label, policy }: Labelled, sections: Sections) {
+    this.name = this.section = withLabel('queue', label);
+    const saved = sections[this.section] ?? {};
+    const reading = sections[withLabel('readings', label)]?.reading;
+    this.#label = label;
     this.#policy = policy;
-    this.#readings = new Readings(sections.readings?.reading);
+    this.#readings = new Readings({ what: label ? this.name : 'the queue', reader: 'queue watcher' }, reading);
+    this.#backlog = restore({ ready: 0, inFlight: 0 }, reading);
     this.#arrivals = new ArrivalRate(policy.windowMs, () => (this.#jobSeconds ?? 0) * SECOND_MS, saved.arrivals);
     this.#jobTime = new JobTime(5 * policy.windowMs, saved.jobTime);
     this.#delay = new SlidingMaximum(policy.scaleDownDelayMs / SECOND_MS, saved.delay);
@@ -42,12 +52,17 @@ export class QueueSignal implements Signal {
     return this.#policy.secondsToProcessOneJob ?? this.#jobTime.seconds;
   }
 
+  hears({ source, label }: Stat): boolean {
+    return source === 'QUEUE' && label === this.#label;
+  }
+
   observe(stat: Stat, nowMs: number): Receipt {
-    if (stat.source !== 'QUEUE') return 'invalid';
     if (this.#readings.isStale(stat)) return 'duplicate';
-    const readyBefore = this.#readings.last.ready;
-    const sinceMs = this.#readings.note(stat, nowMs);
+    const readyBefore = this.#backlog.ready;
+    const sinceMs = this.#readings.note(stat, stat.queueError, nowMs);
     if (stat.queueError) return 'accepted';
+    this.#backlog.ready = stat.queuedRequests;
+    this.#backlog.inFlight = stat.runningRequests;
 
     const periodMs = stat.periodMs || SECOND_MS;
     const { requestCount, completedCount, meanServiceSeconds } = stat;
@@ -67,7 +82,7 @@ export class QueueSignal implements Signal {
   recommend({ replicas, readyReplicas }: Fleet, nowMs: number): [Observation, Recommendation | undefined] {
     this.#readyWorkers = readyReplicas;
     const problem = this.#readings.problem(nowMs);
-    const { ready, inFlight } = problem ? { ready: 0, inFlight: 0 } : this.#readings.last;
+    const { ready, inFlight } = problem ? { ready: 0, inFlight: 0 } : this.#backlog;
     const arrivalsPerSecond = problem || !this.#tellsArrivals ? undefined : this.#arrivals.perSecond(ready, nowMs);
     const load = { ready, inFlight, arrivalsPerSecond, jobSeconds: this.#jobSeconds };
     const delayed = (workers: number) => this.#delay.record(Math.floor(nowMs / SECOND_MS), workers);
@@ -95,6 +110,7 @@ export class QueueSignal implements Signal {
       workers: { readyWorkers: this.#readyWorkers },
       tellsArrivals: { tellsArrivals: this.#tellsArrivals },
     };
-    return { queue, readings: { reading: this.#readings.save() } };
+    const reading = { ...this.#backlog, ...this.#readings.save() };
+    return { [this.section]: queue, [withLabel('readings', this.#label)]: { reading } };
   }
 }

@@ -7,14 +7,12 @@ import { Failures } from '../ledger/failures.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import type { RollCall } from '../ledger/roll-call.ts';
 import { hasLoad, type Receipt, type Stat } from '../ledger/stat.ts';
-import type { Blindness, LoadSecond, Observation, PresentLoad } from '../load.ts';
+import { type Blindness, FEW_SILENT_SHARE, type LoadSecond, type Observation, type PresentLoad } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
 import { podTotal } from '../policy/targets.ts';
 import { restore, type Sections } from '../snapshot/saved.ts';
 import type { Signal } from './signal.ts';
 
-/** Under this share of silent pods, one broken sidecar does not freeze a large fleet. */
-const FEW_SILENT_SHARE = 0.1;
 /** The latest finished second is shown as the current load for this long. */
 const CURRENT_SECONDS = 3;
 /** A request takes up to this long to pass through the ledger and the algorithm's step. A wake cannot wait for that. */
@@ -38,8 +36,10 @@ function blindnessOf({ silentPods, silentActivators }: RollCall, fleet: Fleet): 
 
 /** A revision's requests as a signal: the ledger, and the policy's algorithm. */
 export class RequestSignal implements Signal {
-  readonly algorithm: Policy['algorithm'];
-  readonly metric: Policy['metric'];
+  readonly name = 'requests';
+  readonly section: string;
+  readonly canWake = true;
+  readonly flow: Signal['flow'];
   readonly historyMs: number;
   readonly #policy: Policy;
   readonly #algorithm: Algorithm;
@@ -49,8 +49,8 @@ export class RequestSignal implements Signal {
   #silentPods = 0;
 
   constructor(policy: Policy, saved: Sections) {
-    this.algorithm = policy.algorithm;
-    this.metric = policy.metric;
+    this.section = policy.algorithm;
+    this.flow = { algorithm: policy.algorithm, metric: policy.metric };
     this.historyMs = policy.windowMs;
     this.#policy = policy;
     this.#algorithm = algorithms[policy.algorithm](policy, saved[policy.algorithm]);
@@ -72,8 +72,11 @@ export class RequestSignal implements Signal {
     this.#latest.missedSeconds += load.missedSeconds ?? 0;
   }
 
+  hears({ source }: Stat): boolean {
+    return source === 'SIDECAR' || source === 'ACTIVATOR';
+  }
+
   observe(stat: Stat, nowMs: number): Receipt {
-    if (stat.source === 'QUEUE') return 'invalid';
     const receipt = this.#ledger.observe(stat, nowMs);
     if (receipt === 'accepted' && hasLoad(stat)) this.#latest.loadSeenMs = nowMs;
     return receipt;
@@ -122,7 +125,7 @@ export class RequestSignal implements Signal {
       reason: 'wake',
       observedConcurrency: concurrency,
       observedRps: rps,
-      burstLoad: this.metric === 'rps' ? rps : concurrency,
+      burstLoad: this.#policy.metric === 'rps' ? rps : concurrency,
       podTarget: podTotal(this.#policy),
       panic: false,
       account: () => {
@@ -144,7 +147,7 @@ export class RequestSignal implements Signal {
     return {
       requests: { latest: { ...this.#latest }, failures: this.#failures.save() },
       ledger: this.#ledger.save(),
-      [this.algorithm]: this.#algorithm.save(),
+      [this.section]: this.#algorithm.save(),
     };
   }
 }

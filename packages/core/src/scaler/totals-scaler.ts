@@ -12,15 +12,17 @@ export type Totals = Pick<LoadSecond, 'second' | 'concurrency' | 'rps'>;
 
 /** Takes a revision's totals in place of a ledger. They tell no more than Knative's sidecars do. */
 class TotalsSignal implements Signal {
-  readonly algorithm: Policy['algorithm'];
-  readonly metric: Policy['metric'];
+  readonly name = 'requests';
+  readonly section: string;
+  readonly canWake = true;
+  readonly flow: Signal['flow'];
   readonly historyMs: number;
   readonly #algorithm: Algorithm;
   #latest: Totals | undefined;
 
   constructor(policy: Policy) {
-    this.algorithm = policy.algorithm;
-    this.metric = policy.metric;
+    this.section = policy.algorithm;
+    this.flow = { algorithm: policy.algorithm, metric: policy.metric };
     this.historyMs = policy.windowMs;
     this.#algorithm = algorithms[policy.algorithm](policy);
   }
@@ -57,6 +59,7 @@ class TotalsSignal implements Signal {
     return [observation, this.#algorithm.recommend({ fleet, present, nowMs })];
   }
 
+  hears = () => false;
   observe = () => 'invalid' as const;
   podLoads = () => [];
   podNames = () => [];
@@ -71,7 +74,7 @@ export interface TotalsScaler extends Pick<Scaler, 'decide' | 'explain'> {
 /** The algorithm and guard of `createScaler`, for load that is already added up by second. */
 export function createTotalsScaler(policy: Policy): TotalsScaler {
   const signal = new TotalsSignal(policy);
-  const scaler = new GuardedScaler(policy, signal);
+  const scaler = new GuardedScaler(policy, [signal]);
   return {
     record: (totals, readyReplicas) => signal.record(totals, readyReplicas),
     decide: (fleet, nowMs) => scaler.decide(fleet, nowMs),

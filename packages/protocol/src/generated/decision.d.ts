@@ -34,6 +34,7 @@ export namespace tidegate {
             steps?: (tidegate.v1.IStep[]|null);
             hints?: (string[]|null);
             conditions?: (string[]|null);
+            claims?: (tidegate.v1.IClaim[]|null);
         }
 
         class Decision implements IDecision {
@@ -68,6 +69,7 @@ export namespace tidegate {
             public steps: tidegate.v1.IStep[];
             public hints: string[];
             public conditions: string[];
+            public claims: tidegate.v1.IClaim[];
             public static encode(message: tidegate.v1.IDecision, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.Decision;
         }
@@ -78,6 +80,27 @@ export namespace tidegate {
                 PROXY = 0,
                 SERVE = 1
             }
+        }
+
+        interface IClaim {
+            signal?: (string|null);
+            known?: (boolean|null);
+            replicas?: (number|null);
+            load?: (number|null);
+            target?: (number|null);
+            won?: (boolean|null);
+        }
+
+        class Claim implements IClaim {
+            constructor(properties?: tidegate.v1.IClaim);
+            public signal: string;
+            public known: boolean;
+            public replicas: number;
+            public load: number;
+            public target: number;
+            public won: boolean;
+            public static encode(message: tidegate.v1.IClaim, writer?: $protobuf.Writer): $protobuf.Writer;
+            public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.Claim;
         }
 
         interface IPodLoad {

@@ -61,6 +61,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {Array.<tidegate.v1.IStep>|null} [steps] Decision steps
              * @property {Array.<string>|null} [hints] Decision hints
              * @property {Array.<string>|null} [conditions] Decision conditions
+             * @property {Array.<tidegate.v1.IClaim>|null} [claims] Decision claims
              */
 
             /**
@@ -76,6 +77,7 @@ export const tidegate = $root.tidegate = (() => {
                 this.steps = [];
                 this.hints = [];
                 this.conditions = [];
+                this.claims = [];
                 if (properties)
                     for (let keys = Object.keys(properties), i = 0; i < keys.length; ++i)
                         if (properties[keys[i]] != null && keys[i] !== "__proto__")
@@ -323,6 +325,14 @@ export const tidegate = $root.tidegate = (() => {
             Decision.prototype.conditions = $util.emptyArray;
 
             /**
+             * Decision claims.
+             * @member {Array.<tidegate.v1.IClaim>} claims
+             * @memberof tidegate.v1.Decision
+             * @instance
+             */
+            Decision.prototype.claims = $util.emptyArray;
+
+            /**
              * Encodes the specified Decision message. Does not implicitly {@link tidegate.v1.Decision.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.Decision
@@ -402,6 +412,9 @@ export const tidegate = $root.tidegate = (() => {
                 if (message.conditions != null && message.conditions.length)
                     for (let i = 0; i < message.conditions.length; ++i)
                         writer.uint32(/* id 30, wireType 2 =*/242).string(message.conditions[i]);
+                if (message.claims != null && message.claims.length)
+                    for (let i = 0; i < message.claims.length; ++i)
+                        $root.tidegate.v1.Claim.encode(message.claims[i], writer.uint32(/* id 31, wireType 2 =*/250).fork(), q + 1).ldelim();
                 return writer;
             };
 
@@ -567,6 +580,12 @@ export const tidegate = $root.tidegate = (() => {
                             message.conditions.push(reader.string());
                             break;
                         }
+                    case 31: {
+                            if (!(message.claims && message.claims.length))
+                                message.claims = [];
+                            message.claims.push($root.tidegate.v1.Claim.decode(reader, reader.uint32(), undefined, long + 1));
+                            break;
+                        }
                     default:
                         reader.skipType(tag & 7, long);
                         break;
@@ -595,6 +614,188 @@ export const tidegate = $root.tidegate = (() => {
             })();
 
             return Decision;
+        })();
+
+        v1.Claim = (function() {
+
+            /**
+             * Properties of a Claim.
+             * @memberof tidegate.v1
+             * @interface IClaim
+             * @property {string|null} [signal] Claim signal
+             * @property {boolean|null} [known] Claim known
+             * @property {number|null} [replicas] Claim replicas
+             * @property {number|null} [load] Claim load
+             * @property {number|null} [target] Claim target
+             * @property {boolean|null} [won] Claim won
+             */
+
+            /**
+             * Constructs a new Claim.
+             * @memberof tidegate.v1
+             * @classdesc Represents a Claim.
+             * @implements IClaim
+             * @constructor
+             * @param {tidegate.v1.IClaim=} [properties] Properties to set
+             */
+            function Claim(properties) {
+                if (properties)
+                    for (let keys = Object.keys(properties), i = 0; i < keys.length; ++i)
+                        if (properties[keys[i]] != null && keys[i] !== "__proto__")
+                            this[keys[i]] = properties[keys[i]];
+            }
+
+            /**
+             * Claim signal.
+             * @member {string} signal
+             * @memberof tidegate.v1.Claim
+             * @instance
+             */
+            Claim.prototype.signal = "";
+
+            /**
+             * Claim known.
+             * @member {boolean} known
+             * @memberof tidegate.v1.Claim
+             * @instance
+             */
+            Claim.prototype.known = false;
+
+            /**
+             * Claim replicas.
+             * @member {number} replicas
+             * @memberof tidegate.v1.Claim
+             * @instance
+             */
+            Claim.prototype.replicas = 0;
+
+            /**
+             * Claim load.
+             * @member {number} load
+             * @memberof tidegate.v1.Claim
+             * @instance
+             */
+            Claim.prototype.load = 0;
+
+            /**
+             * Claim target.
+             * @member {number} target
+             * @memberof tidegate.v1.Claim
+             * @instance
+             */
+            Claim.prototype.target = 0;
+
+            /**
+             * Claim won.
+             * @member {boolean} won
+             * @memberof tidegate.v1.Claim
+             * @instance
+             */
+            Claim.prototype.won = false;
+
+            /**
+             * Encodes the specified Claim message. Does not implicitly {@link tidegate.v1.Claim.verify|verify} messages.
+             * @function encode
+             * @memberof tidegate.v1.Claim
+             * @static
+             * @param {tidegate.v1.IClaim} message Claim message or plain object to encode
+             * @param {$protobuf.Writer} [writer] Writer to encode to
+             * @returns {$protobuf.Writer} Writer
+             */
+            Claim.encode = function encode(message, writer, q) {
+                if (!writer)
+                    writer = $Writer.create();
+                if (q === undefined)
+                    q = 0;
+                if (q > $util.recursionLimit)
+                    throw Error("max depth exceeded");
+                if (message.signal != null && Object.hasOwnProperty.call(message, "signal"))
+                    writer.uint32(/* id 1, wireType 2 =*/10).string(message.signal);
+                if (message.known != null && Object.hasOwnProperty.call(message, "known"))
+                    writer.uint32(/* id 2, wireType 0 =*/16).bool(message.known);
+                if (message.replicas != null && Object.hasOwnProperty.call(message, "replicas"))
+                    writer.uint32(/* id 3, wireType 0 =*/24).uint32(message.replicas);
+                if (message.load != null && Object.hasOwnProperty.call(message, "load"))
+                    writer.uint32(/* id 4, wireType 1 =*/33).double(message.load);
+                if (message.target != null && Object.hasOwnProperty.call(message, "target"))
+                    writer.uint32(/* id 5, wireType 1 =*/41).double(message.target);
+                if (message.won != null && Object.hasOwnProperty.call(message, "won"))
+                    writer.uint32(/* id 6, wireType 0 =*/48).bool(message.won);
+                return writer;
+            };
+
+            /**
+             * Decodes a Claim message from the specified reader or buffer.
+             * @function decode
+             * @memberof tidegate.v1.Claim
+             * @static
+             * @param {$protobuf.Reader|Uint8Array} reader Reader or buffer to decode from
+             * @param {number} [length] Message length if known beforehand
+             * @returns {tidegate.v1.Claim} Claim
+             * @throws {Error} If the payload is not a reader or valid buffer
+             * @throws {$protobuf.util.ProtocolError} If required fields are missing
+             */
+            Claim.decode = function decode(reader, length, error, long) {
+                if (!(reader instanceof $Reader))
+                    reader = $Reader.create(reader);
+                if (long === undefined)
+                    long = 0;
+                if (long > $Reader.recursionLimit)
+                    throw Error("maximum nesting depth exceeded");
+                let end, message;
+                if (length === undefined)
+                    end = reader.len;
+                else {
+                    end = reader.pos + length;
+                    if (end > reader.len)
+                        throw RangeError("index out of range");
+                    length = reader.len;
+                    reader.len = end;
+                }
+                message = new $root.tidegate.v1.Claim();
+                while (reader.pos < end) {
+                    let tag = reader.uint32();
+                    if (tag === error)
+                        break;
+                    switch (tag >>> 3) {
+                    case 1: {
+                            message.signal = reader.string();
+                            break;
+                        }
+                    case 2: {
+                            message.known = reader.bool();
+                            break;
+                        }
+                    case 3: {
+                            message.replicas = reader.uint32();
+                            break;
+                        }
+                    case 4: {
+                            message.load = reader.double();
+                            break;
+                        }
+                    case 5: {
+                            message.target = reader.double();
+                            break;
+                        }
+                    case 6: {
+                            message.won = reader.bool();
+                            break;
+                        }
+                    default:
+                        reader.skipType(tag & 7, long);
+                        break;
+                    }
+                }
+                if (length !== undefined) {
+                    if (reader.pos !== end)
+                        throw RangeError("index out of range");
+                    reader.len = length;
+                }
+                return message;
+            };
+
+            return Claim;
         })();
 
         v1.PodLoad = (function() {

@@ -27,6 +27,11 @@ export namespace metrics {
         failedCount?: (number|null);
         meanFailedSeconds?: (number|null);
         abandonedCount?: (number|null);
+        label?: (string|null);
+        value?: (number|null);
+        valueKnown?: (boolean|null);
+        valueError?: (string|null);
+        usage?: (metrics.IUsage|null);
     }
 
     class Stat implements IStat {
@@ -56,6 +61,11 @@ export namespace metrics {
         public failedCount: number;
         public meanFailedSeconds: number;
         public abandonedCount: number;
+        public label: string;
+        public value: number;
+        public valueKnown: boolean;
+        public valueError: string;
+        public usage?: (metrics.IUsage|null);
         public static encode(message: metrics.IStat, writer?: $protobuf.Writer): $protobuf.Writer;
         public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): metrics.Stat;
     }
@@ -65,8 +75,33 @@ export namespace metrics {
         enum Source {
             SIDECAR = 0,
             ACTIVATOR = 1,
-            QUEUE = 2
+            QUEUE = 2,
+            QUERY = 3,
+            RESOURCE = 4
         }
+    }
+
+    interface IUsage {
+        used?: (number|null);
+        measuredPods?: (number|null);
+        measuredRequested?: (number|null);
+        missingPods?: (number|null);
+        missingRequested?: (number|null);
+        unreadyPods?: (number|null);
+        unreadyRequested?: (number|null);
+    }
+
+    class Usage implements IUsage {
+        constructor(properties?: metrics.IUsage);
+        public used: number;
+        public measuredPods: number;
+        public measuredRequested: number;
+        public missingPods: number;
+        public missingRequested: number;
+        public unreadyPods: number;
+        public unreadyRequested: number;
+        public static encode(message: metrics.IUsage, writer?: $protobuf.Writer): $protobuf.Writer;
+        public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): metrics.Usage;
     }
 
     interface IWireStatMessage {

@@ -47,6 +47,11 @@ export const metrics = $root.metrics = (() => {
          * @property {number|null} [failedCount] Stat failedCount
          * @property {number|null} [meanFailedSeconds] Stat meanFailedSeconds
          * @property {number|null} [abandonedCount] Stat abandonedCount
+         * @property {string|null} [label] Stat label
+         * @property {number|null} [value] Stat value
+         * @property {boolean|null} [valueKnown] Stat valueKnown
+         * @property {string|null} [valueError] Stat valueError
+         * @property {metrics.IUsage|null} [usage] Stat usage
          */
 
         /**
@@ -265,6 +270,46 @@ export const metrics = $root.metrics = (() => {
         Stat.prototype.abandonedCount = 0;
 
         /**
+         * Stat label.
+         * @member {string} label
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.label = "";
+
+        /**
+         * Stat value.
+         * @member {number} value
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.value = 0;
+
+        /**
+         * Stat valueKnown.
+         * @member {boolean} valueKnown
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.valueKnown = false;
+
+        /**
+         * Stat valueError.
+         * @member {string} valueError
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.valueError = "";
+
+        /**
+         * Stat usage.
+         * @member {metrics.IUsage|null|undefined} usage
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.usage = null;
+
+        /**
          * Encodes the specified Stat message. Does not implicitly {@link metrics.Stat.verify|verify} messages.
          * @function encode
          * @memberof metrics.Stat
@@ -330,6 +375,16 @@ export const metrics = $root.metrics = (() => {
                 writer.uint32(/* id 116, wireType 1 =*/929).double(message.meanFailedSeconds);
             if (message.abandonedCount != null && Object.hasOwnProperty.call(message, "abandonedCount"))
                 writer.uint32(/* id 117, wireType 1 =*/937).double(message.abandonedCount);
+            if (message.label != null && Object.hasOwnProperty.call(message, "label"))
+                writer.uint32(/* id 119, wireType 2 =*/954).string(message.label);
+            if (message.value != null && Object.hasOwnProperty.call(message, "value"))
+                writer.uint32(/* id 120, wireType 1 =*/961).double(message.value);
+            if (message.valueKnown != null && Object.hasOwnProperty.call(message, "valueKnown"))
+                writer.uint32(/* id 121, wireType 0 =*/968).bool(message.valueKnown);
+            if (message.valueError != null && Object.hasOwnProperty.call(message, "valueError"))
+                writer.uint32(/* id 122, wireType 2 =*/978).string(message.valueError);
+            if (message.usage != null && Object.hasOwnProperty.call(message, "usage"))
+                $root.metrics.Usage.encode(message.usage, writer.uint32(/* id 123, wireType 2 =*/986).fork(), q + 1).ldelim();
             return writer;
         };
 
@@ -467,6 +522,26 @@ export const metrics = $root.metrics = (() => {
                         message.abandonedCount = reader.double();
                         break;
                     }
+                case 119: {
+                        message.label = reader.string();
+                        break;
+                    }
+                case 120: {
+                        message.value = reader.double();
+                        break;
+                    }
+                case 121: {
+                        message.valueKnown = reader.bool();
+                        break;
+                    }
+                case 122: {
+                        message.valueError = reader.string();
+                        break;
+                    }
+                case 123: {
+                        message.usage = $root.metrics.Usage.decode(reader, reader.uint32(), undefined, long + 1);
+                        break;
+                    }
                 default:
                     reader.skipType(tag & 7, long);
                     break;
@@ -487,16 +562,217 @@ export const metrics = $root.metrics = (() => {
          * @property {number} SIDECAR=0 SIDECAR value
          * @property {number} ACTIVATOR=1 ACTIVATOR value
          * @property {number} QUEUE=2 QUEUE value
+         * @property {number} QUERY=3 QUERY value
+         * @property {number} RESOURCE=4 RESOURCE value
          */
         Stat.Source = (function() {
             const valuesById = {}, values = Object.create(valuesById);
             values[valuesById[0] = "SIDECAR"] = 0;
             values[valuesById[1] = "ACTIVATOR"] = 1;
             values[valuesById[2] = "QUEUE"] = 2;
+            values[valuesById[3] = "QUERY"] = 3;
+            values[valuesById[4] = "RESOURCE"] = 4;
             return values;
         })();
 
         return Stat;
+    })();
+
+    metrics.Usage = (function() {
+
+        /**
+         * Properties of a Usage.
+         * @memberof metrics
+         * @interface IUsage
+         * @property {number|null} [used] Usage used
+         * @property {number|null} [measuredPods] Usage measuredPods
+         * @property {number|null} [measuredRequested] Usage measuredRequested
+         * @property {number|null} [missingPods] Usage missingPods
+         * @property {number|null} [missingRequested] Usage missingRequested
+         * @property {number|null} [unreadyPods] Usage unreadyPods
+         * @property {number|null} [unreadyRequested] Usage unreadyRequested
+         */
+
+        /**
+         * Constructs a new Usage.
+         * @memberof metrics
+         * @classdesc Represents a Usage.
+         * @implements IUsage
+         * @constructor
+         * @param {metrics.IUsage=} [properties] Properties to set
+         */
+        function Usage(properties) {
+            if (properties)
+                for (let keys = Object.keys(properties), i = 0; i < keys.length; ++i)
+                    if (properties[keys[i]] != null && keys[i] !== "__proto__")
+                        this[keys[i]] = properties[keys[i]];
+        }
+
+        /**
+         * Usage used.
+         * @member {number} used
+         * @memberof metrics.Usage
+         * @instance
+         */
+        Usage.prototype.used = 0;
+
+        /**
+         * Usage measuredPods.
+         * @member {number} measuredPods
+         * @memberof metrics.Usage
+         * @instance
+         */
+        Usage.prototype.measuredPods = 0;
+
+        /**
+         * Usage measuredRequested.
+         * @member {number} measuredRequested
+         * @memberof metrics.Usage
+         * @instance
+         */
+        Usage.prototype.measuredRequested = 0;
+
+        /**
+         * Usage missingPods.
+         * @member {number} missingPods
+         * @memberof metrics.Usage
+         * @instance
+         */
+        Usage.prototype.missingPods = 0;
+
+        /**
+         * Usage missingRequested.
+         * @member {number} missingRequested
+         * @memberof metrics.Usage
+         * @instance
+         */
+        Usage.prototype.missingRequested = 0;
+
+        /**
+         * Usage unreadyPods.
+         * @member {number} unreadyPods
+         * @memberof metrics.Usage
+         * @instance
+         */
+        Usage.prototype.unreadyPods = 0;
+
+        /**
+         * Usage unreadyRequested.
+         * @member {number} unreadyRequested
+         * @memberof metrics.Usage
+         * @instance
+         */
+        Usage.prototype.unreadyRequested = 0;
+
+        /**
+         * Encodes the specified Usage message. Does not implicitly {@link metrics.Usage.verify|verify} messages.
+         * @function encode
+         * @memberof metrics.Usage
+         * @static
+         * @param {metrics.IUsage} message Usage message or plain object to encode
+         * @param {$protobuf.Writer} [writer] Writer to encode to
+         * @returns {$protobuf.Writer} Writer
+         */
+        Usage.encode = function encode(message, writer, q) {
+            if (!writer)
+                writer = $Writer.create();
+            if (q === undefined)
+                q = 0;
+            if (q > $util.recursionLimit)
+                throw Error("max depth exceeded");
+            if (message.used != null && Object.hasOwnProperty.call(message, "used"))
+                writer.uint32(/* id 1, wireType 1 =*/9).double(message.used);
+            if (message.measuredPods != null && Object.hasOwnProperty.call(message, "measuredPods"))
+                writer.uint32(/* id 2, wireType 0 =*/16).uint32(message.measuredPods);
+            if (message.measuredRequested != null && Object.hasOwnProperty.call(message, "measuredRequested"))
+                writer.uint32(/* id 3, wireType 1 =*/25).double(message.measuredRequested);
+            if (message.missingPods != null && Object.hasOwnProperty.call(message, "missingPods"))
+                writer.uint32(/* id 4, wireType 0 =*/32).uint32(message.missingPods);
+            if (message.missingRequested != null && Object.hasOwnProperty.call(message, "missingRequested"))
+                writer.uint32(/* id 5, wireType 1 =*/41).double(message.missingRequested);
+            if (message.unreadyPods != null && Object.hasOwnProperty.call(message, "unreadyPods"))
+                writer.uint32(/* id 6, wireType 0 =*/48).uint32(message.unreadyPods);
+            if (message.unreadyRequested != null && Object.hasOwnProperty.call(message, "unreadyRequested"))
+                writer.uint32(/* id 7, wireType 1 =*/57).double(message.unreadyRequested);
+            return writer;
+        };
+
+        /**
+         * Decodes a Usage message from the specified reader or buffer.
+         * @function decode
+         * @memberof metrics.Usage
+         * @static
+         * @param {$protobuf.Reader|Uint8Array} reader Reader or buffer to decode from
+         * @param {number} [length] Message length if known beforehand
+         * @returns {metrics.Usage} Usage
+         * @throws {Error} If the payload is not a reader or valid buffer
+         * @throws {$protobuf.util.ProtocolError} If required fields are missing
+         */
+        Usage.decode = function decode(reader, length, error, long) {
+            if (!(reader instanceof $Reader))
+                reader = $Reader.create(reader);
+            if (long === undefined)
+                long = 0;
+            if (long > $Reader.recursionLimit)
+                throw Error("maximum nesting depth exceeded");
+            let end, message;
+            if (length === undefined)
+                end = reader.len;
+            else {
+                end = reader.pos + length;
+                if (end > reader.len)
+                    throw RangeError("index out of range");
+                length = reader.len;
+                reader.len = end;
+            }
+            message = new $root.metrics.Usage();
+            while (reader.pos < end) {
+                let tag = reader.uint32();
+                if (tag === error)
+                    break;
+                switch (tag >>> 3) {
+                case 1: {
+                        message.used = reader.double();
+                        break;
+                    }
+                case 2: {
+                        message.measuredPods = reader.uint32();
+                        break;
+                    }
+                case 3: {
+                        message.measuredRequested = reader.double();
+                        break;
+                    }
+                case 4: {
+                        message.missingPods = reader.uint32();
+                        break;
+                    }
+                case 5: {
+                        message.missingRequested = reader.double();
+                        break;
+                    }
+                case 6: {
+                        message.unreadyPods = reader.uint32();
+                        break;
+                    }
+                case 7: {
+                        message.unreadyRequested = reader.double();
+                        break;
+                    }
+                default:
+                    reader.skipType(tag & 7, long);
+                    break;
+                }
+            }
+            if (length !== undefined) {
+                if (reader.pos !== end)
+                    throw RangeError("index out of range");
+                reader.len = length;
+            }
+            return message;
+        };
+
+        return Usage;
     })();
 
     metrics.WireStatMessage = (function() {

@@ -28,6 +28,8 @@ const FIELD_TYPES: Record<string, z.ZodType> = {
   number: z.number().nullable(),
   string: z.string(),
   boolean: z.boolean(),
+  // The usage of CPU or memory.
+  object: z.record(z.string(), z.number()),
 };
 const stat = z
   .object(Object.fromEntries(Object.entries(completeStat({})).map(([name, zero]) => [name, FIELD_TYPES[typeof zero]])))
@@ -57,9 +59,7 @@ export function eventLine(event: TapEvent): string {
   if (event.kind === 'state')
     return JSON.stringify({ ...event, snapshot: Buffer.from(event.snapshot).toString('base64') });
   if (event.kind === 'decision') return JSON.stringify(event);
-  const stat = Object.fromEntries(
-    Object.entries(event.stat).filter(([, value]) => value !== 0 && value !== '' && value !== false),
-  );
+  const stat = Object.fromEntries(Object.entries(event.stat).filter(([, value]) => value || Number.isNaN(value)));
   return JSON.stringify({ ...event, stat });
 }
 

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { InputError } from '@tidegate/base';
 import { parsePolicy } from '@tidegate/core';
-import { defineCommand, flag, formatAddress, whenAborted } from '@tidegate/runtime';
+import { defineCommand, flag, formatAddress, policyFlags, whenAborted } from '@tidegate/runtime';
 import { changeAnnotations } from '../../local/annotations.ts';
 import { systemFlags } from '../../local/flags.ts';
 import { withSession } from '../../local/session.ts';
@@ -23,7 +23,7 @@ export const command = defineCommand({
     once: flag.switch('once', 'Exit when the app is back at zero.', { whenUnset: 'only if stdout is not a terminal' }),
     ...systemFlags,
   },
-  takesPolicy: true,
+  policy: policyFlags,
   async run({ flags, annotations: given, log, signal }) {
     const annotations = changeAnnotations(POLICY, { set: given });
     if (parsePolicy(annotations).queueUri) throw new InputError("the sample app reads no queue; use 'tidegate run'");

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { InputError, nearest, quote, values } from '@tidegate/base';
 import type { Annotations } from '@tidegate/core';
 import { POLICY_PREFIX, withChanges } from '@tidegate/core/policy';
-import { defineCommand, type FlagValues, flag, jsonFlag, print, printable, wrap } from '@tidegate/runtime';
+import { defineCommand, type FlagValues, flag, jsonFlag, policyFlags, print, printable, wrap } from '@tidegate/runtime';
 import {
   assumptionsOf,
   type Comparison,
@@ -117,7 +117,7 @@ export const command = defineCommand({
     'tidegate simulate bursts --compare adaptive --compare knative:scale-down-delay=3m',
   ],
   flags,
-  takesPolicy: true,
+  policy: policyFlags,
   async run({ flags: given, positionals, annotations, log, signal }) {
     if (given.list) {
       for (const { name, description } of scenarios) {

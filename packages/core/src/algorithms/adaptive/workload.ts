@@ -1,7 +1,7 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { LoadSecond } from '../../load.ts';
 import type { Policy } from '../../policy/policy.ts';
-import { podTotal } from '../../policy/targets.ts';
+import { mostPods, podTotal } from '../../policy/targets.ts';
 import { restore, type SavedState } from '../../snapshot/saved.ts';
 import { StartupTime } from '../startup-time.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
@@ -316,8 +316,8 @@ export class Workload {
     // Arrivals are not all: a run of large requests makes a queue too.
     const fellBehind = !slowdown.isActive && queued > state.queued && queued > PRESSING.queuedShare * concurrency;
     state.queued = queued;
-    const mostPods = Math.min(this.mostUsefulPods(), this.#policy.maxScale || Infinity);
-    const neededPods = Math.min(Math.max(needed, fellBehind ? pods + 0.5 : 0), mostPods);
+    const ceiling = Math.min(this.mostUsefulPods(), mostPods(this.#policy));
+    const neededPods = Math.min(Math.max(needed, fellBehind ? pods + 0.5 : 0), ceiling);
     this.hindsight.record({ second, requests: rps, neededPods, forecastPods, leadSeconds: this.#leadSeconds });
   }
 }

@@ -1,12 +1,13 @@
 import { count, figure, formatDuration, SECOND_MS } from '@tidegate/base';
 import type { Policy } from '../../policy/policy.ts';
 import type { Claim, Recommendation } from '../algorithm.ts';
-import type { Backlog } from './readings.ts';
 
 /** A need within this share of the present number changes nothing, as in the Worker Pod Autoscaler. */
 const TOLERANCE = 0.1;
 
-export interface QueueLoad extends Backlog {
+export interface QueueLoad {
+  ready: number;
+  inFlight: number;
   /** `undefined` where the queue does not tell. */
   arrivalsPerSecond: number | undefined;
   jobSeconds: number | undefined;

@@ -1,0 +1,81 @@
+import { count, figure } from '@tidegate/base';
+import type { Fleet } from '../../fleet.ts';
+import type { Receipt, WholeStat } from '../../ledger/stat.ts';
+import { FEW_SILENT_SHARE } from '../../load.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { restoreRows, type SavedState, saveRows } from '../../snapshot/saved.ts';
+import { validityMs } from '../readings.ts';
+import { type Gauge, type Measurement, NO_PODS, needFor } from './gauge.ts';
+
+/** Bounds what made-up names can take. A ready pod is heard however many there are. */
+const MOST_OTHER_PODS = 1000;
+const NOT_ROLLED = 'its sidecar was started without app-metric; put the key on the pod template';
+
+const noReading = () => ({ pod: '', value: 0, isKnown: false, validUntilMs: 0 });
+
+/** A gauge of the app's own, which each sidecar reads from its pod. */
+export class AppMetricGauge implements Gauge {
+  readonly name = 'app-metric';
+  readonly reason = 'app-metric';
+  readonly canWake = false;
+  readonly leastHoldMs = 0;
+  readonly #metric: string;
+  readonly #target: number;
+  readonly #readings: Map<string, ReturnType<typeof noReading>>;
+  #readyPods: readonly string[] = [];
+  /** The latest that any pod gave. */
+  #error: string;
+
+  constructor({ appMetric, appMetricTarget }: Policy, saved: SavedState = {}) {
+    this.#metric = appMetric as string;
+    this.#target = appMetricTarget as number;
+    this.#readings = new Map(restoreRows(noReading, saved.readings).map((reading) => [reading.pod, reading]));
+    this.#error = String(saved.error?.error ?? '');
+  }
+
+  hears({ source }: WholeStat): boolean {
+    return source === 'SIDECAR';
+  }
+
+  observe({ podName: pod, value, valueKnown, valueError, periodMs, draining }: WholeStat, nowMs: number): Receipt {
+    const isFull = this.#readings.size >= this.#readyPods.length + MOST_OTHER_PODS;
+    if (isFull && !this.#readings.has(pod) && !this.#readyPods.includes(pod)) return 'too-many-senders';
+    const isKnown = valueKnown && !valueError;
+    if (draining) this.#readings.delete(pod);
+    else this.#readings.set(pod, { pod, value, isKnown, validUntilMs: nowMs + validityMs(periodMs) });
+    if (!isKnown && !draining) this.#error = valueError || NOT_ROLLED;
+    return 'accepted';
+  }
+
+  measure({ replicas, readyReplicas, readyPods }: Fleet, nowMs: number): Measurement {
+    for (const { pod, validUntilMs } of this.#readings.values()) if (validUntilMs < nowMs) this.#readings.delete(pod);
+    this.#readyPods = readyPods ?? [];
+    if (replicas === 0) return { need: NO_PODS };
+    const readings = readyPods?.flatMap((pod) => this.#readings.get(pod) ?? []) ?? [...this.#readings.values()];
+    const known = readings.filter(({ isKnown }) => isKnown);
+    const owing = Math.max(readyReplicas, readyPods?.length ?? 0);
+    if (owing === 0 && known.length === 0) {
+      return { blindness: { isExpected: true, describe: () => `no pod is ready to tell ${this.#metric}` } };
+    }
+
+    const sum = known.reduce((total, { value }) => total + value, 0);
+    const describeLoad = () => `${this.#metric} is ${figure(sum)} over ${count(known.length, 'pod')}`;
+    const need = known.length > 0 ? needFor(sum, this.#target, replicas, describeLoad) : undefined;
+    const missing = owing - known.length;
+    if (missing <= 0) return { need };
+    const cause = known.length < readings.length ? ` (${this.#error})` : '';
+    const blindness = {
+      fewSilentPods: missing < FEW_SILENT_SHARE * owing ? missing : undefined,
+      describe: () => `${this.#metric} is unknown for ${missing} of ${count(owing, 'ready pod')}${cause}`,
+    };
+    return { need, blindness };
+  }
+
+  podNames(nowMs: number): string[] {
+    return [...this.#readings.values()].flatMap(({ pod, validUntilMs }) => (validUntilMs < nowMs ? [] : [pod]));
+  }
+
+  save(): SavedState {
+    return { readings: saveRows([...this.#readings.values()], noReading()), error: { error: this.#error } };
+  }
+}
