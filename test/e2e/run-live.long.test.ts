@@ -144,8 +144,13 @@ describe('set', () => {
       [['default/app', '--replicas', '1'], 'use --paused-replicas'],
       [
         ['default/app', '--queue-uri', 'beanstalk://127.0.0.1:1/a', '--target-messages-per-worker', '1'],
-        'keeps its queue-uri',
+        'workers with no port, as a queue-uri does by default; add --count-requests',
       ],
+      [
+        ['default/app', '--query', 'up', '--query-target', '1', '--query-server', 'http://127.0.0.1:1'],
+        'start it with --allow http://127.0.0.1:1',
+      ],
+      [['default/app', '--memory-target', '70%'], 'give a quantity such as 512Mi'],
       [['default/ap', '--min-scale', '1'], 'the run has no revision default/ap'],
     ]) {
       expect(await run.cli('set', ...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });

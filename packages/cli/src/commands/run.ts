@@ -20,7 +20,9 @@ export const command = defineCommand({
     Every decision is printed with its reason. Meanwhile 'tidegate set' changes the policy, and 'tidegate restart'
     replaces the copies.
 
-    With --queue-uri, COMMAND is a worker: it gets no port, and copies follow the backlog of the queue.
+    Copies can also follow queues, Prometheus queries, CPU, memory, a gauge of the app's own and a schedule. Each
+    signal makes a claim, and the largest wins. With --queue-uri or --count-requests=false, COMMAND is a worker and
+    gets no port, unless --count-requests or --app-metric is given.
 
     Two defaults differ from those listed under Policy: max-scale is ${LOCAL_DEFAULTS['max-scale']}, to protect this
     machine, and drain-quiet-period is ${LOCAL_DEFAULTS['drain-quiet-period']}.`,
@@ -28,6 +30,7 @@ export const command = defineCommand({
     'tidegate run --target 5 --window 6s -- node app.js',
     "tidegate run --concurrency-limit 1 --max-scale 4 -- sh -c 'python3 -m http.server $PORT'",
     'tidegate run --queue-uri beanstalk://127.0.0.1:11300/mail --target-messages-per-worker 20 -- node worker.js',
+    "tidegate run --target 5 --cpu-target 70% --schedule 'Mon-Fri 08:00-18:00 min-scale=2' -- node app.js",
   ],
   flags: {
     name: flag.withDefault(
@@ -49,7 +52,8 @@ export const command = defineCommand({
     allow: flag.repeated(
       'allow',
       allowedServer,
-      'The server of --queue-uri with its credentials, where it needs some. Prefer the environment variable.',
+      "A queue's or query's server with its credentials, or one that 'tidegate set' may name later. Prefer the environment variable.",
+      { whenUnset: 'the servers that the policy names' },
     ),
   },
   takesRest: true,

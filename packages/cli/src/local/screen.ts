@@ -5,6 +5,7 @@ import { type DecisionRecord, type RevisionName, revisionId } from '@tidegate/pr
 import { formatAddress, type Log, logListening, print, printable, wrap } from '@tidegate/runtime';
 import { formatCondition, formatDecisionLine } from '../terminal/format.ts';
 import { USUAL_API_ADDRESS } from './flags.ts';
+import { describeClaims, describeSchedule, describeSignals } from './signal-rows.ts';
 import type { LocalSystem } from './system.ts';
 
 /** What `run` and `demo` show. */
@@ -41,12 +42,15 @@ export function jsonScreen(log: Log): Screen {
 /** One line in a file or a pipe. A terminal would break that anywhere, so there the explanation goes beneath. */
 function formatDecision(decision: DecisionRecord): string {
   const line = formatDecisionLine(decision);
-  if (!process.stdout.isTTY) return line;
+  const claims = describeClaims(decision);
+  const claimsText = claims ? [printable(`Claims: ${claims}.`)] : [];
+  if (!process.stdout.isTTY) return [line, ...claimsText].join(' ');
   const split = line.indexOf(': ');
   const [heading, explanation] = [line.slice(0, split), line.slice(split + 2)];
   const change = decision.desiredReplicas - decision.replicas;
   const colored = change === 0 ? heading : style(change > 0 ? 'green' : 'cyan', heading);
-  return `${colored}\n${style('dim', wrap(explanation, ' '.repeat('00:00:00  '.length), widthOfScreen()))}`;
+  const beneath = (text: string) => style('dim', wrap(text, ' '.repeat('00:00:00  '.length), widthOfScreen()));
+  return [colored, ...[explanation, ...claimsText].map(beneath)].join('\n');
 }
 
 /** What to do about each condition that has begun, and a word on each that has cleared. */
@@ -61,7 +65,8 @@ function conditionNews(decision: DecisionRecord, earlier: DecisionRecord | undef
   ];
 }
 
-const reasonOf = ({ reason, held, panic }: DecisionRecord) => `${reason} ${held} ${panic}`;
+const reasonOf = ({ reason, held, panic, claims }: DecisionRecord) =>
+  `${reason} ${held} ${panic} ${claims?.find(({ won }) => won)?.signal}`;
 
 export function textScreen(): Screen {
   let shown: DecisionRecord | undefined;
@@ -82,12 +87,16 @@ export function textScreen(): Screen {
     addresses({ app, api, dashboardUrl, natsUrls, policy }, revision) {
       const elsewhere = formatAddress(api) === formatAddress(USUAL_API_ADDRESS) ? '' : ` --gateway ${dashboardUrl}`;
       const rows = {
-        ...(app ? { App: `http://${formatAddress(app)}` } : { Queue: policy.queueUri }),
-        Dashboard: dashboardUrl,
-        NATS: natsUrls.join(','),
-        'Ask why': `tidegate explain ${revisionId(revision)}${elsewhere}`,
+        App: app ? [`http://${formatAddress(app)}`] : [],
+        Signals: describeSignals(policy),
+        Schedule: describeSchedule(policy),
+        Dashboard: [dashboardUrl],
+        NATS: [natsUrls.join(',')],
+        'Ask why': [`tidegate explain ${revisionId(revision)}${elsewhere}`],
       };
-      const lines = Object.entries(rows).map(([label, text]) => `  ${style('dim', label.padEnd(11))}${text}`);
+      const lines = Object.entries(rows).flatMap(([label, texts]) =>
+        texts.map((text, index) => `  ${style('dim', (index === 0 ? label : '').padEnd(11))}${printable(text)}`),
+      );
       print(
         [style('bold', `Tidegate is scaling ${revisionId(revision)}. Ctrl-C stops it.`), '', ...lines, ''].join('\n'),
       );

@@ -1,14 +1,15 @@
 import { fileURLToPath } from 'node:url';
 import { type Activator, startActivator } from '@tidegate/activator';
-import { createProcessBackend, type ProcessBackend, startActuator } from '@tidegate/actuator/process';
+import { checkLocalPolicy, createProcessBackend, type ProcessBackend, startActuator } from '@tidegate/actuator/process';
 import { startAggregator } from '@tidegate/aggregator';
 import { InputError, messageOf } from '@tidegate/base';
 import { type Bus, connectBus, type NatsSettings } from '@tidegate/bus';
-import { type Annotations, type Policy, parsePolicy } from '@tidegate/core';
+import { type Annotations, type Policy, parsePolicy, type Stat } from '@tidegate/core';
+import { countsRequests, needsSidecar } from '@tidegate/core/policy';
 import { startGateway } from '@tidegate/gateway';
 import { startNatsServer } from '@tidegate/nats-server';
 import type { RevisionName } from '@tidegate/protocol';
-import { serverOf, startQueueWatcher } from '@tidegate/queue-watcher';
+import { startQueueWatcher } from '@tidegate/queue-watcher';
 import { type Address, type Log, Metrics } from '@tidegate/runtime';
 import { LOCAL_DEFAULTS } from './defaults.ts';
 import { type SystemFlags, USUAL_API_ADDRESS, USUAL_APP_ADDRESS } from './flags.ts';
@@ -16,12 +17,13 @@ import { newRunUid, requireFreeName } from './name-owner.ts';
 import { answerOrder } from './orders.ts';
 import { quietly } from './quiet-log.ts';
 import { createRecordFeed } from './record-feed.ts';
+import { requireAllowed, serversToAllow } from './servers.ts';
 
 export interface SystemOptions {
   revision: RevisionName;
   annotations: Annotations;
   command: readonly string[];
-  /** The queue's server, with its credentials. Default: the one that `queue-uri` names, with none. */
+  /** Servers besides those that the policy names, or the same ones with their credentials. */
   allow?: readonly string[];
   flags: SystemFlags & { readinessPath?: string; stopTimeoutMs?: number };
   log: Log;
@@ -33,7 +35,7 @@ export interface LocalSystem {
   bus: Bus;
   /** As it was at the start. */
   policy: Policy;
-  /** Where clients reach the app. Queue workers have no such address. */
+  /** Where clients reach the app. Workers have no such address. */
   app?: Address;
   api: Address;
   dashboardUrl: string;
@@ -60,20 +62,20 @@ async function onAddress<T>(
   }
 }
 
-function checkCombination({ flags, allow }: SystemOptions, policy: Policy): void {
-  if (allow?.length && !policy.queueUri) throw new InputError('--allow needs --queue-uri');
+function checkCombination({ flags }: SystemOptions, policy: Policy): void {
   if (flags.aggregators === 0 && !flags.nats)
     throw new InputError('--aggregators 0 needs --nats, or nothing would decide');
   if (flags.natsReplicas > 1 && !flags.nats) throw new InputError('--nats-replicas needs --nats, to name a cluster');
   const forServers = flags.listen ? '--listen' : flags.readinessPath && '--readiness-path';
-  if (forServers && policy.queueUri)
-    throw new InputError(`${forServers} does not go with --queue-uri: workers take no requests`);
+  if (forServers && !needsSidecar(policy))
+    throw new InputError(`${forServers} does not go with workers, which take no requests; add --count-requests`);
 }
 
 export async function startLocalSystem(options: SystemOptions): Promise<LocalSystem> {
   const { revision, annotations, command, flags, log, signal } = options;
   const policy = parsePolicy(annotations, { defaults: LOCAL_DEFAULTS });
-  const queueServer = policy.queueUri && serverOf(policy.queueUri);
+  const allow = serversToAllow(options.allow ?? [], policy);
+  checkLocalPolicy(policy);
   checkCombination(options, policy);
 
   const parts: Part[] = [];
@@ -117,15 +119,17 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
     const feed = createRecordFeed();
     const localBus = {
       registry: feed,
-      report: bus.report.bind(bus),
+      // The activator is the only way to the replicas, even where their requests are no signal.
+      report: (name: RevisionName, stat: Partial<Stat>) =>
+        (stat.source === 'ACTIVATOR' && !countsRequests(running?.policy ?? policy)) || bus.report(name, stat),
       get connected() {
         return bus.connected;
       },
     };
-    if (queueServer) {
-      const allow = options.allow?.length ? options.allow : [queueServer];
+    if (allow.length > 0) {
       keep(startQueueWatcher({ bus: localBus, allow, id: idOf('queue-watcher'), ...service('queue-watcher') }));
-    } else {
+    }
+    if (needsSidecar(policy)) {
       activator = await onAddress(flags.listen, USUAL_APP_ADDRESS, (address) =>
         startActivator({
           bus: localBus,
@@ -153,6 +157,7 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
       sidecarScript: fileURLToPath(new URL('./queue-proxy.js', import.meta.url)),
       nats,
       activatorPort: activator?.address?.port,
+      checkChange: (changed) => requireAllowed(allow, changed),
       onRecord: feed.set,
       log,
     });

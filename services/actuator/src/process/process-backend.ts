@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { InputError, SECOND_MS } from '@tidegate/base';
+import { SECOND_MS } from '@tidegate/base';
 import { type Annotations, createScaler, type Policy, parsePolicy } from '@tidegate/core';
+import { needsSidecar } from '@tidegate/core/policy';
 import { type RevisionRecord, revisionId, revisionRecord } from '@tidegate/protocol';
 import { briefly, type Log } from '@tidegate/runtime';
 import { actionFor } from '../action.ts';
 import type { Backend, BackendContext, Delivery } from '../backend.ts';
 import { ROUTE } from './instance.ts';
+import { checkLocalChange } from './local-policy.ts';
 import { removalOrder } from './removal-order.ts';
 import { type Replica, startReplica } from './replica.ts';
 import { Rollout, type RolloutProgress } from './rollout.ts';
@@ -20,8 +22,10 @@ export interface ProcessBackendOptions extends ServerSettings {
   uid: string;
   annotations: Annotations;
   defaults: Annotations;
-  /** Where the activator listens. A queue revision has none. */
+  /** Where the activator listens. Workers have none. */
   activatorPort?: number;
+  /** Throws to refuse a change of policy. */
+  checkChange?(policy: Policy): void;
   /** Each new record, before it goes to the registry. */
   onRecord?(record: RevisionRecord): void;
   log: Log;
@@ -52,7 +56,7 @@ export function createProcessBackend(options: ProcessBackendOptions): ProcessBac
   const { revision, uid, defaults, activatorPort, onRecord, log } = options;
   let { annotations } = options;
   let policy = parsePolicy(annotations, { defaults });
-  const isWorker = policy.queueUri !== undefined;
+  const isWorker = !needsSidecar(policy);
   const launch = (isWorker ? workerLaunch : serverLaunch)(options);
   /** What an instance takes from the policy when it starts. */
   const fixedAtLaunch = (given: Policy) => (isWorker ? given.drainTimeoutMs : sidecarKeysOf(given).sort());
@@ -148,8 +152,8 @@ export function createProcessBackend(options: ProcessBackendOptions): ProcessBac
     changePolicy(changed) {
       requireRunning();
       const [before, after] = [policy, parsePolicy(changed, { defaults })];
-      if (after.queueUri !== before.queueUri)
-        throw new InputError('a run keeps its queue-uri; start a new one instead');
+      checkLocalChange(before, after);
+      options.checkChange?.(after);
       [annotations, policy] = [changed, after];
       if (!isDeepStrictEqual(fixedAtLaunch(before), fixedAtLaunch(after))) rollout.begin();
       obeyPolicy(replicas.length);

@@ -2,7 +2,7 @@ import { startChild } from '@tidegate/processes';
 import { stopCommand } from './command.ts';
 import type { Launch } from './instance.ts';
 
-/** A replica that reads a queue: no port and no sidecar. On SIGTERM it has `drain-timeout`, by default, to finish its job. */
+/** A replica that takes no requests: no port and no sidecar. On SIGTERM it has `drain-timeout`, by default, to finish its job. */
 export function workerLaunch({
   command,
   stopTimeoutMs,

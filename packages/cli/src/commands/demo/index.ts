@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { InputError } from '@tidegate/base';
 import { parsePolicy } from '@tidegate/core';
+import { countsRequests, hasQueue } from '@tidegate/core/policy';
 import { defineCommand, flag, formatAddress, policyFlags, whenAborted } from '@tidegate/runtime';
 import { changeAnnotations } from '../../local/annotations.ts';
 import { systemFlags } from '../../local/flags.ts';
@@ -26,7 +27,10 @@ export const command = defineCommand({
   policy: policyFlags,
   async run({ flags, annotations: given, log, signal }) {
     const annotations = changeAnnotations(POLICY, { set: given });
-    if (parsePolicy(annotations).queueUri) throw new InputError("the sample app reads no queue; use 'tidegate run'");
+    const policy = parsePolicy(annotations);
+    if (hasQueue(policy) || !countsRequests(policy) || policy.appMetric !== undefined) {
+      throw new InputError("the sample app takes requests, and has no queue or gauge; use 'tidegate run'");
+    }
     const command = [process.execPath, fileURLToPath(new URL('./demo-app.js', import.meta.url))];
 
     let failed = 0;
