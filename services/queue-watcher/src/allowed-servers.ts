@@ -1,66 +1,67 @@
-import { InputError, quote, type ValueType } from '@tidegate/base';
-import type { QueueServer, Reading, Source, SourceContext } from './source.ts';
-import { sources } from './sources/index.ts';
-
-const SCHEMES = [...sources.keys()].join(', ');
-
-interface Located {
-  url: URL;
-  source: Source;
-  /** `SCHEME://HOST:PORT`, with the port spelled out and no credentials. */
-  origin: string;
-}
-
-function locate(uri: string): Located | undefined {
-  const url = URL.canParse(uri) ? new URL(uri) : undefined;
-  const source = url?.hostname ? sources.get(url.protocol.slice(0, -1)) : undefined;
-  if (!url || !source) return undefined;
-  return { url, source, origin: `${url.protocol}//${url.hostname.toLowerCase()}:${url.port || source.defaultPort}` };
-}
-
-export const allowedServer: ValueType<string> = {
-  placeholder: 'SCHEME://HOST:PORT',
-  expected: `SCHEME://HOST:PORT with no path, where the scheme is one of ${SCHEMES}`,
-  secret: true,
-  read: (text) => (/^\/?$/.test(locate(text)?.url.pathname ?? 'none') ? text : undefined),
-};
+import { InputError } from '@tidegate/base';
+import { type Policy, queriesOf, queuesOf } from '@tidegate/core/policy';
+import type { Entry } from './entry.ts';
+import { type Located, locate } from './read-entry.ts';
+import type { LoadSource, Reading, Server, SourceContext } from './source.ts';
 
 /** The server of a queue's URI, as `--allow` takes it. */
-export function serverOf(queueUri: string): string {
-  const origin = locate(queueUri)?.origin;
-  if (!origin) throw new InputError(`${quote(queueUri)} is not a queue's URI; the schemes are ${SCHEMES}`);
-  return origin;
+export const serverOf = (queueUri: string): string => locate(queueUri).origin;
+
+/** A base path is part of a server's name, since it may be all that tells one tenant from another. */
+const nameOf = ({ origin, basePath }: Entry): string => origin + basePath;
+
+/** `allow`, and an entry for each further server that the policy names. */
+export function allowingServersOf(policy: Policy, allow: readonly string[] = []): string[] {
+  const named = new Set([
+    ...queuesOf(policy).map((queue) => serverOf(queue.policy.queueUri as string)),
+    ...queriesOf(policy).map((query) => nameOf(locate(query.policy.queryServer as string))),
+  ]);
+  for (const entry of allow) named.delete(nameOf(locate(entry)));
+  return [...allow, ...named];
 }
 
 /**
- * The only way from a workload's `queue-uri` to a connection. The address and the credentials come from
- * the operator's entry; the workload's URI only picks the entry and gives the path.
+ * The only way from a workload's policy to a connection. The address, the base path and the credentials come from the
+ * operator's entry; the workload only picks the entry, and names a queue or gives a query.
  */
 export class AllowedServers {
-  readonly #allowed = new Map<string, Located>();
-  readonly #opened = new Map<string, Promise<QueueServer>>();
+  readonly #entries = new Map<string, Located>();
+  readonly #queueServers = new Map<Entry, Promise<Server<Reading>>>();
+  readonly #queryServers = new Map<Entry, Promise<Server<number>>>();
   readonly #context: SourceContext;
 
   constructor(allow: readonly string[], context: SourceContext) {
     this.#context = context;
-    for (const located of allow.map(locate)) if (located) this.#allowed.set(located.origin, located);
+    for (const entry of allow.map(locate)) this.#entries.set(nameOf(entry), entry);
   }
 
-  async reader(queueUri: string): Promise<() => Promise<Reading>> {
-    const origin = serverOf(queueUri);
-    const allowed = this.#allowed.get(origin);
-    if (!allowed) throw new Error(`${origin} is not allowed; the queue watcher needs --allow ${origin}`);
-    let server = this.#opened.get(origin);
-    if (!server) {
-      const url = new URL(allowed.url);
-      url.port ||= String(allowed.source.defaultPort);
-      server = allowed.source.load().then(({ open }) => open(url, this.#context));
-      this.#opened.set(origin, server);
-    }
-    return (await server).reader(new URL(queueUri).pathname.slice(1));
+  async queueReader(queueUri: string): Promise<() => Promise<Reading>> {
+    const entry = this.#entry(serverOf(queueUri));
+    const server = await this.#open(this.#queueServers, entry, entry.scheme.load);
+    // Not `URL.pathname`, which would take a queue named `..` for a step up.
+    return server.reader(queueUri.split('/').slice(3).join('/'));
+  }
+
+  async queryReader(queryServer: string, query: string): Promise<() => Promise<number>> {
+    const entry = this.#entry(nameOf(locate(queryServer)));
+    const server = await this.#open(this.#queryServers, entry, () => import('./sources/prometheus.ts'));
+    return server.reader(query);
+  }
+
+  #entry(name: string): Located {
+    const entry = this.#entries.get(name);
+    if (!entry) throw new InputError(`${name} is not allowed; the queue watcher needs --allow ${name}`);
+    return entry;
+  }
+
+  #open<Result>(opened: Map<Entry, Promise<Server<Result>>>, entry: Entry, load: LoadSource<Result>) {
+    const server = opened.get(entry) ?? load().then(({ open }) => open(entry, this.#context));
+    opened.set(entry, server);
+    return server;
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#opened.values()].map(async (server) => (await server).close()));
+    const servers = [...this.#queueServers.values(), ...this.#queryServers.values()];
+    await Promise.allSettled(servers.map(async (server) => (await server).close()));
   }
 }

@@ -3,30 +3,41 @@ import { MINUTE_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags } from '@tidegate/bus';
 import { reportSecretFlag } from '@tidegate/bus/signature';
 import { adminFlag, defineService, flag } from '@tidegate/runtime';
-import { allowedServer } from './allowed-servers.ts';
+import { allowedServer } from './read-entry.ts';
 import { startQueueWatcher } from './watcher.ts';
 
 const file = values.text('FILE');
 
 export const queueWatcherCommand = defineService({
   name: 'queue-watcher',
-  description: `Reports the backlog of every revision that has a queue-uri: a NATS JetStream consumer, a beanstalkd tube or
-    an Amazon SQS queue. It only reads counters, and never receives a message. Run two for availability; their readings
-    replace each other and never add up.
+  description: `Reports the backlog of each queue-uri, and the result of each query. A queue is a Redis list or stream, a
+    RabbitMQ or Amazon SQS queue, a NATS JetStream consumer or a beanstalkd tube. It only reads counters, and never
+    takes a message. Run two for availability; their readings replace each other and never add up.
 
-    Whoever can annotate a workload chooses its queue-uri, so only the servers named with --allow are contacted. A NATS
-    user and password go in that entry, best through TIDEGATE_ALLOW. SQS uses the AWS SDK's usual credentials.`,
+    Whoever can annotate a workload chooses its queue-uri and query-server, so only the servers named with --allow are
+    contacted. A server's user and password go in its entry, best through TIDEGATE_ALLOW. Its other settings follow a
+    question mark: ca-file, cert-file and key-file for TLS, token-file and tenant for queries, and management for
+    RabbitMQ. SQS uses the AWS SDK's usual credentials.`,
   examples: [
     'tidegate queue-watcher --nats nats://127.0.0.1:4222 --allow beanstalk://127.0.0.1:11300',
     'tidegate queue-watcher --nats nats://nats:4222 --allow https://sqs.eu-west-1.amazonaws.com --poll-interval 5s',
+    "tidegate queue-watcher --nats nats://nats:4222 --allow 'https://mimir/prometheus?token-file=/secrets/token'",
   ],
   flags: {
-    allow: flag.repeated('allow', allowedServer, 'A queue server that a queue-uri may name.', { whenUnset: 'none' }),
+    allow: flag.repeated('allow', allowedServer, 'A server that a queue-uri or a query-server may name.', {
+      whenUnset: 'none',
+    }),
     pollIntervalMs: flag.withDefault(
       'poll-interval',
       values.duration({ minMs: 100, maxMs: MINUTE_MS }),
       '1s',
       'How often each queue is read.',
+    ),
+    queryIntervalMs: flag.withDefault(
+      'query-interval',
+      values.duration({ minMs: 100, maxMs: 5 * MINUTE_MS }),
+      '5s',
+      'How often each query is run.',
     ),
     admin: adminFlag,
     ...natsFlags,
@@ -41,11 +52,20 @@ export const queueWatcherCommand = defineService({
     queueKey: flag.optional('queue-nats-key', file, 'Its private key.'),
   },
   start({ flags, log, metrics }) {
-    const { allow, pollIntervalMs, queueCreds, queueCa, queueCert, queueKey } = flags;
+    const { allow, pollIntervalMs, queryIntervalMs, queueCreds, queueCa, queueCert, queueKey } = flags;
     const natsFiles = { natsCreds: queueCreds, natsCa: queueCa, natsCert: queueCert, natsKey: queueKey };
     const bus = connectBus(flags, { name: 'queue-watcher', log });
-    if (allow.length === 0) log.info('no queue server is allowed, so no queue will be read; see --allow');
-    const watcher = startQueueWatcher({ bus, allow, pollIntervalMs, natsFiles, id: hostname(), log, metrics });
+    if (allow.length === 0) log.info('no server is allowed, so no queue or query will be read; see --allow');
+    const watcher = startQueueWatcher({
+      bus,
+      allow,
+      pollIntervalMs,
+      queryIntervalMs,
+      natsFiles,
+      id: hostname(),
+      log,
+      metrics,
+    });
     return {
       whyNotReady: () => (bus.connected ? undefined : 'not connected to NATS'),
       stopSteps: [() => watcher.close(), () => bus.close()],

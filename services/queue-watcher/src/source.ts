@@ -1,5 +1,6 @@
 import type { NatsSettings } from '@tidegate/bus';
 import type { Log } from '@tidegate/runtime';
+import type { Entry, Setting } from './entry.ts';
 
 /** A queue's counters at one moment. What the queue does not tell is left out. */
 export interface Reading {
@@ -12,13 +13,14 @@ export interface Reading {
   arrivalsPerSecond?: number;
 }
 
-/** One server, shared by all the queues on it. It only reads counters, and never receives a message. */
-export interface QueueServer {
+/** One server, shared by all that is read from it. It only reads figures, and never receives a message. */
+export interface Server<Result> {
   /**
-   * Gives the function that reads one queue. That rejects with the cause, within `timeoutMs`.
-   * @throws where the path cannot name a queue.
+   * Gives the function that reads one queue or query. That rejects with the cause, and never waits without end.
+   * @param subject The path of a queue's URI, still encoded, or the text of a query.
+   * @throws where that cannot name a queue.
    */
-  reader(path: string): () => Promise<Reading>;
+  reader(subject: string): () => Promise<Result>;
   close(): Promise<void>;
 }
 
@@ -29,11 +31,14 @@ export interface SourceContext {
   natsFiles: Pick<NatsSettings, 'natsCreds' | 'natsCa' | 'natsCert' | 'natsKey'>;
 }
 
-/** @param server The operator's entry in `--allow`, which may hold credentials. */
-export type OpenServer = (server: URL, context: SourceContext) => QueueServer;
+export type OpenServer<Result = Reading> = (entry: Entry, context: SourceContext) => Server<Result>;
 
-export interface Source {
+/** Clients are loaded on first use: the AWS SDK alone is larger than the rest of the watcher. */
+export type LoadSource<Result = Reading> = () => Promise<{ open: OpenServer<Result> }>;
+
+export interface Scheme {
   defaultPort: number;
-  /** Loaded on first use: the AWS SDK alone is larger than the rest of the watcher. */
-  load(): Promise<{ open: OpenServer }>;
+  /** What its entries in `--allow` may set after a `?`. */
+  settings?: readonly Setting[];
+  load: LoadSource;
 }

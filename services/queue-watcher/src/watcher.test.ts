@@ -3,7 +3,8 @@ import { parsePolicy } from '@tidegate/core';
 import { listen } from '@tidegate/runtime';
 import { quietLog } from '@tidegate/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { AllowedServers, allowedServer, serverOf } from './allowed-servers.ts';
+import { AllowedServers, serverOf } from './allowed-servers.ts';
+import { allowedServer } from './read-entry.ts';
 import { statOf } from './stat-of.ts';
 
 async function readerAgainst(reply, path = 'mail') {
@@ -15,7 +16,7 @@ async function readerAgainst(reply, path = 'mail') {
     natsFiles: {},
   });
   onTestFinished(() => servers.close().then(() => void server.close()));
-  return servers.reader(`beanstalk://127.0.0.1:${port}/${path}`);
+  return servers.queueReader(`beanstalk://127.0.0.1:${port}/${path}`);
 }
 
 test.each(['HTTP/1.1 400 a private page\r\n', 'x'.repeat(20_000)])(
@@ -33,7 +34,7 @@ test("a tube's name cannot carry a second command", async () => {
 test('servers are compared by scheme, host and port, however they are spelled', () => {
   const uris = ['beanstalk://Queues/mail', 'https://sqs.example.com:443/1/mail', 'nats://[::1]:4223/A/b'];
   expect(uris.map(serverOf)).toEqual(['beanstalk://queues:11300', 'https://sqs.example.com:443', 'nats://[::1]:4223']);
-  expect(() => serverOf('amqp://queues/mail')).toThrow('the schemes are beanstalk, nats');
+  expect(() => serverOf('kafka://queues/mail')).toThrow('the schemes are beanstalk, nats');
   expect(['beanstalk://queues/mail', 'queues:11300'].map(allowedServer.read)).toEqual([undefined, undefined]);
 });
 

@@ -77,7 +77,7 @@ function readingOf(stats: string): Reading {
 }
 
 /** `beanstalk://HOST:PORT/TUBE`. */
-export const open: OpenServer = (server, { timeoutMs }) => {
+export const open: OpenServer = ({ url: server }, { timeoutMs }) => {
   let connection: StatsConnection | undefined;
   return {
     reader(tube) {

@@ -6,7 +6,7 @@ import type { OpenServer } from '../source.ts';
 const PATH = /^([^\s.*>/\\%]+)\/([^\s.*>/\\%]+)$/;
 
 /** `nats://HOST:PORT/STREAM/CONSUMER`, or `tls://`. */
-export const open: OpenServer = (server, { log, timeoutMs, natsFiles }) => {
+export const open: OpenServer = ({ url: server }, { log, timeoutMs, natsFiles }) => {
   const natsCreds = server.username ? undefined : natsFiles.natsCreds;
   const settings = { ...(server.protocol === 'tls:' && natsFiles), natsCreds, nats: [server.href] };
   const counter = connectConsumerCounter(settings, { name: 'queue-watcher', log });

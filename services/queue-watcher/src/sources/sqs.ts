@@ -57,7 +57,7 @@ function causeOf(error: unknown, timeoutMs: number): string {
 }
 
 /** An SQS queue's URL. Credentials, and any other endpoint, come from the SDK's usual settings. */
-export const open: OpenServer = (server, context) => {
+export const open: OpenServer = ({ url: server }, context) => {
   const { env } = process;
   // The SDK is bundled at a release that supports Node 20, and its notice about later ones is not a line of our log.
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
