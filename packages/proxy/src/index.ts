@@ -7,4 +7,5 @@ export { budgetFor, MemoryAccount, type MemoryBudget } from './memory.ts';
 export * from './metrics.ts';
 export { isServerError, type Outcome } from './outcome.ts';
 export { type LocalReply, refusal } from './refusal.ts';
+export type { GaugeReading } from './reports.ts';
 export { Upstream } from './upstream.ts';

@@ -8,10 +8,15 @@ const SURGE_GAP_MS = 100;
 const JUMP_REQUESTS = 4;
 const JUMP_ARRIVALS = 50;
 
+/** The app's own gauge, or why it is unknown. */
+export type GaugeReading = Pick<Stat, 'value' | 'valueKnown' | 'valueError'>;
+
 export interface ReportsOptions {
   meter: Meter;
   source: 'SIDECAR' | 'ACTIVATOR';
   podName: string;
+  /** Only for a sidecar that has an app-metric. */
+  appGauge?: { readingAt(nowMs: number): GaugeReading };
   /** Gives false where the report was dropped. */
   send(stat: Partial<Stat>): boolean;
 }
@@ -112,11 +117,12 @@ export class Reports {
   }
 
   #send(measured: Partial<Measurement>, surge: boolean): boolean {
-    const { source, podName, send } = this.#options;
+    const { source, podName, appGauge, send } = this.#options;
     this.#sentMs = performance.now();
     this.latest = {
       ...measured,
       ...(source === 'ACTIVATOR' && NOT_FROM_ACTIVATORS),
+      ...appGauge?.readingAt(this.#sentMs),
       podName,
       source,
       surge,

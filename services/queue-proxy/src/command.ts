@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { InputError, values } from '@tidegate/base';
 import { connectReporter, natsFlags } from '@tidegate/bus/reporter';
 import { reportKeyFlag } from '@tidegate/bus/signature';
-import { trafficKeys } from '@tidegate/core/policy';
+import { signalKeys, trafficKeys } from '@tidegate/core/policy';
 import { revisionName } from '@tidegate/protocol';
 import { type Address, address, adminFlag, defineService, flag, formatAddress, isLoopback } from '@tidegate/runtime';
 import { startQueueProxy } from './queue-proxy.ts';
@@ -33,7 +33,7 @@ function reaches(target: Address, listener: Address): boolean {
 
 export const queueProxyCommand = defineService({
   name: 'queue-proxy',
-  description: `The sidecar. It stands in front of one pod's app, forwards HTTP/1.1, WebSockets, h2c and gRPC, holds the app to its concurrency-limit, and reports the load to NATS each second. It starts and serves with NATS down.
+  description: `The sidecar. It stands in front of one pod's app, forwards HTTP/1.1, WebSockets, h2c and gRPC, holds the app to its concurrency-limit, and reports the load to NATS each second. It starts and serves with NATS down. With --app-metric it also reads that gauge from the app each second, and reports it.
 
     SIGTERM starts a drain: it keeps serving until nothing is in flight and nothing has arrived for the drain-quiet-period, then exits.
 
@@ -69,6 +69,8 @@ export const queueProxyCommand = defineService({
     forwardedFor: flag.fromPolicy(trafficKeys.forwardedFor),
     accessLog: flag.fromPolicy(trafficKeys.accessLog),
     memoryBudget: flag.fromPolicy(trafficKeys.memoryBudget),
+    appMetric: flag.fromPolicy(signalKeys.appMetric),
+    appMetricsUrl: flag.fromPolicy(signalKeys.appMetricsUrl),
     ...natsFlags,
     reportKey: reportKeyFlag,
   },

@@ -22,6 +22,8 @@ import {
   pause,
   replyText,
 } from '@tidegate/runtime';
+import { AppGauge } from './app-gauge/app-gauge.ts';
+import { locatePage, type ProxiedPort } from './app-gauge/page.ts';
 import { PodGate, type PodSettings } from './pod-gate.ts';
 import { Readiness } from './readiness.ts';
 import { Shutdown } from './shutdown.ts';
@@ -35,7 +37,7 @@ const LATE_ARRIVAL_MS = 50;
 const EXIT_AFTER_PROBE_MS = 500;
 
 export interface QueueProxyOptions {
-  ports: { listen: Address; upstream: Address }[];
+  ports: ProxiedPort[];
   revision: RevisionName;
   pod: string;
   settings: PodSettings & {
@@ -44,6 +46,8 @@ export interface QueueProxyOptions {
     outliveAppMs?: number;
     memoryBudget?: number;
     reportKey?: string;
+    appMetric?: string;
+    appMetricsUrl?: string;
   };
   reporter: Reporter;
   log: Log;
@@ -66,11 +70,14 @@ export async function startQueueProxy(options: QueueProxyOptions): Promise<Queue
   const upstreams = new Map(ports.map(({ upstream }, index) => [String(index), new Upstream(upstream)]));
   const assumedLimitBytes = ASSUMED_LIMIT.bytes * Math.max(1, settings.maxInFlight / ASSUMED_LIMIT.requests);
   const budget = budgetFor({ setBytes: settings.memoryBudget, assumedLimitBytes });
+  const { appMetric, appMetricsUrl } = settings;
+  const appGauge = appMetric ? new AppGauge(locatePage(ports, appMetricsUrl), appMetric, log) : undefined;
   const gate = new PodGate(settings, upstreams, {
     memory: new MemoryAccount(budget, { isShared: false }),
     proof: settings.reportKey && activatorProofOf(settings.reportKey),
     logAccess: accessLog(log),
     podName: options.pod,
+    appGauge,
     send: (stat) => reporter.report(revision, stat),
   });
 
@@ -78,6 +85,7 @@ export async function startQueueProxy(options: QueueProxyOptions): Promise<Queue
   async function close(): Promise<void> {
     for (const listener of listeners) listener.stopAccepting();
     gate.close();
+    appGauge?.close();
     for (const upstream of upstreams.values()) upstream.close();
     await Promise.all(listeners.map((listener) => listener.close()));
   }

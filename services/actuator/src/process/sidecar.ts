@@ -1,6 +1,6 @@
 import { type NatsSettings, natsSecurityFlags } from '@tidegate/bus';
 import type { Policy } from '@tidegate/core';
-import { type PolicyKey, trafficKeys } from '@tidegate/core/policy';
+import { type PolicyKey, signalKeys, trafficKeys } from '@tidegate/core/policy';
 import { type Child, startChild } from '@tidegate/processes';
 import { type RevisionName, revisionId } from '@tidegate/protocol';
 import { type Address, address, environmentName, formatAddress, type Log } from '@tidegate/runtime';
@@ -17,7 +17,7 @@ export interface Sidecar extends Child {
   listening: Promise<Address>;
 }
 
-const SIDECAR_KEYS = Object.values<PolicyKey>(trafficKeys)
+const SIDECAR_KEYS = Object.values<PolicyKey>({ ...trafficKeys, ...signalKeys })
   .filter(({ placement }) => placement === 'template')
   .map(({ name }) => name);
 

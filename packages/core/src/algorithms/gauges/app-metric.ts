@@ -11,7 +11,14 @@ import { type Gauge, type Measurement, NO_PODS, needFor } from './gauge.ts';
 const MOST_OTHER_PODS = 1000;
 const NOT_ROLLED = 'its sidecar was started without app-metric; put the key on the pod template';
 
-const noReading = () => ({ pod: '', value: 0, isKnown: false, validUntilMs: 0 });
+/** Each pod's error is kept and saved. */
+const LONGEST_ERROR = 400;
+
+/** `error` is empty where the value is known. */
+const noReading = () => ({ pod: '', value: 0, error: '', validUntilMs: 0 });
+
+/** A decision is also written as JSON, which has no infinity. */
+const finite = (value: number): number => Math.max(-Number.MAX_VALUE, Math.min(value, Number.MAX_VALUE));
 
 /** A gauge of the app's own, which each sidecar reads from its pod. */
 export class AppMetricGauge implements Gauge {
@@ -23,14 +30,11 @@ export class AppMetricGauge implements Gauge {
   readonly #target: number;
   readonly #readings: Map<string, ReturnType<typeof noReading>>;
   #readyPods: readonly string[] = [];
-  /** The latest that any pod gave. */
-  #error: string;
 
   constructor({ appMetric, appMetricTarget }: Policy, saved: SavedState = {}) {
     this.#metric = appMetric as string;
     this.#target = appMetricTarget as number;
     this.#readings = new Map(restoreRows(noReading, saved.readings).map((reading) => [reading.pod, reading]));
-    this.#error = String(saved.error?.error ?? '');
   }
 
   hears({ source }: WholeStat): boolean {
@@ -40,10 +44,9 @@ export class AppMetricGauge implements Gauge {
   observe({ podName: pod, value, valueKnown, valueError, periodMs, draining }: WholeStat, nowMs: number): Receipt {
     const isFull = this.#readings.size >= this.#readyPods.length + MOST_OTHER_PODS;
     if (isFull && !this.#readings.has(pod) && !this.#readyPods.includes(pod)) return 'too-many-senders';
-    const isKnown = valueKnown && !valueError;
+    const error = valueError.slice(0, LONGEST_ERROR) || (valueKnown ? '' : NOT_ROLLED);
     if (draining) this.#readings.delete(pod);
-    else this.#readings.set(pod, { pod, value, isKnown, validUntilMs: nowMs + validityMs(periodMs) });
-    if (!isKnown && !draining) this.#error = valueError || NOT_ROLLED;
+    else this.#readings.set(pod, { pod, value, error, validUntilMs: nowMs + validityMs(periodMs) });
     return 'accepted';
   }
 
@@ -52,18 +55,19 @@ export class AppMetricGauge implements Gauge {
     this.#readyPods = readyPods ?? [];
     if (replicas === 0) return { need: NO_PODS };
     const readings = readyPods?.flatMap((pod) => this.#readings.get(pod) ?? []) ?? [...this.#readings.values()];
-    const known = readings.filter(({ isKnown }) => isKnown);
+    const known = readings.filter(({ error }) => !error);
     const owing = Math.max(readyReplicas, readyPods?.length ?? 0);
     if (owing === 0 && known.length === 0) {
       return { blindness: { isExpected: true, describe: () => `no pod is ready to tell ${this.#metric}` } };
     }
 
-    const sum = known.reduce((total, { value }) => total + value, 0);
+    const sum = known.reduce((total, { value }) => finite(total + value), 0);
     const describeLoad = () => `${this.#metric} is ${figure(sum)} over ${count(known.length, 'pod')}`;
     const need = known.length > 0 ? needFor(sum, this.#target, replicas, describeLoad) : undefined;
     const missing = owing - known.length;
     if (missing <= 0) return { need };
-    const cause = known.length < readings.length ? ` (${this.#error})` : '';
+    const failed = readings.find(({ error }) => error);
+    const cause = failed ? ` (${failed.pod}: ${failed.error})` : '';
     const blindness = {
       fewSilentPods: missing < FEW_SILENT_SHARE * owing ? missing : undefined,
       describe: () => `${this.#metric} is unknown for ${missing} of ${count(owing, 'ready pod')}${cause}`,
@@ -76,6 +80,6 @@ export class AppMetricGauge implements Gauge {
   }
 
   save(): SavedState {
-    return { readings: saveRows([...this.#readings.values()], noReading()), error: { error: this.#error } };
+    return { readings: saveRows([...this.#readings.values()], noReading()) };
   }
 }
