@@ -13,6 +13,8 @@ export interface ChildOptions {
 }
 
 export interface Child {
+  /** Also that of its process group and its session. It has none if it could not be started. */
+  pid?: number;
   /** How the command itself ended, to follow its name in a sentence: `exited with code 1`. */
   ended: Promise<string>;
   /**
@@ -65,5 +67,5 @@ export function startChild({ command, env, onLine }: ChildOptions): Child {
   };
 
   let stopping: ReturnType<Child['stop']> | undefined;
-  return { ended, stop: (graceMs) => (stopping ??= end(graceMs)) };
+  return { pid: group, ended, stop: (graceMs) => (stopping ??= end(graceMs)) };
 }

@@ -1,4 +1,4 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { listProcesses, statOf } from './proc.ts';
 
 /** Gives false where the group has no member that we may signal. */
 export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
@@ -9,18 +9,17 @@ export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean 
   }
 }
 
-async function runsInGroup(pid: string, group: number): Promise<boolean> {
-  const stat = await readFile(`/proc/${pid}/stat`, 'latin1').catch(() => '');
-  const [state, , itsGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return Number(itsGroup) === group && state !== 'Z';
+async function runsInGroup(pid: number, group: number): Promise<boolean> {
+  const stat = await statOf(pid);
+  return stat?.group === group && !stat.isZombie;
 }
 
 export async function isGroupRunning(group: number): Promise<boolean> {
   if (!signalGroup(group, 0)) return false;
   if (process.platform !== 'linux') return true;
   // In a container with no init, dead grandchildren stay as zombies, and those still take signals.
-  const entries = await readdir('/proc').catch(() => undefined);
-  if (!entries) return true;
-  for (const entry of entries.reverse()) if (/^\d+$/.test(entry) && (await runsInGroup(entry, group))) return true;
+  const pids = await listProcesses().catch(() => undefined);
+  if (!pids) return true;
+  for (const pid of pids.reverse()) if (await runsInGroup(pid, group)) return true;
   return false;
 }

@@ -18,3 +18,21 @@ test('the screen gives advice once when a condition begins, and says when it cle
   expect(printedFor(3, ['failing'])).not.toContain('Look at');
   expect(printedFor(3, [])).toContain('failing has cleared.');
 });
+
+test('the screen shows every claim and the winner, where there are several', () => {
+  const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
+  const claims = [
+    { signal: 'requests', known: true, replicas: 2, won: false },
+    { signal: 'query.lag', known: false, replicas: 0, won: false },
+    { signal: 'app-metric', known: false, replicas: 3, won: false },
+    { signal: 'cpu', known: true, replicas: 5, won: true },
+  ];
+  for (const some of [claims, claims.slice(0, 1)]) {
+    textScreen().decision(testDecision({ namespace: 'shop', name: 'web', claims: some }));
+  }
+  expect(write.mock.calls.map(([text]) => /Claims: .*/.exec(text)?.[0])).toEqual([
+    'Claims: requests 2, query.lag unknown, app-metric 3 or more, cpu 5 (wins).',
+    undefined,
+  ]);
+});

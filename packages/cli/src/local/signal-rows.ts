@@ -1,5 +1,5 @@
 // A policy's signals and a decision's claims, in words for the screen.
-import type { Policy } from '@tidegate/core';
+import type { Policy, SignalClaim } from '@tidegate/core';
 import { countsRequests, queriesOf, queuesOf, resourcesOf, resourceTargetOf, withLabel } from '@tidegate/core/policy';
 import type { DecisionRecord } from '@tidegate/protocol';
 
@@ -25,11 +25,13 @@ export function describeSignals(policy: Policy): string[] {
 export const describeSchedule = (policy: Policy): string[] =>
   policy.schedule?.length ? [`${textOf(policy, 'schedule')} (${policy.scheduleTimeZone ?? 'UTC'})`] : [];
 
+function amountOf({ known, replicas }: SignalClaim): string {
+  if (known) return String(replicas);
+  return replicas > 0 ? `${replicas} or more` : 'unknown';
+}
+
 /** `requests 2, cpu 5 (wins), query unknown`. A signal that is alone has nothing to be compared with. */
 export function describeClaims({ claims = [] }: DecisionRecord): string | undefined {
   if (claims.length < 2) return undefined;
-  const amountOf = (known: boolean, replicas: number) => (known ? replicas : replicas ? `${replicas}+` : 'unknown');
-  return claims
-    .map(({ signal, known, replicas, won }) => `${signal} ${amountOf(known, replicas)}${won ? ' (wins)' : ''}`)
-    .join(', ');
+  return claims.map((claim) => `${claim.signal} ${amountOf(claim)}${claim.won ? ' (wins)' : ''}`).join(', ');
 }

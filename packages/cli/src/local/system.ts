@@ -158,6 +158,7 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
       nats,
       activatorPort: activator?.address?.port,
       checkChange: (changed) => requireAllowed(allow, changed),
+      report: (stat) => bus.report(revision, stat),
       onRecord: feed.set,
       log,
     });

@@ -9,6 +9,8 @@ export type Endpoint = Pick<PodRecord, 'host' | 'ports'>;
 
 /** One life of a replica, from its start until it dies or is stopped. */
 export interface Instance {
+  /** That of the user's command. */
+  pid: number | undefined;
   /** Resolves, with the cause, once it cannot go on. */
   failed: Promise<string>;
   /** Lets work under way finish, then ends all its processes. Also needed after a failure. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SECOND_MS } from '@tidegate/base';
-import { type Annotations, createScaler, type Policy, parsePolicy } from '@tidegate/core';
+import { type Annotations, createScaler, type Policy, parsePolicy, type Stat } from '@tidegate/core';
 import { needsSidecar } from '@tidegate/core/policy';
 import { type RevisionRecord, revisionId, revisionRecord } from '@tidegate/protocol';
 import { briefly, type Log } from '@tidegate/runtime';
@@ -13,6 +13,7 @@ import { type Replica, startReplica } from './replica.ts';
 import { Rollout, type RolloutProgress } from './rollout.ts';
 import { type ServerSettings, serverLaunch } from './server.ts';
 import { sidecarKeysOf } from './sidecar.ts';
+import { UsageReports } from './usage-reports.ts';
 import { workerLaunch } from './worker.ts';
 
 /** With NATS away a write never completes, and stopping must not wait for it. */
@@ -26,6 +27,8 @@ export interface ProcessBackendOptions extends ServerSettings {
   activatorPort?: number;
   /** Throws to refuse a change of policy. */
   checkChange?(policy: Policy): void;
+  /** Sends a report on the replicas' use of CPU or memory. */
+  report(stat: Partial<Stat>): void;
   /** Each new record, before it goes to the registry. */
   onRecord?(record: RevisionRecord): void;
   log: Log;
@@ -53,7 +56,7 @@ function startingReplicas(policy: Policy): number {
 
 /** Scales one revision as copies of a command on this machine. */
 export function createProcessBackend(options: ProcessBackendOptions): ProcessBackend {
-  const { revision, uid, defaults, activatorPort, onRecord, log } = options;
+  const { revision, uid, defaults, activatorPort, onRecord, report, log } = options;
   let { annotations } = options;
   let policy = parsePolicy(annotations, { defaults });
   const isWorker = !needsSidecar(policy);
@@ -66,6 +69,7 @@ export function createProcessBackend(options: ProcessBackendOptions): ProcessBac
   const retirements = new Set<Promise<void>>();
   let started = 0;
   let context: BackendContext | undefined;
+  const closing = new AbortController();
 
   function publish(): void {
     if (!context) return;
@@ -147,6 +151,7 @@ export function createProcessBackend(options: ProcessBackendOptions): ProcessBac
     async start(given) {
       context = given;
       obeyPolicy(startingReplicas(policy));
+      void new UsageReports({ replicas: () => replicas, policy: () => policy, report }).follow(closing.signal);
     },
 
     changePolicy(changed) {
@@ -171,6 +176,7 @@ export function createProcessBackend(options: ProcessBackendOptions): ProcessBac
     },
 
     async close() {
+      closing.abort();
       const leaving = replicas;
       replicas = [];
       context?.registry.delete(revision);

@@ -9,8 +9,18 @@ const RESTART_BACKOFF = { firstMs: 250, mostMs: 30 * SECOND_MS };
 /** A replica that was ready for this long is not crash-looping, so its backoff starts again. */
 const HEALTHY_AFTER_MS = 10 * SECOND_MS;
 
+/** The command that a replica is running. Times are those of `performance.now()`. */
+export interface Life {
+  pid: number;
+  startedAtMs: number;
+  /** When it last became ready or unready. */
+  readinessSinceMs: number;
+}
+
 export interface Replica {
   readonly pod: PodRecord;
+  /** It has none between a failure and the next start. */
+  readonly life: Life | undefined;
   /** Why its first instance ended, once it has. */
   readonly firstFailure: string | undefined;
   /** Drains it, then ends its processes. */
@@ -31,11 +41,13 @@ export interface ReplicaOptions {
 export function startReplica({ name, launch, policy, log, onChange }: ReplicaOptions): Replica {
   const unready = (problem: string): PodRecord => ({ name, ready: false, host: '', ports: {}, problem });
   let pod = unready('');
+  let life: Life | undefined;
   let firstFailure: string | undefined;
   const stop = new AbortController();
   const stopped = whenAborted(stop.signal);
 
   function become(next: PodRecord): void {
+    if (life && next.ready !== pod.ready) life = { ...life, readinessSinceMs: performance.now() };
     pod = next;
     onChange();
   }
@@ -62,6 +74,8 @@ export function startReplica({ name, launch, policy, log, onChange }: ReplicaOpt
           become(unready(problem));
         },
       });
+      const startedAtMs = performance.now();
+      if (instance.pid) life = { pid: instance.pid, startedAtMs, readinessSinceMs: startedAtMs };
       const failure = await Promise.race([instance.failed, stopped]);
       const readyForMs = readyAtMs === undefined ? 0 : performance.now() - readyAtMs;
       return { instance, failure: failure ?? undefined, readyForMs };
@@ -69,6 +83,7 @@ export function startReplica({ name, launch, policy, log, onChange }: ReplicaOpt
       return { failure: `it could not be started: ${messageOf(error)}`, readyForMs: 0 };
     } finally {
       over = true;
+      life = undefined;
     }
   }
 
@@ -92,6 +107,9 @@ export function startReplica({ name, launch, policy, log, onChange }: ReplicaOpt
   return {
     get pod() {
       return pod;
+    },
+    get life() {
+      return life;
     },
     get firstFailure() {
       return firstFailure;

@@ -86,6 +86,7 @@ export function serverLaunch(settings: ServerSettings): Launch {
     }
 
     return {
+      pid: app.pid,
       failed: Promise.race([app.ended.then((end) => `the command ${end}`), serve()]),
       async stop() {
         stopping.abort();

@@ -14,6 +14,7 @@ export function workerLaunch({
     const worker = startChild({ command, env: { ...process.env, TIDEGATE_REPLICA: name }, onLine });
     ready({ host: '', ports: {} });
     return {
+      pid: worker.pid,
       failed: worker.ended.then((end) => `the command ${end}`),
       stop: () => stopCommand(worker, stopTimeoutMs ?? policy.drainTimeoutMs, name, log),
     };
