@@ -32,10 +32,10 @@ function cautiously(measured: Group, usage: Usage, target: ResourceTarget, isRis
   if (isRising) {
     return { ...measured, pods: pods + usage.unreadyPods, requested: requested + thousandths(usage.unreadyRequested) };
   }
-  const full = target.isPercentage
-    ? (missingRequested * Math.max(100, target.amount)) / 100
-    : usage.missingPods * thousandths(target.amount);
-  return { pods, requested, used: measured.used + full };
+  const fullPod = target.isPercentage
+    ? (missingRequested * Math.max(100, target.amount)) / 100 / usage.missingPods
+    : thousandths(target.amount);
+  return { pods, requested, used: measured.used + usage.missingPods * Math.floor(fullPod) };
 }
 
 function describeAmount(amount: number, resource: Resource): string {
