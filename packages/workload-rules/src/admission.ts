@@ -17,8 +17,8 @@ import {
   isEnabled,
   isPodEnabled,
   mergedAnnotations,
-  namesQueue,
   readWorkloadPolicy,
+  sidecarRoleOf,
 } from './workload-policy.ts';
 
 export interface PodContext extends Allowances {
@@ -68,7 +68,9 @@ export function admitPod(pod: PodTemplate, context: PodContext): PodAdmission {
   if (!owner || !(workload || isScalableType(owner.type, kinds))) {
     return passedOver(pod, unsupportedKind(owner?.type ?? 'Pod on its own'));
   }
-  if (namesQueue(pod.metadata?.annotations) || (workload && namesQueue(mergedAnnotations(workload)))) return { pod };
+  const annotations = { ...pod.metadata?.annotations, ...(workload && mergedAnnotations(workload)) };
+  const role = sidecarRoleOf(annotations, context.defaults);
+  if (!role) return { pod };
   // The sidecars of a workload whose name is taken would report as the other's.
   const refusal = workload && refusalOf(workload, context.workloads);
   // Argo has found the template that it made this pod from, so it is only our look-up that failed.
@@ -79,6 +81,7 @@ export function admitPod(pod: PodTemplate, context: PodContext): PodAdmission {
     ...context,
     defaults: { ...POD_DEFAULTS, ...context.defaults },
     workloadName: owner.name,
+    role,
   });
   const [obstacle] = injected.obstacles;
   return obstacle ? passedOver(pod, obstacle) : { pod: injected.pod };
@@ -94,8 +97,9 @@ export interface WorkloadContext {
 export function mistakesIn(workload: Workload, { defaults, namespace }: WorkloadContext): string[] {
   if (!isEnabled(workload)) return [];
   const { problems } = readWorkloadPolicy(workload, defaults);
-  if (namesQueue(mergedAnnotations(workload))) return [...problems];
-  const { obstacles } = planInjection(workload.spec.template, defaults, namespace);
+  const role = sidecarRoleOf(mergedAnnotations(workload), defaults);
+  if (!role) return [...problems];
+  const { obstacles } = planInjection(workload.spec.template, { role, defaults, namespace });
   const distinct = obstacles.filter(({ code }) => code !== 'invalid-policy' || problems.length === 0);
   return [...problems, ...distinct.map(({ message }) => message.replace(/\.$/, ''))];
 }

@@ -1,3 +1,4 @@
+import type { Policy } from '@tidegate/core';
 import { applyChange, merged } from './apply-change.ts';
 import { assess } from './assess.ts';
 import { type Finding, findingTable, type Verdict, verdictOf } from './findings.ts';
@@ -12,9 +13,10 @@ import { gkeFirewall, gkeHealthChecks } from './rules/gke.ts';
 import { numericRoutePorts } from './rules/openshift.ts';
 import { unlistedKind } from './rules/ownership.ts';
 import { resizedSidecar, resourceConflicts } from './rules/resources.ts';
+import { missingResourceRequests } from './rules/signals.ts';
 import { type AssessOptions, subjectOf } from './rules/subject.ts';
 import { annotateTemplate, patchTemplateMetadata, STAGES, type Step } from './steps.ts';
-import { ENABLED_LABEL, isEnabled, mergedAnnotations, namesQueue } from './workload-policy.ts';
+import { ENABLED_LABEL, isEnabled, mergedAnnotations, sidecarRoleOf } from './workload-policy.ts';
 
 /** Far more than the rules can need; it only guards against two fixes that undo each other. */
 const MOST_FIXES = 100;
@@ -36,28 +38,39 @@ export interface AdoptionPlan {
   /** What stands in the way now, and what will once that is fixed. */
   findings: Finding[];
   steps: PlannedStep[];
-  /** The sidecar that the workload has after the steps. */
+  /** The policy that the workload has after the steps, unless that is invalid. */
+  policy?: Policy;
+  /** The sidecar that it has then. */
   sidecar?: Sidecar;
   /** The pod's own, and the one that it has with that sidecar. */
   gracePeriodSeconds?: { own: number; withSidecar: number };
 }
 
+const PLATFORM_ADVICE = [numericRoutePorts, gkeHealthChecks, gkeFirewall];
+const SIDECAR_ADVICE = [resourceConflicts, resizedSidecar, meshedSidecarPorts];
+const ADVICE = {
+  proxy: [...PLATFORM_ADVICE, ...SIDECAR_ADVICE, countedScrapes, ownShutdownHooks],
+  reader: SIDECAR_ADVICE,
+};
+
 function examine(
   workload: Workload,
   surroundings: Surroundings,
   options: AdoptionOptions,
-): Pick<AdoptionPlan, 'findings' | 'sidecar'> {
-  const { findings, isQueueWorker } = assess(workload, surroundings, options);
+): Pick<AdoptionPlan, 'findings' | 'policy' | 'sidecar'> {
+  const { findings, policy, sidecarRole } = assess(workload, surroundings, options);
   const fatal = findings.filter(({ code }) => findingTable[code].verdict === 'unsupported');
   if (fatal.length > 0) return { findings: fatal };
-  const general = [...unlistedKind(workload, options.kinds), ...declaredReplicas(workload), ...released(workload)];
-  const subject = isQueueWorker ? undefined : subjectOf(workload, surroundings, options);
-  if (!subject?.sidecar.ports.length) return { findings: [...findings, ...general] };
-  const advice = [resourceConflicts, resizedSidecar, meshedSidecarPorts, countedScrapes, ownShutdownHooks].flatMap(
-    (rule) => rule(subject),
-  );
-  const platform = [numericRoutePorts, gkeHealthChecks, gkeFirewall].flatMap((rule) => rule(subject));
-  return { findings: [...findings, ...platform, ...advice, ...general], sidecar: subject.sidecar };
+  const subject = subjectOf(workload, surroundings, options);
+  const general = [
+    ...(policy ? missingResourceRequests(subject, policy) : []),
+    ...unlistedKind(workload, options.kinds),
+    ...declaredReplicas(workload),
+    ...released(workload),
+  ];
+  if (!sidecarRole || subject.upstreams.length === 0) return { findings: [...findings, ...general], policy };
+  const advice = ADVICE[sidecarRole].flatMap((rule) => rule(subject));
+  return { findings: [...findings, ...advice, ...general], policy, sidecar: subject.sidecar };
 }
 
 /**
@@ -126,7 +139,8 @@ export function planAdoption(
   const assessOptions = { ...options, defaults: { ...options.defaults, ...(present && { capture: present }) } };
   const subject = subjectOf(workload, surroundings, options);
   const { capture = subject.sidecar.capture } = options;
-  const switchesCapture = capture !== subject.sidecar.capture && !namesQueue(mergedAnnotations(workload));
+  const isProxied = sidecarRoleOf(mergedAnnotations(workload), options.defaults ?? {}) === 'proxy';
+  const switchesCapture = isProxied && capture !== subject.sidecar.capture;
   const first = switchesCapture ? [annotateTemplate(workload, `Use ${capture} capture.`, { capture })] : [];
 
   const rehearsal = rehearse(plain, surroundings, assessOptions, first);
@@ -135,9 +149,10 @@ export function planAdoption(
     ({ code }) => !rehearsal.findings.some((known) => known.code === code),
   );
   const findings = [...staleSidecar(subject), ...outdated, ...rehearsal.findings];
-  const { sidecar } = rehearsal.outcome;
+  const { policy, sidecar } = rehearsal.outcome;
   const own = graceSecondsOf(subject.pod.spec);
-  const gracePeriodSeconds = sidecar && { own, withSidecar: raisedGraceSeconds(own, subject.settings.drainTimeoutMs) };
+  const withSidecar = sidecar?.ports.length ? raisedGraceSeconds(own, subject.settings.drainTimeoutMs) : own;
+  const gracePeriodSeconds = sidecar && { own, withSidecar };
   const verdict = verdictOf(findings);
   if (verdict === 'unsupported') return { verdict, findings, steps: [] };
 
@@ -147,6 +162,7 @@ export function planAdoption(
     return {
       verdict,
       findings,
+      policy,
       sidecar,
       gracePeriodSeconds,
       steps: [byHand(`Settle ${[...new Set(open)].join(' and ')} as it says, and check again.`)],
@@ -162,5 +178,5 @@ export function planAdoption(
       ),
     );
   }
-  return { verdict, findings, sidecar, gracePeriodSeconds, steps };
+  return { verdict, findings, policy, sidecar, gracePeriodSeconds, steps };
 }

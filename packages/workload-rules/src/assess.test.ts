@@ -103,7 +103,7 @@ describe('policy', () => {
   it('asks no port or Service of a queue worker', () => {
     const policy = { 'queue-uri': 'beanstalk://queue:11300/jobs', 'target-messages-per-worker': '5' };
     expect(judge(workload('web', { policy, ports: [] }))).toMatchObject({
-      isQueueWorker: true,
+      sidecarRole: undefined,
       findings: [],
       routes: [],
     });

@@ -8,6 +8,7 @@ import { headlessBypass, noService, numericTargets, staleSidecar } from './rules
 import { activatorBlocked, natsBlocked, sidecarPortBlocked } from './rules/network.ts';
 import { otherAutoscalers, refusalOf } from './rules/ownership.ts';
 import { injectionObstacles, notHttp, unproxiedPorts } from './rules/served-ports.ts';
+import { orOtherSignals, uncountedRequests } from './rules/signals.ts';
 import { type AssessOptions, type Rule, type Subject, subjectOf } from './rules/subject.ts';
 import {
   headlessServices,
@@ -16,15 +17,15 @@ import {
   sharedServices,
   unreadyEndpoints,
 } from './rules/waking.ts';
-import { mergedAnnotations, namesQueue, readWorkloadPolicy } from './workload-policy.ts';
+import { mergedAnnotations, readWorkloadPolicy, type SidecarRole, sidecarRoleOf } from './workload-policy.ts';
 
 export interface Assessment {
   /** The policy annotations of the workload and its template, merged. */
   annotations: Record<string, string>;
   /** `undefined` if it is invalid, which is then among the findings. */
   policy?: Policy;
-  /** It is scaled on a queue, and has no sidecar and no routes. */
-  isQueueWorker: boolean;
+  /** `undefined` where its pods get no sidecar. Only a workload with a `proxy` has routes. */
+  sidecarRole: SidecarRole | undefined;
   routes: Route[];
   /** The ports of a pod to which clients bring the requests that must be counted. */
   dialledPorts: PortReference[];
@@ -81,11 +82,11 @@ function routingControlOf(routes: Route[], findings: Finding[]): RoutingControl 
 export function assess(workload: Workload, surroundings: Surroundings, options: AssessOptions = {}): Assessment {
   const annotations = mergedAnnotations(workload);
   const { policy, problems } = readWorkloadPolicy(workload, options.defaults ?? {});
-  const isQueueWorker = namesQueue(annotations);
+  const sidecarRole = sidecarRoleOf(annotations, options.defaults ?? {});
   const assessment = (findings: Finding[], routes: Route[] = [], dialledPorts: PortReference[] = []): Assessment => ({
     annotations,
     policy,
-    isQueueWorker,
+    sidecarRole,
     routes,
     dialledPorts,
     routingControl: routingControlOf(routes, findings),
@@ -96,10 +97,16 @@ export function assess(workload: Workload, surroundings: Surroundings, options: 
   if (refusal) return assessment([refusal]);
   const invalid = policy ? [] : [invalidPolicy(problems)];
   const autoscalers = otherAutoscalers(workload, surroundings.autoscalers);
-  if (isQueueWorker) return assessment([...invalid, ...autoscalers]);
-
   const subject = subjectOf(workload, surroundings, options);
-  const obstacles = injectionObstacles(subject).filter(({ code }) => policy || code !== 'invalid-policy');
-  const traffic = subject.sidecar.ports.length > 0 ? TRAFFIC_RULES.flatMap((rule) => rule(subject)) : [];
+  const uncounted = policy ? uncountedRequests(subject, policy) : [];
+  if (!sidecarRole) return assessment([...invalid, ...uncounted, ...autoscalers]);
+
+  const obstacles = injectionObstacles(subject)
+    .filter(({ code }) => policy || code !== 'invalid-policy')
+    .map((obstacle) => (policy ? orOtherSignals(obstacle, workload, policy) : obstacle));
+  if (sidecarRole === 'reader') {
+    return assessment([...invalid, ...obstacles, ...natsBlocked(subject), ...uncounted, ...autoscalers]);
+  }
+  const traffic = (subject.sidecar.ports.length > 0 ? TRAFFIC_RULES : [staleSidecar]).flatMap((rule) => rule(subject));
   return assessment([...invalid, ...obstacles, ...traffic, ...autoscalers], routesOf(subject), dialledPortsOf(subject));
 }

@@ -21,6 +21,8 @@ export const findingTable = {
   'no-http-port': { effect: 'hold', verdict: 'unsupported' },
   'invalid-policy': { effect: 'hold', verdict: 'needs-changes' },
   'ambiguous-port': { effect: 'hold', verdict: 'needs-changes' },
+  'no-requests': { effect: 'hold', verdict: 'needs-changes' },
+  'no-metrics-port': { effect: 'hold', verdict: 'needs-changes' },
   'unknown-port': { effect: 'hold', verdict: 'needs-changes' },
   'port-collision': { effect: 'hold', verdict: 'needs-changes' },
   'redirect-in-mesh': { effect: 'hold', verdict: 'needs-changes' },
@@ -34,6 +36,8 @@ export const findingTable = {
   'sidecar-port-blocked': { effect: 'hold', verdict: 'needs-changes' },
   // If NATS really is out of reach the sidecars are silent, and the guard holds the workload for that.
   'nats-blocked': { effect: 'notice', verdict: 'needs-changes' },
+  'uncounted-requests': { effect: 'notice', verdict: 'needs-changes' },
+  'no-resource-request': { effect: 'notice', verdict: 'needs-changes' },
   'resources-refused': { effect: 'notice', verdict: 'needs-changes' },
   'quota-needs-cpu-limit': { effect: 'notice', verdict: 'needs-changes' },
   'quota-too-small': { effect: 'notice', verdict: 'needs-changes' },

@@ -4,7 +4,14 @@ export { type Assessment, assess } from './assess.ts';
 export { constraintsOf, type Effect, type Finding, type FindingCode, findingTable, type Verdict } from './findings.ts';
 export type { SidecarOptions } from './injection/containers.ts';
 export { injectSidecar } from './injection/inject.ts';
-export { misnamedSidecar, missingSidecar, type Sidecar, sidecarContainerOf, sidecarOf } from './injection/layout.ts';
+export {
+  misnamedSidecar,
+  missingSidecar,
+  SIDECAR_CONTAINER,
+  type Sidecar,
+  sidecarContainerOf,
+  sidecarOf,
+} from './injection/layout.ts';
 export { fieldAt, isPartOf, podOwners, readCustom, type ServedKind } from './kinds/custom.ts';
 export { formatKind, ROLLOUT, workloadKind } from './kinds/kind.ts';
 export { type Owner, ownerAmong, ownerLabelsOf, ownerOf } from './kinds/owner.ts';
@@ -12,6 +19,7 @@ export { isExtraPod, workloadRefOf } from './kinds/rollout.ts';
 export type * from './objects.ts';
 export { controllerOf, groupOf, replicasManagersOf, titleOf, typeOf } from './objects.ts';
 export { portNumber } from './ports.ts';
+export { appRequestOf, missingRequestMessage } from './resources/app-request.ts';
 export { readQuantity } from './resources/quantity.ts';
 export { hasSelector, isBypassed, leadsTo, podPortOf, type Route, selectsPod, WORKLOAD_ANNOTATION } from './routes.ts';
 export { isScalableType, unsupportedKind } from './rules/ownership.ts';

@@ -99,6 +99,13 @@ export interface Autoscaler extends KubernetesObject {
   };
 }
 
+/** What the resource metrics API has for one pod. `window` is the time that was measured, which ended at `timestamp`. */
+export interface PodMetrics extends KubernetesObject {
+  timestamp?: string;
+  window?: string;
+  containers?: { name: string; usage?: Record<string, string> }[];
+}
+
 export type ScrapeEndpoint = { port?: string; portNumber?: number; targetPort?: PortReference; path?: string };
 
 /** The Prometheus operator's ServiceMonitor or PodMonitor. */

@@ -1,11 +1,14 @@
 import { type Annotations, type Policy, PolicyError, parsePolicy } from '@tidegate/core';
 import {
   POLICY_PREFIX,
+  parseKeys,
   policyAnnotations,
   policyKeys,
   queueKeys,
   STATUS_PREFIX,
+  signalKeys,
   spellingsOf,
+  splitLabel,
 } from '@tidegate/core/policy';
 import type { PodTemplate, Workload } from './objects.ts';
 
@@ -30,9 +33,9 @@ export interface PolicyReading {
   problems: readonly string[];
 }
 
-function tryPolicy(annotations: Annotations, defaults: Annotations): PolicyReading {
+function tryTo(parse: typeof parsePolicy, annotations: Annotations, defaults: Annotations): PolicyReading {
   try {
-    return { policy: parsePolicy(annotations, { defaults }), problems: [] };
+    return { policy: parse(annotations, { defaults }), problems: [] };
   } catch (error) {
     if (!(error instanceof PolicyError)) throw error;
     return { problems: error.problems };
@@ -49,10 +52,10 @@ export function readSidecarSettings(
 ): { settings: Policy; problems: readonly string[] } {
   const given = pick(pod.metadata?.annotations ?? {}, (name) => templateSpellings.has(name));
   const sidecarDefaults = pick(defaults, (name) => templateSpellings.has(POLICY_PREFIX + name));
-  const { policy, problems } = tryPolicy(given, sidecarDefaults);
+  const { policy, problems } = tryTo(parseKeys, given, sidecarDefaults);
   if (policy) return { settings: policy, problems: resourceProblems(policy) };
-  const wellFormed = pick(given, (name, text) => tryPolicy({ [name]: text }, {}).policy !== undefined);
-  return { settings: tryPolicy(wellFormed, sidecarDefaults).policy ?? parsePolicy(), problems };
+  const wellFormed = pick(given, (name, text) => tryTo(parseKeys, { [name]: text }, {}).policy !== undefined);
+  return { settings: tryTo(parseKeys, wellFormed, sidecarDefaults).policy ?? parsePolicy(), problems };
 }
 
 /** The API server would refuse every pod with a request above its limit. */
@@ -81,14 +84,26 @@ export function mergedAnnotations(workload: Workload): Record<string, string> {
   return { ...policyAnnotations(workload.spec.template.metadata?.annotations), ...own };
 }
 
-export const namesQueue = (annotations: Annotations = {}): boolean =>
-  annotations[POLICY_PREFIX + queueKeys.queueUri.name] !== undefined;
+/** A `proxy` takes the pod's requests and counts them. A `reader` only reads `app-metric`, and takes no request. */
+export type SidecarRole = 'proxy' | 'reader';
+
+/** What `countsRequests` and `needsSidecar` say of a policy, but also of one that is invalid. */
+export function sidecarRoleOf(annotations: Annotations, defaults: Annotations): SidecarRole | undefined {
+  const { countRequests, appMetric } = signalKeys;
+  const own = Object.entries(annotations)
+    .filter(([name]) => name.startsWith(POLICY_PREFIX))
+    .map(([name, text]) => [name.slice(POLICY_PREFIX.length), text]);
+  const given: Annotations = { ...defaults, ...Object.fromEntries(own) };
+  const hasQueue = Object.keys(given).some((name) => (splitLabel(name)?.key.name ?? name) === queueKeys.queueUri.name);
+  if (countRequests.type.read(given[countRequests.name]?.trim() ?? '') ?? !hasQueue) return 'proxy';
+  return given[appMetric.name] === undefined ? undefined : 'reader';
+}
 
 export function readWorkloadPolicy(workload: Workload, defaults: Annotations): PolicyReading {
   const misplaced = Object.keys(ownAnnotations(workload))
     .filter((name) => templateSpellings.has(name))
     .map((name) => `${name} is read by the sidecar, so it belongs on the pod template (spec.template.metadata)`);
-  const { policy, problems } = tryPolicy(mergedAnnotations(workload), defaults);
+  const { policy, problems } = tryTo(parsePolicy, mergedAnnotations(workload), defaults);
   const all = [...misplaced, ...problems, ...(policy ? resourceProblems(policy) : [])];
   return all.length > 0 ? { problems: all } : { policy, problems: [] };
 }

@@ -1,7 +1,7 @@
-import { type PolicyKey, trafficKeys } from '@tidegate/core/policy';
+import { type PolicyKey, signalKeys, trafficKeys } from '@tidegate/core/policy';
 import type { Container, PodSpec } from '../objects.ts';
 import { graceSecondsOf } from './grace-period.ts';
-import { probePortOf, REDIRECT_CONTAINER, SECRET_VOLUME, SIDECAR_CONTAINER } from './layout.ts';
+import { probePortOf, READER_HOST, REDIRECT_CONTAINER, SECRET_VOLUME, SIDECAR_CONTAINER } from './layout.ts';
 import type { InjectionPlan } from './plan.ts';
 
 /** What is the same for every sidecar of one installation. */
@@ -28,6 +28,8 @@ const SIDECAR_KEYS = Object.values<PolicyKey>(trafficKeys)
   .filter(({ placement }) => placement === 'template')
   .map(({ name }) => name);
 
+const GAUGE_KEYS = [signalKeys.appMetric.name, signalKeys.appMetricsUrl.name];
+
 /** Keeps the kubelet from expanding `$(NAME)` in someone's text. */
 const literal = (text: string) => text.split('$').join('$$');
 
@@ -51,10 +53,13 @@ const confinement = (added?: string) => ({
   seccompProfile: { type: 'RuntimeDefault' },
 });
 
-function sidecarArguments({ settings, sidecar }: InjectionPlan, workloadName: string, nats: readonly string[]) {
+function sidecarArguments(plan: InjectionPlan, workloadName: string, nats: readonly string[]) {
+  const { settings, sidecar, upstreams } = plan;
+  const isProxy = plan.role === 'proxy';
+  const keys = [...(isProxy ? SIDECAR_KEYS : []), ...(settings.appMetric === undefined ? [] : GAUGE_KEYS)];
   const flags = [
-    ...sidecar.ports.flatMap(({ appPort, sidecarPort }) => [
-      ['--listen', `[::]:${sidecarPort}`],
+    ...upstreams.flatMap(({ appPort, sidecarPort }) => [
+      ['--listen', `${isProxy ? '[::]' : READER_HOST}:${sidecarPort}`],
       ['--upstream', `${APP_HOSTS[settings.appHost]}:${appPort}`],
     ]),
     ['--admin', `[::]:${sidecar.adminPort}`],
@@ -63,8 +68,9 @@ function sidecarArguments({ settings, sidecar }: InjectionPlan, workloadName: st
     ['--revision', `$(POD_NAMESPACE)/${literal(workloadName)}`],
     ['--pod', '$(POD_NAME)'],
     ...settings.settings
-      .filter(({ key, text }) => SIDECAR_KEYS.includes(key) && text.trim() !== '')
+      .filter(({ key, text }) => keys.includes(key) && text.trim() !== '')
       .map(({ key, text }) => [`--${key}`, literal(text.trim())]),
+    ...(isProxy ? [] : [[`--${trafficKeys.drainQuietPeriodMs.name}`, '0s']]),
   ];
   return flags.flat();
 }
@@ -121,8 +127,10 @@ export function sidecarContainer(
       volumeMounts: [{ name: SECRET_VOLUME, mountPath: SECRET_FOLDER, readOnly: true }],
     }),
     ports: [{ name: 'tidegate-admin', containerPort: sidecar.adminPort }],
-    // The period is part of every cold start; the long timeout keeps a busy pod in its Service.
-    readinessProbe: { httpGet: { path: '/readyz', port: sidecar.adminPort }, periodSeconds: 1, timeoutSeconds: 5 },
+    ...(plan.role === 'proxy' && {
+      // The period is part of every cold start; the long timeout keeps a busy pod in its Service.
+      readinessProbe: { httpGet: { path: '/readyz', port: sidecar.adminPort }, periodSeconds: 1, timeoutSeconds: 5 },
+    }),
     securityContext: {
       runAsNonRoot: true,
       // Otherwise the image's user applies, or the one that the platform assigns.

@@ -1,20 +1,17 @@
-import type { Annotations } from '@tidegate/core';
 import type { Finding } from '../findings.ts';
-import type { Container, Namespace, PodSpec, PodTemplate } from '../objects.ts';
+import type { Container, PodSpec, PodTemplate } from '../objects.ts';
 import { kubeletCalls, networkCalls, portNumber, runningContainers, tcpPorts } from '../ports.ts';
 import type { Allowances } from '../resources/quotas.ts';
 import { redirectContainer, type SidecarOptions, sidecarContainer } from './containers.ts';
 import { raiseGracePeriod } from './grace-period.ts';
 import { probePortOf, SECRET_VOLUME, type Sidecar, WAIT_FOR_DRAIN_PATH } from './layout.ts';
-import { planInjection } from './plan.ts';
+import { type InjectionPlan, type PlanOptions, planInjection } from './plan.ts';
 import { copyOf, withoutSidecar } from './remove.ts';
 import { sidecarResources } from './resources.ts';
 
-export interface InjectionOptions extends Allowances {
+export interface InjectionOptions extends Allowances, PlanOptions {
   workloadName: string;
   sidecar: SidecarOptions;
-  defaults: Annotations;
-  namespace?: Namespace;
 }
 
 function sendKubeletPastSidecar(spec: PodSpec, { capture, ports }: Sidecar): void {
@@ -43,17 +40,8 @@ function placeForRules(initContainers: Container[], { ports }: Sidecar): number 
   return first < 0 ? initContainers.length : first;
 }
 
-/** A copy of the pod with an up-to-date sidecar; or, if there are obstacles, with none. */
-export function injectSidecar<P extends PodTemplate>(
-  given: P,
-  options: InjectionOptions,
-): { pod: P; obstacles: Finding[] } {
-  const pod = withoutSidecar(given);
-  const plan = planInjection(given, options.defaults, options.namespace);
-  if (plan.obstacles.length > 0) return { pod, obstacles: plan.obstacles };
+function putInPath(pod: PodTemplate, { sidecar, settings }: InjectionPlan): void {
   const { spec } = pod;
-  const { sidecar, settings } = plan;
-
   sendKubeletPastSidecar(spec, sidecar);
   if (sidecar.capture === 'named-port') giveNamesToSidecar(spec, sidecar);
 
@@ -63,6 +51,19 @@ export function injectSidecar<P extends PodTemplate>(
     container.lifecycle.preStop ??= { httpGet: { path: WAIT_FOR_DRAIN_PATH, port: sidecar.adminPort } };
   }
   raiseGracePeriod(pod, settings.drainTimeoutMs);
+}
+
+/** A copy of the pod with an up-to-date sidecar; or, if there are obstacles, with none. */
+export function injectSidecar<P extends PodTemplate>(
+  given: P,
+  options: InjectionOptions,
+): { pod: P; obstacles: Finding[] } {
+  const pod = withoutSidecar(given);
+  const plan = planInjection(given, options);
+  if (plan.obstacles.length > 0) return { pod, obstacles: plan.obstacles };
+  const { spec } = pod;
+  const { sidecar, settings } = plan;
+  if (plan.role === 'proxy') putInPath(pod, plan);
 
   const resources = sidecarResources(settings, spec, options);
   const proxy = { ...sidecarContainer(plan, spec, options.workloadName, options.sidecar), resources };

@@ -10,6 +10,9 @@ export const WAIT_FOR_DRAIN_PATH = '/wait-for-drain';
 /** On a labelled pod that the injector saw and left alone: the reason. */
 export const NOT_INJECTED_ANNOTATION = `${STATUS_PREFIX}not-injected`;
 
+/** A sidecar must listen somewhere. A reader does so here, where nothing from outside the pod reaches it. */
+export const READER_HOST = '127.0.0.1';
+
 export const MAX_PORTS = 8;
 export const PORT_SPAN = 20;
 
@@ -63,10 +66,12 @@ export function sidecarOf(pod: PodTemplate): Sidecar | undefined {
   if (!container) return undefined;
   const portsAfter = (flag: string) => valuesOf(container, flag).map((address) => Number(address.split(':').at(-1)));
   const sidecarPorts = portsAfter('--listen');
+  const isReader = valuesOf(container, '--listen')[0]?.startsWith(`${READER_HOST}:`);
+  const appPorts = isReader ? [] : portsAfter('--upstream');
   return {
     capture: pod.spec.initContainers?.some(({ name }) => name === REDIRECT_CONTAINER) ? 'redirect' : 'named-port',
     adminPort: portsAfter('--admin')[0] ?? 0,
-    ports: portsAfter('--upstream').map((appPort, index) => ({ appPort, sidecarPort: sidecarPorts[index] ?? 0 })),
+    ports: appPorts.map((appPort, index) => ({ appPort, sidecarPort: sidecarPorts[index] ?? 0 })),
   };
 }
 

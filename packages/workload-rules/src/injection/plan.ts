@@ -11,12 +11,13 @@ import {
   runningContainers,
   tcpPorts,
 } from '../ports.ts';
-import { readSidecarSettings } from '../workload-policy.ts';
+import { readSidecarSettings, type SidecarRole } from '../workload-policy.ts';
 import {
   layOut,
   MAX_PORTS,
   type Placement,
   PORT_SPAN,
+  type ProxiedPort,
   placementOf,
   probePortOf,
   type Sidecar,
@@ -24,9 +25,20 @@ import {
 } from './layout.ts';
 import { withoutSidecar } from './remove.ts';
 
+export interface PlanOptions {
+  /** Default: `proxy`. */
+  role?: SidecarRole;
+  defaults: Annotations;
+  namespace?: Namespace;
+}
+
 export interface InjectionPlan {
+  role: SidecarRole;
   settings: Policy;
+  /** A reader's has no ports. */
   sidecar: Sidecar;
+  /** The app's ports that the sidecar connects to. A reader has one, which leads to the app's metrics. */
+  upstreams: ProxiedPort[];
   placement: Placement;
   /** TCP only. */
   ignoredPorts: number[];
@@ -70,7 +82,25 @@ function evidentPorts(spec: PodSpec, ignored: number[]): number[] | Finding {
     candidates.length > 0
       ? `No port looks like it serves HTTP requests: ${list(candidates)}`
       : 'The pod declares no port to proxy';
-  return finding('no-http-port', `${cause}. ${fix}, or give a queue worker a tidegate.dev/queue-uri.`);
+  const otherwise =
+    'If it takes no requests, give it a tidegate.dev/queue-uri, or set tidegate.dev/count-requests: "false" and scale it on a cpu-target, a memory-target, a query or a schedule';
+  return finding('no-http-port', `${cause}. ${fix}. ${otherwise}.`);
+}
+
+const proxiedPorts = (spec: PodSpec, settings: Policy, ignored: number[]): number[] | Finding =>
+  settings.ports.length > 0 ? chosenPorts(spec, settings, ignored) : evidentPorts(spec, ignored);
+
+/** No traffic rests on this choice, so unlike a proxy's it may be a guess. A worker often has only a port for metrics. */
+function metricsPort(spec: PodSpec, settings: Policy, ignored: number[]): number[] | Finding {
+  const [, inUrl] = /^http:\/\/[^/]*:(\d+)\//.exec(settings.appMetricsUrl ?? '') ?? [];
+  if (inUrl) return [Number(inUrl)];
+  const choice = proxiedPorts(spec, settings, ignored);
+  if (Array.isArray(choice)) return choice.slice(0, 1);
+  if (settings.ports.length > 0) return choice;
+  const [first] = tcpPorts(spec);
+  const message =
+    'The pod declares no port at which to read app-metric. Give the whole URL, such as http://localhost:9090/metrics, in the annotation tidegate.dev/app-metrics-url on the pod template.';
+  return first ? [first.containerPort] : finding('no-metrics-port', message);
 }
 
 /** Every port that the pod is known to listen on. */
@@ -137,7 +167,7 @@ function mayServeNativeSidecar(spec: PodSpec, { ports }: Sidecar): boolean {
 }
 
 /** Decides from the pod alone, never from its Services, so that the webhook and `tidegate inject` always agree. */
-export function planInjection(given: PodTemplate, defaults: Annotations, namespace?: Namespace): InjectionPlan {
+export function planInjection(given: PodTemplate, { role = 'proxy', defaults, namespace }: PlanOptions): InjectionPlan {
   const pod = withoutSidecar(given);
   const { spec } = pod;
   // A template that has been through `tidegate inject` keeps its way and its place, whatever the defaults are now.
@@ -145,10 +175,9 @@ export function planInjection(given: PodTemplate, defaults: Annotations, namespa
   const kept = capture && placed && { capture, 'sidecar-placement': placed };
   const { settings, problems } = readSidecarSettings(pod, { ...defaults, ...kept });
   const ignoredPorts = settings.ignorePorts.flatMap((reference) => portNumber(tcpPorts(spec), reference) ?? []);
-  const choice =
-    settings.ports.length > 0 ? chosenPorts(spec, settings, ignoredPorts) : evidentPorts(spec, ignoredPorts);
+  const choice = (role === 'proxy' ? proxiedPorts : metricsPort)(spec, settings, ignoredPorts);
   const appPorts = Array.isArray(choice) ? choice : [];
-  const sidecar = layOut(settings.capture, settings.sidecarPortBase, appPorts);
+  const sidecar = layOut(role === 'proxy' ? settings.capture : 'named-port', settings.sidecarPortBase, appPorts);
   const isContainer = settings.sidecarPlacement === 'container' && !mayServeNativeSidecar(spec, sidecar);
   const tooMany = `the sidecar proxies at most ${MAX_PORTS} ports, not ${appPorts.length}; choose them in tidegate.dev/ports`;
 
@@ -156,12 +185,14 @@ export function planInjection(given: PodTemplate, defaults: Annotations, namespa
     ...platformObstacles(spec),
     problems.length > 0 ? invalidPolicy(problems) : undefined,
     appPorts.length > MAX_PORTS ? invalidPolicy([tooMany]) : undefined,
-    settings.capture === 'redirect' ? redirectObstacle(pod, namespace) : undefined,
+    sidecar.capture === 'redirect' ? redirectObstacle(pod, namespace) : undefined,
     ...(Array.isArray(choice) ? collisions(spec, sidecar) : [choice]),
   ];
   return {
+    role,
     settings,
-    sidecar,
+    sidecar: role === 'proxy' ? sidecar : { ...sidecar, ports: [] },
+    upstreams: sidecar.ports,
     placement: isContainer ? 'container' : 'init-container',
     ignoredPorts,
     obstacles: obstacles.filter((obstacle) => obstacle !== undefined),

@@ -28,7 +28,7 @@ export function withoutSidecar<P extends PodTemplate>(pod: P): P {
   spec.initContainers = spec.initContainers?.filter((container) => !isOurs(container));
   spec.volumes = spec.volumes?.filter(({ name }) => name !== SECRET_VOLUME);
   for (const list of ['initContainers', 'volumes'] as const) if (!spec[list]?.length) delete spec[list];
-  restoreGracePeriod(copy, drainTimeoutMsOf(proxy));
+  if (sidecar.ports.length > 0) restoreGracePeriod(copy, drainTimeoutMsOf(proxy));
 
   for (const container of spec.containers) {
     const { lifecycle } = container;

@@ -115,14 +115,19 @@ export const noService: Rule = ({ workload, sidecar, services, exposures }) => {
   ];
 };
 
-/** A port that got its name after `tidegate inject` had run still has the app's number. */
-export const staleSidecar: Rule = ({ workload }) => {
+/** The template has changed since `tidegate inject` ran, and requests now go past its sidecar. */
+export const staleSidecar: Rule = ({ workload, role }) => {
   const { template } = workload.spec;
-  const sidecar = sidecarOf(template);
+  const sidecar = role === 'proxy' ? sidecarOf(template) : undefined;
+  const fix = 'Run tidegate inject on the manifest again';
+  if (sidecar?.ports.length === 0) {
+    return [finding('stale-sidecar', `The sidecar was added while requests were not counted, and takes none. ${fix}.`)];
+  }
+  // A port that got its name afterwards still has the app's number.
   const stale = sidecar?.ports.find(
     ({ appPort }) => sidecar.capture === 'named-port' && portName(template.spec, appPort),
   );
   if (!stale) return [];
-  const message = `Port ${describePort(template.spec, stale.appPort)} was named after the sidecar was added, so the name leads past it. Run tidegate inject on the manifest again.`;
+  const message = `Port ${describePort(template.spec, stale.appPort)} was named after the sidecar was added, so the name leads past it. ${fix}.`;
   return [finding('stale-sidecar', message)];
 };

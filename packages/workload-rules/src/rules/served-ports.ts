@@ -15,7 +15,7 @@ const asAnnotation = (spec: PodSpec, ports: number[]) => ports.map((port) => por
 /** OpenShift's `oc new-app` names every port of a Service so, whatever it carries. */
 const GENERATED_NAME = /^\d+-tcp$/;
 
-function trafficOf({ servicePort, appPort }: Exposure, spec: PodSpec): Traffic {
+export function trafficOf({ servicePort, appPort }: Exposure, spec: PodSpec): Traffic {
   if (!isTcp(servicePort)) return 'other';
   const name = servicePort.name?.replace(GENERATED_NAME, '');
   const byName = guessTraffic(name, portName(spec, appPort));
@@ -55,8 +55,10 @@ export const injectionObstacles: Rule = (subject) =>
       case 'ambiguous-port':
       case 'no-http-port':
         return withPortsFromServices(subject, obstacle);
-      case 'port-collision':
-        return fixedBy("Move the sidecar's ports.", { 'sidecar-port-base': String(freePortBase(pod.spec, sidecar)) });
+      case 'port-collision': {
+        const base = freePortBase(pod.spec, { ...sidecar, ports: subject.upstreams });
+        return fixedBy("Move the sidecar's ports.", { 'sidecar-port-base': String(base) });
+      }
       case 'redirect-in-mesh':
       case 'redirect-forbidden':
         return fixedBy('Use named-port capture.', { capture: 'named-port' });

@@ -5,6 +5,7 @@ import { type InjectionPlan, planInjection } from '../injection/plan.ts';
 import { withoutSidecar } from '../injection/remove.ts';
 import type { PodTemplate, Service, Surroundings, Workload } from '../objects.ts';
 import { type Exposure, exposuresOf, leadsTo } from '../routes.ts';
+import { mergedAnnotations, sidecarRoleOf } from '../workload-policy.ts';
 
 export const DEFAULT_SYSTEM_NAMESPACE = 'tidegate-system';
 
@@ -29,11 +30,13 @@ export interface Subject extends InjectionPlan {
 
 export type Rule = (subject: Subject) => Finding[];
 
+/** A workload that needs no sidecar is taken as it would be if its requests were counted. */
 export function subjectOf(workload: Workload, surroundings: Surroundings, options: AssessOptions): Subject {
   const { defaults = {}, systemNamespace = DEFAULT_SYSTEM_NAMESPACE } = options;
   const { template } = workload.spec;
   const pod = withoutSidecar(template);
-  const plan = planInjection(template, defaults, surroundings.namespace);
+  const role = sidecarRoleOf(mergedAnnotations(workload), defaults);
+  const plan = planInjection(template, { role, defaults, namespace: surroundings.namespace });
   const sidecar = sidecarOf(template) ?? plan.sidecar;
   const services = surroundings.services.filter((service) => leadsTo(service, workload));
   const exposures = services.flatMap((service) => exposuresOf(service, pod.spec, sidecar));

@@ -90,7 +90,7 @@ export function createReconciler(options: ReconcilerOptions) {
   }
 
   function reportMissedPods(tracked: TrackedRevision, { pods, assessment }: Observation): void {
-    const { due, told } = missedPods(assessment.isQueueWorker ? [] : pods, tracked.missedPods);
+    const { due, told } = missedPods(assessment.sidecarRole ? pods : [], tracked.missedPods);
     tracked.missedPods = told;
     for (const { pod, event } of due) events.record(pod, event);
   }

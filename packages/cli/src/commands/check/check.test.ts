@@ -54,3 +54,12 @@ it("keeps a manifest's text as text, in commands and in the terminal", () => {
   expect(formatReport(report)).toContain('\\x1b[2J');
   expect(formatReport(report)).not.toContain('\u001b');
 });
+
+it("shows a workload's signals, the span in force and the next change", () => {
+  const schedule = '2001-01-01T00:00..2999-01-01T00:00 min-scale=2';
+  const [report] = check([workload('web', { policy: { 'cpu-target': '500m', schedule } }), service()]);
+  expect(report.signals).toEqual(['requests', 'cpu']);
+  expect(formatReport(report).replace(/\s+/g, ' ')).toContain(
+    `Scales on requests, cpu. Now the schedule has "${schedule}" in force, and no change in sight.`,
+  );
+});

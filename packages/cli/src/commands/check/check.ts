@@ -1,3 +1,5 @@
+import { signalNamesOf } from '@tidegate/core/policy';
+import { Timetable } from '@tidegate/core/timetable';
 import {
   type AdoptionOptions,
   type AdoptionPlan,
@@ -28,6 +30,10 @@ export interface Report {
   /** The workload whose pod template it has, for want of its own. */
   templateFrom?: Target;
   verdict: AdoptionPlan['verdict'];
+  /** The names of its signals after the steps. Absent where it is unsupported, or its policy is invalid. */
+  signals?: string[];
+  /** The spans in force and the next change, in words. */
+  schedule?: string;
   sidecar?: AdoptionPlan['sidecar'];
   gracePeriodSeconds?: AdoptionPlan['gracePeriodSeconds'];
   findings: { code: string; effect: string; message: string }[];
@@ -65,12 +71,15 @@ function commandsFor(change: Change, rolls: Target | undefined, namespace?: stri
 
 function reportOf(object: KubernetesObject, enabled: boolean, plan: AdoptionPlan, fallbackNamespace?: string): Report {
   const { name = '', namespace = fallbackNamespace } = object.metadata;
+  const { policy } = plan;
   return {
     namespace,
     name,
     kind: object.kind ?? '',
     enabled,
     verdict: plan.verdict,
+    signals: policy && signalNamesOf(policy),
+    schedule: policy?.schedule?.length ? new Timetable(policy).describe(Date.now()) : undefined,
     sidecar: plan.sidecar,
     gracePeriodSeconds: plan.gracePeriodSeconds,
     findings: plan.findings.map(({ code, effect, message }) => ({ code, effect, message })),

@@ -23,18 +23,30 @@ function formatGracePeriod({ gracePeriodSeconds: seconds }: Report): string[] {
   return [paragraph(text, '  ')];
 }
 
+function formatSignals({ signals, schedule }: Report): string[] {
+  const scalesOn = signals?.length ? `Scales on ${signals.join(', ')}.` : 'Has no signal, so it follows its bounds.';
+  return [...(signals ? [scalesOn] : []), ...(schedule ? [`Now ${schedule}.`] : [])].map((text) =>
+    paragraph(text, '  '),
+  );
+}
+
+function formatSidecar({ sidecar }: Report): string[] {
+  if (!sidecar) return [];
+  const ports = sidecar.ports.map(({ appPort }) => appPort);
+  if (ports.length === 0) return ['  Gets a sidecar that reads app-metric and takes no requests.'];
+  return [`  Counts port${ports.length > 1 ? 's' : ''} ${ports.join(', ')}, by ${sidecar.capture} capture.`];
+}
+
 export function formatReport(report: Report): string {
-  const { namespace, name, kind, enabled, templateFrom, verdict, sidecar, findings, steps } = report;
+  const { namespace, name, kind, enabled, templateFrom, verdict, findings, steps } = report;
   const title = `${kind} ${namespace ? `${namespace}/` : ''}${name}: ${verdict}${enabled ? ' (opted in)' : ''}`;
-  const ports = sidecar?.ports.map(({ appPort }) => appPort) ?? [];
   return [
     printable(title),
     ...(templateFrom
       ? [`  Has the pod template of ${templateFrom.kind} ${templateFrom.name}, which is not scaled itself.`]
       : []),
-    ...(sidecar
-      ? [`  Counts port${ports.length > 1 ? 's' : ''} ${ports.join(', ')}, by ${sidecar.capture} capture.`]
-      : []),
+    ...formatSignals(report),
+    ...formatSidecar(report),
     ...formatGracePeriod(report),
     ...findings.flatMap(({ code, effect, message }) => [`  ${code} (${EFFECTS[effect]})`, paragraph(message, '    ')]),
     ...(steps.length > 0 ? ['  Steps, in this order:', ...steps.flatMap(formatStep)] : []),

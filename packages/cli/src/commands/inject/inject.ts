@@ -46,11 +46,12 @@ function injectWorkload(given: Workload, inventory: Inventory, options: InjectOp
   const refusal = before.findings.find(({ effect }) => effect === 'refuse');
   if (refusal) return { warnings: [refusal.message] };
   const mistakes = mistakesIn(workload, context);
-  if (mistakes.length > 0 || before.isQueueWorker) return { warnings, mistakes };
+  if (mistakes.length > 0 || !before.sidecarRole) return { warnings, mistakes };
 
   const { pod: template } = injectSidecar(workload.spec.template, {
     ...context,
     workloadName: workload.metadata.name,
+    role: before.sidecarRole,
   });
   const injected = { ...workload, spec: { ...workload.spec, template } };
   const { findings } = assess(injected, surroundings, options);

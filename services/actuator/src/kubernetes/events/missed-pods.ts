@@ -11,7 +11,7 @@ export function missedPods(pods: readonly Pod[], told: ReadonlySet<string | unde
   const due = missed
     .filter(({ metadata }) => !told.has(metadata.uid))
     .map((pod) => {
-      const message = `Tidegate cannot count this pod's requests, so its workload will not shrink: ${missingSidecar(pod)}`;
+      const message = `Tidegate cannot see this pod's load, so its workload will not shrink: ${missingSidecar(pod)}`;
       const event: EventText = { type: 'Warning', code: 'no-sidecar', message };
       return { pod: { apiVersion: 'v1', kind: 'Pod', metadata: pod.metadata }, event };
     });

@@ -20,6 +20,8 @@ it('warns once of a state that lasts, never of one that passes, and once a minut
 it.each([
   ['missing-data', true, ['missing-data']],
   ['pods-not-starting', false, ['pods-not-starting']],
+  ['fallback', true, ['fallback']],
+  ['signal-unknown', true, []],
   ['short-history', true, []],
   ['load', false, []],
 ])('a decision for the reason %s', (reason, held, codes) => {
@@ -32,6 +34,10 @@ it.each([
   [{ reason: 'pods-not-starting', conditions: ['pods-not-starting'] }, ['pods-not-starting']],
   [{ reason: 'missing-data', held: true, conditions: ['signal-unknown'] }, ['missing-data']],
   [{ reason: 'load', conditions: ['signal-unknown'] }, ['missing-data']],
+  [{ reason: 'signal-unknown', held: true, conditions: ['signal-unknown'] }, ['signal-unknown']],
+  [{ reason: 'fallback', held: true, conditions: ['signal-unknown'] }, ['fallback']],
+  [{ reason: 'load', claims: [{ signal: 'query', known: false }], conditions: ['signal-unknown'] }, ['signal-unknown']],
+  [{ reason: 'load', claims: [{ signal: 'queue.mail' }], conditions: ['signal-unknown'] }, ['queue-unavailable']],
   [
     { reason: 'queue-unavailable', held: true, algorithm: 'queue', conditions: ['signal-unknown'] },
     ['queue-unavailable'],

@@ -33,10 +33,27 @@ const ORDINARY_LIMITS = ['updating'];
 /** Holds that a constraint reports already, that the user asked for, or that follow every start. */
 const UNREMARKABLE: readonly DecisionRecord['reason'][] = ['blocked', 'invalid-policy', 'paused', 'short-history'];
 
-/** Unknown load already has two Events, which also tell a queue from pods. */
-function eventCodeOf(condition: string, { algorithm }: DecisionRecord): string {
+/** The reasons that say which load is unknown, and why. */
+const UNKNOWN_LOAD: readonly DecisionRecord['reason'][] = [
+  'missing-data',
+  'queue-unavailable',
+  'signal-unknown',
+  'fallback',
+];
+
+/** Unknown load has several Events, which tell pods from a queue, and both from the other signals. */
+function eventCodeOf(condition: string, { reason, algorithm, claims }: DecisionRecord): string {
   if (condition !== 'signal-unknown') return condition;
-  return algorithm === 'queue' ? 'queue-unavailable' : 'missing-data';
+  if (UNKNOWN_LOAD.includes(reason)) return reason;
+  const signal = claims?.find(({ known }) => !known)?.signal ?? (algorithm === 'queue' ? 'queue' : 'requests');
+  if (signal === 'requests') return 'missing-data';
+  return signal.startsWith('queue') ? 'queue-unavailable' : condition;
+}
+
+function isRemarkable({ reason, held, conditions }: DecisionRecord): boolean {
+  // The first figures for CPU and memory take a minute or two after every wake, and the condition allows for that.
+  if (reason === 'signal-unknown') return conditions?.includes(reason) ?? false;
+  return (held || reason === 'pods-not-starting') && !UNREMARKABLE.includes(reason);
 }
 
 /** A condition that another trouble already tells of joins that one, whose message has the particulars. */
@@ -60,13 +77,7 @@ export function troublesOf({ constraints, pods, decision, whyLastPodStays }: Tro
   const describe = (problem: string) =>
     `${listSome(pods.filter((pod) => pod.problem === problem).map(({ name }) => name))}: ${problem}.`;
   if (problems.length > 0) passing('pod-problems', problems.slice(0, 3).map(describe).join(' '));
-  if (
-    decision &&
-    (decision.held || decision.reason === 'pods-not-starting') &&
-    !UNREMARKABLE.includes(decision.reason)
-  ) {
-    passing(decision.reason, decision.explanation);
-  }
+  if (decision && isRemarkable(decision)) passing(decision.reason, decision.explanation);
   if (whyLastPodStays) passing('last-pod-kept', `The last pod stays, because ${whyLastPodStays}.`);
   if (decision) addConditions(troubles, decision);
   return troubles;

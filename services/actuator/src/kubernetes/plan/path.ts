@@ -43,7 +43,7 @@ export function pathOf(facts: Facts, situation: Situation, isHandedBack: boolean
     writes,
     mayProxy,
     whyLastPodStays: isHeadingDown ? whyNotCovered : undefined,
-    lastPodMayGoAtMs: assessment.isQueueWorker ? -Infinity : graceEndMs,
+    lastPodMayGoAtMs: assessment.sidecarRole === 'proxy' ? graceEndMs : -Infinity,
     isHeadingDown,
     stoppingEndMs,
     memory: { coveredSinceMs },

@@ -38,8 +38,8 @@ export interface Plan {
 function recordOf(facts: Facts, constraints: Constraint[], mayProxy: boolean, hasRun = false): RevisionRecord {
   const { workload, assessment, pods, ports, defaults } = facts;
   const { namespace = '', name, uid = '' } = workload.metadata;
-  const { annotations, routes, routingControl, isQueueWorker } = assessment;
-  const needsSidecar = !isQueueWorker && isOptedIn(workload);
+  const { annotations, routes, routingControl, sidecarRole } = assessment;
+  const needsSidecar = sidecarRole !== undefined && isOptedIn(workload);
   return {
     namespace,
     name,
