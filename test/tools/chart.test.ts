@@ -124,7 +124,7 @@ describe('signatures', () => {
   ])('with %j, the services that need the secret have it, and required is %s', async (values, isRequired) => {
     const { container } = await render(values);
     const holders = SERVICES.filter((name) => variable(container(name), 'REPORT_SECRET'));
-    expect(holders).toEqual(['activator', 'aggregator', 'injector', 'queue-watcher']);
+    expect(holders).toEqual(['activator', 'actuator', 'aggregator', 'injector', 'queue-watcher']);
     expect(variable(container('aggregator'), 'REQUIRE_SIGNATURES').value).toBe(isRequired);
   });
 

@@ -6,6 +6,8 @@ args:
 - --activator-ports={{ .Values.activator.ports.first }}-{{ .Values.activator.ports.last }}
 {{- include "tidegate.defaultArgs" . }}
 {{- include "tidegate.workloadKindArgs" . }}
+env:
+  {{- include "tidegate.reportSecret" (dict "root" .) | nindent 2 }}
 {{- end }}
 
 {{- define "tidegate.actuator.clusterRules" }}
@@ -15,6 +17,8 @@ args:
 - { apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch] }
 - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, watch] }
 - { apiGroups: [apps], resources: [deployments/scale, statefulsets/scale], verbs: [update] }
+# It reads the use of CPU and memory, for workloads with a target for either.
+- { apiGroups: [metrics.k8s.io], resources: [pods], verbs: [list] }
 # It marks busy pods with a deletion cost, so that idle ones go first.
 - { apiGroups: [""], resources: [pods], verbs: [patch] }
 # It routes a Service to the activators.

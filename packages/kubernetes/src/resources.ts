@@ -36,6 +36,7 @@ export const resources = {
   mutatingWebhooks: resource<model.WebhookConfiguration>(ADMISSION, 'MutatingWebhookConfiguration'),
   namespaces: resource<model.Namespace>('v1', 'Namespace'),
   networkPolicies: resource<model.NetworkPolicy>('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies'),
+  podMetrics: resource<model.PodMetrics>('metrics.k8s.io/v1beta1', 'PodMetrics', 'pods'),
   pods: resource<model.Pod>('v1', 'Pod'),
   resourceQuotas: resource<model.ResourceQuota>('v1', 'ResourceQuota'),
   secrets: resource<model.Secret>('v1', 'Secret'),

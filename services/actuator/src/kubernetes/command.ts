@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { MINUTE_MS, SECOND_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
+import { reportSecretFlag } from '@tidegate/bus/signature';
 import {
   defaultsFlag,
   kubeconfigFlag,
@@ -16,13 +17,15 @@ export const actuatorCommand = defineService({
   name: 'actuator',
   description: `Applies decisions to the Deployments, StatefulSets and workloads of each --workload-kind whose pod
     template has the label tidegate.dev/enabled: "true". It tells the other services of their pods, and puts the
-    activators behind their Services around zero.
+    activators behind their Services around zero. For a workload with a cpu-target or a memory-target, it reports the
+    pods' use from the resource metrics API.
 
     Run two copies. One leads, and the other takes over when its lease runs out.`,
   examples: ['tidegate actuator --nats nats://tidegate-nats:4222 --default min-scale=1 --default max-scale=20'],
   flags: {
     ...natsFlags,
     ...storageFlags,
+    reportSecret: reportSecretFlag,
     admin: adminFlag,
     kubeconfig: kubeconfigFlag,
     systemNamespace: systemNamespaceFlag,
@@ -48,6 +51,12 @@ export const actuatorCommand = defineService({
       values.duration({ minMs: 2 * SECOND_MS, maxMs: 10 * MINUTE_MS, wholeSeconds: true }),
       '15s',
       'How long after a leader has died another takes over. One that is stopped hands over sooner.',
+    ),
+    usageIntervalMs: flag.withDefault(
+      'usage-interval',
+      values.duration({ minMs: SECOND_MS, maxMs: 5 * MINUTE_MS }),
+      '15s',
+      'How often the use of CPU and memory is read, in each namespace that has a target for either.',
     ),
     writesPerSecond: flag.withDefault(
       'api-rate',

@@ -11,6 +11,7 @@ import { createEventRecorder } from './events/recorder.ts';
 import { registerMetrics } from './metrics.ts';
 import type { PortRange } from './routing/ports.ts';
 import { openStateStore } from './state/store.ts';
+import { reportUsage } from './usage/reporter.ts';
 
 const LEASE_NAME = 'tidegate-actuator';
 const EVENTS_PER_SECOND = 20;
@@ -26,6 +27,7 @@ export interface KubernetesActuatorOptions {
   defaults: Annotations;
   workloadKinds: readonly WorkloadKind[];
   leaseDurationMs: number;
+  usageIntervalMs: number;
   writesPerSecond: number;
   log: Log;
   metrics: Metrics;
@@ -40,10 +42,12 @@ export interface KubernetesActuator {
 export function startKubernetesActuator(options: KubernetesActuatorOptions): KubernetesActuator {
   const { bus, kubeconfig, id, systemNamespace, log, metrics } = options;
   const onResponse = (method: string, code: number) => counters.apiRequests.inc({ method, code });
-  const connect = (writesPerSecond: number) =>
+  const connect = (writesPerSecond?: number) =>
     connectKubernetes({ kubeconfig, userAgent: 'tidegate-actuator', writesPerSecond, onResponse });
   const client = connect(options.writesPerSecond);
   const eventClient = connect(EVENTS_PER_SECOND);
+  // A 429 slows all of a client's writes, and one from a metrics server must not.
+  const usageClient = connect();
   const events = createEventRecorder(eventClient, id, log);
   const view = startClusterView(client, systemNamespace, options.workloadKinds, log);
   let backend: KubernetesBackend | undefined;
@@ -67,8 +71,17 @@ export function startKubernetesActuator(options: KubernetesActuatorOptions): Kub
     const onFailure = () => counters.failures.inc();
     backend = createKubernetesBackend({ ...options, client, view, store, events, signal, onFailure });
     const actuator = await startActuator({ bus, backend, log, metrics });
+    const usage = reportUsage({
+      client: usageClient,
+      reporter: bus,
+      observations: () => backend?.tracked().flatMap(({ observation }) => observation ?? []) ?? [],
+      intervalMs: options.usageIntervalMs,
+      id,
+      log,
+    });
     await Promise.race([whenAborted(signal), superseded]);
     if (!signal.aborted) log.warn('the saved state has changed under us; reading it again');
+    usage.close();
     await actuator.close();
     backend = undefined;
   }
@@ -91,6 +104,7 @@ export function startKubernetesActuator(options: KubernetesActuatorOptions): Kub
       await view.close();
       client.close();
       eventClient.close();
+      usageClient.close();
     },
   };
 }

@@ -25,7 +25,7 @@ export const ownerKey = (namespace: string | undefined, name: string): string =>
 export const isLive = ({ metadata, status }: Pod): boolean =>
   !metadata.deletionTimestamp && status?.phase !== 'Succeeded' && status?.phase !== 'Failed';
 
-const conditionOf = ({ status }: Pod, type: string) => status?.conditions?.find((each) => each.type === type);
+export const conditionOf = ({ status }: Pod, type: string) => status?.conditions?.find((each) => each.type === type);
 
 export const isReady = (pod: Pod): boolean => conditionOf(pod, 'Ready')?.status === 'True' && !!pod.status?.podIP;
 

@@ -21,6 +21,9 @@ const REPLICAS_ONLY = { 'f:spec': { 'f:replicas': {} } };
 const annotationsWhere = ({ annotations = {} }: Metadata, keep: (name: string) => boolean) =>
   Object.fromEntries(Object.entries(annotations).filter(([name]) => keep(name)));
 
+const requestsOf = ({ resources }: Pick<Container, 'resources'>) =>
+  resources?.requests && { requests: resources.requests };
+
 export function trimObject<T extends KubernetesObject>(object: T): T {
   const { metadata } = object;
   const managedFields = replicasManagersOf(metadata).map(({ manager }) => ({ manager, fieldsV1: REPLICAS_ONLY }));
@@ -39,17 +42,26 @@ export function trimPod(pod: Pod): Pod {
   const sidecar = sidecarContainerOf(pod);
   const trimContainer = (container: Container) => {
     const { name, args, ports, restartPolicy } = container;
-    return { name, ports, restartPolicy, args: container === sidecar ? args : undefined };
+    return {
+      name,
+      ports,
+      restartPolicy,
+      resources: requestsOf(container),
+      args: container === sidecar ? args : undefined,
+    };
   };
   return {
     metadata: { namespace, name, uid, resourceVersion, deletionTimestamp, ownerReferences, labels, annotations },
     spec: {
       nodeName: spec.nodeName,
+      resources: requestsOf(spec),
+      overhead: spec.overhead,
       containers: spec.containers.map(trimContainer),
       initContainers: spec.initContainers?.map(trimContainer),
     },
     status: {
       phase: status.phase,
+      startTime: status.startTime,
       podIP: status.podIP,
       podIPs: status.podIPs,
       conditions: status.conditions?.filter(({ type }) => type === 'Ready' || type === 'PodScheduled'),
