@@ -1,12 +1,10 @@
 import { hostname } from 'node:os';
-import { MINUTE_MS, values } from '@tidegate/base';
 import { connectBus, natsFlags } from '@tidegate/bus';
 import { reportSecretFlag } from '@tidegate/bus/signature';
 import { adminFlag, defineService, flag } from '@tidegate/runtime';
 import { allowedServer } from './read-entry.ts';
+import { readingFlags, readingOptions } from './reading-flags.ts';
 import { startQueueWatcher } from './watcher.ts';
-
-const file = values.text('FILE');
 
 export const queueWatcherCommand = defineService({
   name: 'queue-watcher',
@@ -27,45 +25,16 @@ export const queueWatcherCommand = defineService({
     allow: flag.repeated('allow', allowedServer, 'A server that a queue-uri or a query-server may name.', {
       whenUnset: 'none',
     }),
-    pollIntervalMs: flag.withDefault(
-      'poll-interval',
-      values.duration({ minMs: 100, maxMs: MINUTE_MS }),
-      '1s',
-      'How often each queue is read.',
-    ),
-    queryIntervalMs: flag.withDefault(
-      'query-interval',
-      values.duration({ minMs: 100, maxMs: 5 * MINUTE_MS }),
-      '5s',
-      'How often each query is run.',
-    ),
+    ...readingFlags,
     admin: adminFlag,
     ...natsFlags,
     reportSecret: reportSecretFlag,
-    queueCreds: flag.optional(
-      'queue-nats-creds',
-      file,
-      'A credentials file for allowed NATS servers that have no user.',
-    ),
-    queueCa: flag.optional('queue-nats-ca', file, 'The authority to trust for allowed tls:// servers.'),
-    queueCert: flag.optional('queue-nats-cert', file, 'A client certificate for them.'),
-    queueKey: flag.optional('queue-nats-key', file, 'Its private key.'),
   },
   start({ flags, log, metrics }) {
-    const { allow, pollIntervalMs, queryIntervalMs, queueCreds, queueCa, queueCert, queueKey } = flags;
-    const natsFiles = { natsCreds: queueCreds, natsCa: queueCa, natsCert: queueCert, natsKey: queueKey };
+    const { allow } = flags;
     const bus = connectBus(flags, { name: 'queue-watcher', log });
     if (allow.length === 0) log.info('no server is allowed, so no queue or query will be read; see --allow');
-    const watcher = startQueueWatcher({
-      bus,
-      allow,
-      pollIntervalMs,
-      queryIntervalMs,
-      natsFiles,
-      id: hostname(),
-      log,
-      metrics,
-    });
+    const watcher = startQueueWatcher({ ...readingOptions(flags), bus, allow, id: hostname(), log, metrics });
     return {
       whyNotReady: () => (bus.connected ? undefined : 'not connected to NATS'),
       stopSteps: [() => watcher.close(), () => bus.close()],

@@ -1,4 +1,5 @@
-export { allowingServersOf, serverOf } from './allowed-servers.ts';
+export { allowingServersOf } from './allowed-servers.ts';
 export { queueWatcherCommand as command } from './command.ts';
 export { allowedServer } from './read-entry.ts';
+export * from './reading-flags.ts';
 export { startQueueWatcher } from './watcher.ts';

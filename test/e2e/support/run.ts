@@ -7,10 +7,17 @@ export const APP = [process.execPath, fileURLToPath(new URL('../fixtures/local-a
 
 export const FREE_PORTS = ['--listen', '127.0.0.1:0', '--api', '127.0.0.1:0'];
 
-/** `tidegate run`, as soon as it has printed the app's address. It is killed at the end of the test. */
-export async function startRun(flags: string[], command = APP, options?: StartOptions) {
+/**
+ * `tidegate run`, as soon as it has printed the app's address. It is killed at the end of the test.
+ * A concurrent test must give its own `onTestFinished`.
+ */
+export async function startRun(
+  flags: string[],
+  command = APP,
+  options: StartOptions & { onTestFinished?: typeof onTestFinished } = {},
+) {
   const run = startTidegate(['run', '--json', ...FREE_PORTS, ...flags, '--', ...command], options);
-  onTestFinished(async () => void (await run.stop('SIGKILL')));
+  (options.onTestFinished ?? onTestFinished)(async () => void (await run.stop('SIGKILL')));
   const url = `http://${await run.addressOf('app')}`;
   const decisions = () => jsonLines(run.output.stdout);
 

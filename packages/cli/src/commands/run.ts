@@ -1,7 +1,7 @@
 import { checkCommand } from '@tidegate/actuator/process';
 import { values } from '@tidegate/base';
 import { revisionName } from '@tidegate/protocol';
-import { allowedServer } from '@tidegate/queue-watcher';
+import { allowedServer, readingFlags, readingOptions } from '@tidegate/queue-watcher';
 import { defineCommand, flag, policyFlags, whenAborted } from '@tidegate/runtime';
 import { LOCAL_DEFAULTS } from '../local/defaults.ts';
 import { systemFlags } from '../local/flags.ts';
@@ -55,12 +55,14 @@ export const command = defineCommand({
       "A queue's or query's server with its credentials, or one that 'tidegate set' may name later. Prefer the environment variable.",
       { whenUnset: 'the servers that the policy names' },
     ),
+    ...readingFlags,
   },
   takesRest: true,
   policy: policyFlags,
   async run({ flags, rest: command, annotations, log, signal }) {
     checkCommand(command);
-    await withSession({ revision: flags.name, allow: flags.allow, annotations, command, flags, log, signal }, () =>
+    const watching = { allow: flags.allow, reading: readingOptions(flags) };
+    await withSession({ revision: flags.name, ...watching, annotations, command, flags, log, signal }, () =>
       whenAborted(signal),
     );
   },

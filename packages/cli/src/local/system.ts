@@ -9,7 +9,7 @@ import { countsRequests, needsSidecar } from '@tidegate/core/policy';
 import { startGateway } from '@tidegate/gateway';
 import { startNatsServer } from '@tidegate/nats-server';
 import type { RevisionName } from '@tidegate/protocol';
-import { startQueueWatcher } from '@tidegate/queue-watcher';
+import { allowingServersOf, type ReadingOptions, startQueueWatcher } from '@tidegate/queue-watcher';
 import { type Address, type Log, Metrics } from '@tidegate/runtime';
 import { LOCAL_DEFAULTS } from './defaults.ts';
 import { type SystemFlags, USUAL_API_ADDRESS, USUAL_APP_ADDRESS } from './flags.ts';
@@ -17,7 +17,6 @@ import { newRunUid, requireFreeName } from './name-owner.ts';
 import { answerOrder } from './orders.ts';
 import { quietly } from './quiet-log.ts';
 import { createRecordFeed } from './record-feed.ts';
-import { requireAllowed, serversToAllow } from './servers.ts';
 
 export interface SystemOptions {
   revision: RevisionName;
@@ -25,6 +24,7 @@ export interface SystemOptions {
   command: readonly string[];
   /** Servers besides those that the policy names, or the same ones with their credentials. */
   allow?: readonly string[];
+  reading?: ReadingOptions;
   flags: SystemFlags & { readinessPath?: string; stopTimeoutMs?: number };
   log: Log;
   signal: AbortSignal;
@@ -71,10 +71,18 @@ function checkCombination({ flags }: SystemOptions, policy: Policy): void {
     throw new InputError(`${forServers} does not go with workers, which take no requests; add --count-requests`);
 }
 
+/** Anybody who can use the run's NATS can change its policy, but not which servers it contacts. */
+function requireAllowed(allow: readonly string[], policy: Policy): void {
+  const server = allowingServersOf(policy, allow).find((entry) => !allow.includes(entry));
+  if (server) {
+    throw new InputError(`a run contacts only the servers that it was started with; start it with --allow ${server}`);
+  }
+}
+
 export async function startLocalSystem(options: SystemOptions): Promise<LocalSystem> {
   const { revision, annotations, command, flags, log, signal } = options;
   const policy = parsePolicy(annotations, { defaults: LOCAL_DEFAULTS });
-  const allow = serversToAllow(options.allow ?? [], policy);
+  const allow = allowingServersOf(policy, options.allow);
   checkLocalPolicy(policy);
   checkCombination(options, policy);
 
@@ -127,7 +135,8 @@ export async function startLocalSystem(options: SystemOptions): Promise<LocalSys
       },
     };
     if (allow.length > 0) {
-      keep(startQueueWatcher({ bus: localBus, allow, id: idOf('queue-watcher'), ...service('queue-watcher') }));
+      const id = idOf('queue-watcher');
+      keep(startQueueWatcher({ ...options.reading, bus: localBus, allow, id, ...service('queue-watcher') }));
     }
     if (needsSidecar(policy)) {
       activator = await onAddress(flags.listen, USUAL_APP_ADDRESS, (address) =>

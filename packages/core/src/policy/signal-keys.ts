@@ -25,7 +25,13 @@ function resourceTarget(quantity: ValueType<Quantity>, example: string): ValueTy
 const aboveZero = decimalWhere('a number above 0', (value) => value > 0);
 
 function httpUrl(expected: string, pattern: RegExp): ValueType<string> {
-  return { placeholder: 'URL', expected, secret: true, read: (text) => (pattern.test(text) ? text : undefined) };
+  // The sidecar would not start with a port that cannot be.
+  const hasBadPort = (text: string) => {
+    const port = Number(/^https?:\/\/[^/]*:(\d+)(\/|$)/.exec(text)?.[1] ?? 80);
+    return port < 1 || port > 65_535;
+  };
+  const read = (text: string) => (pattern.test(text) && !hasBadPort(text) ? text : undefined);
+  return { placeholder: 'URL', expected, secret: true, read };
 }
 
 /** Which signals there are besides queues, and what happens when one cannot be read. */

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
-import { formatDuration, InputError, messageOf, quote } from '@tidegate/base';
+import { formatDuration, messageOf, quote, readValue } from '@tidegate/base';
 import { type Address, address, formatAddress } from '@tidegate/runtime';
 import { MetricSum } from './metric-sum.ts';
 
@@ -26,10 +26,10 @@ export interface ProxiedPort {
 /** The path is never parsed as a URL, in which `/\host` would name another host. */
 export function locatePage(ports: readonly ProxiedPort[], url = '/metrics'): Page {
   const [, authority, path = ''] = /^(?:http:\/\/([^/]+))?(.*)$/.exec(url) ?? [];
-  const named = authority ? address.read(authority) : ports[0]?.upstream;
-  if (!named?.port) throw new InputError('--app-metrics-url needs a port from 1 to 65535');
+  if (!authority) return { ...(ports[0] as ProxiedPort).upstream, path };
+  const named = readValue(address, authority, '--app-metrics-url');
   // Through the sidecar's own port, each reading would take a slot and count as load.
-  return { ...(ports.find(({ listen }) => authority && listen.port === named.port)?.upstream ?? named), path };
+  return { ...(ports.find(({ listen }) => listen.port === named.port)?.upstream ?? named), path };
 }
 
 /** `localhost` is the pod itself, whatever a resolver would say. */

@@ -83,6 +83,15 @@ test('alone, it raises scale, holds it while unknown, and lowers it to one pod b
   expect(after(() => known(0))).toMatchObject({ desiredReplicas: 1, reason: 'floor' });
 });
 
+test.each([
+  'http://localhost:0/metrics',
+  'http://localhost:65536/metrics',
+  'http://other:80/metrics',
+  '//other/metrics',
+])('its page cannot be %s', (url) =>
+  expect(() => policyOf({ ...KEYS, 'app-metrics-url': url })).toThrow('a URL on the pod itself'),
+);
+
 test('the largest values that a report can carry give a decision within the bounds', () => {
   const scaler = createScaler(policyOf({ ...KEYS, 'count-requests': false, 'max-scale': 9 }));
   for (const podName of 'ab') scaler.observe({ podName, ...known(Number.MAX_VALUE) }, 0);
