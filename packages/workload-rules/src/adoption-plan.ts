@@ -60,7 +60,8 @@ function examine(
 ): Pick<AdoptionPlan, 'findings' | 'policy' | 'sidecar'> {
   const { findings, policy, sidecarRole } = assess(workload, surroundings, options);
   const fatal = findings.filter(({ code }) => findingTable[code].verdict === 'unsupported');
-  if (fatal.length > 0) return { findings: fatal };
+  // A slip in the policy may be all that makes it look so.
+  if (fatal.length > 0) return { findings: [...findings.filter(({ code }) => code === 'invalid-policy'), ...fatal] };
   const subject = subjectOf(workload, surroundings, options);
   const general = [
     ...(policy ? missingResourceRequests(subject, policy) : []),

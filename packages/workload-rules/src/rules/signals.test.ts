@@ -99,6 +99,11 @@ describe('a workload with no port', () => {
   });
 });
 
+it('a bad schedule is named even where it leaves nothing to scale on', () => {
+  const outcome = plan(web({ ports: [], policy: { schedule: 'Mon-Fry 08:00-18:00 min-scale=2' } }));
+  expect(outcome.findings[0]).toMatchObject({ code: 'invalid-policy', message: expect.stringContaining('Fry') });
+});
+
 describe('a worker behind a Service', () => {
   it('is told that its requests go uncounted, with every step that counting them takes', () => {
     const outcome = plan(web({ policy: QUEUE }), service([{ port: 80, targetPort: 8080 }]));

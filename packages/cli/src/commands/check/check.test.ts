@@ -55,11 +55,11 @@ it("keeps a manifest's text as text, in commands and in the terminal", () => {
   expect(formatReport(report)).not.toContain('\u001b');
 });
 
-it("shows a workload's signals, the span in force and the next change", () => {
+it("shows a workload's signals and the span in force", () => {
   const schedule = '2001-01-01T00:00..2999-01-01T00:00 min-scale=2';
   const [report] = check([workload('web', { policy: { 'cpu-target': '500m', schedule } }), service()]);
   expect(report.signals).toEqual(['requests', 'cpu']);
   expect(formatReport(report).replace(/\s+/g, ' ')).toContain(
-    `Scales on requests, cpu. Now the schedule has "${schedule}" in force, and no change in sight.`,
+    `Will scale on requests, cpu, its schedule. At present the schedule has "${schedule}" in force, and no change in sight.`,
   );
 });

@@ -24,10 +24,9 @@ function formatGracePeriod({ gracePeriodSeconds: seconds }: Report): string[] {
 }
 
 function formatSignals({ signals, schedule }: Report): string[] {
-  const scalesOn = signals?.length ? `Scales on ${signals.join(', ')}.` : 'Has no signal, so it follows its bounds.';
-  return [...(signals ? [scalesOn] : []), ...(schedule ? [`Now ${schedule}.`] : [])].map((text) =>
-    paragraph(text, '  '),
-  );
+  if (!signals) return [];
+  const scalesOn = `Will scale on ${[...signals, ...(schedule ? ['its schedule'] : [])].join(', ') || 'its bounds alone'}.`;
+  return [paragraph(schedule ? `${scalesOn} At present ${schedule}.` : scalesOn, '  ')];
 }
 
 function formatSidecar({ sidecar }: Report): string[] {
