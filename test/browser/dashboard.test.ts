@@ -219,3 +219,19 @@ test("it follows the system's theme unless one is chosen, and fits a phone", asy
   await untilStatus(page, 'Live');
   expect(await isDark()).toBe(false);
 });
+
+test('a revision with several signals shows every claim, which one won, and which is unknown', async () => {
+  const { system, gateway } = await setUp();
+  const query = { query: 'lag', 'query-target': '100', 'query-server': 'http://prometheus' };
+  await system.register(web, { ...query, 'cpu-target': '70%' });
+  system.setLoad(web, { 'web-1': 15 });
+  const page = await open(`${gateway.url}/#/revisions/shop/web`);
+  const claim = (name: RegExp) => card(page, 'Claims').getByRole('row', { name });
+  await eventually('the query has won', () => {
+    system.bus.report(web, { source: 'QUERY', podName: 'watcher', periodMs: 60_000, value: 420, valueKnown: true });
+    return claim(/^query 5 420 100 the largest/).isVisible();
+  });
+  await claim(/^requests 2 15 in flight 10/).waitFor();
+  await claim(/^cpu - unknown/).waitFor();
+  await screenshot(page, 'claims');
+});

@@ -28,6 +28,7 @@ export function stateOf({ shard, decision }: Omit<Row, 'id'>): State {
   if (reason === 'invalid-policy') return { label: 'Invalid policy', tone: 'danger' };
   if (reason === 'paused') return { label: 'Paused', tone: 'quiet' };
   if (reason === 'pods-not-starting') return { label: 'Not starting', tone: 'danger' };
+  if (reason === 'fallback') return { label: 'Fallback', tone: 'warning' };
   if (decision.panic) return { label: 'Panic', tone: 'warning' };
   if (decision.held) return { label: 'Held', tone: 'held' };
   if (decision.shadow) return { label: 'Shadow', tone: 'quiet' };

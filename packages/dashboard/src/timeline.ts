@@ -46,14 +46,8 @@ export class Timeline {
     const timeMs = Date.parse(decision.time);
     if (Number.isNaN(timeMs)) return;
     const { desiredReplicas: desired, readyReplicas: ready, panic, held } = decision;
-    const capacity = decision.loadKnown ? decision.capacity : null;
-    const load = loadOf(decision) ?? { current: null, average: null };
-    insert(
-      this.#samples,
-      { timeMs, ...load, capacity, desired, ready, panic, held },
-      (each) => each.timeMs,
-      MOST_SAMPLES,
-    );
+    const load = loadOf(decision) ?? { current: null, average: null, capacity: null };
+    insert(this.#samples, { timeMs, ...load, desired, ready, panic, held }, (each) => each.timeMs, MOST_SAMPLES);
     while ((this.#samples[1]?.timeMs ?? timeMs) < timeMs - HOUR_MS) this.#samples.shift();
   }
 

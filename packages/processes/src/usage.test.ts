@@ -20,7 +20,9 @@ async function startShell(script) {
   });
   onTestFinished(() => child.stop(0));
   const meter = new UsageMeter();
-  const [pid, usedSeconds] = (await eventually('it has spun', () => lines.find((line) => /^\d/.test(line)))).split(' ').map(Number);
+  const [pid, usedSeconds] = (await eventually('it has spun', () => lines.find((line) => /^\d/.test(line))))
+    .split(' ')
+    .map(Number);
   const read = async () => (await meter.read([child.pid], { withMemory: true })).get(child.pid);
   async function readAfterItsEnd() {
     process.kill(pid, 'SIGKILL');

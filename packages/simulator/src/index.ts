@@ -9,3 +9,4 @@ export * from './simulate/contender.ts';
 export * from './simulate/report.ts';
 export * from './simulate/scenarios.ts';
 export { DEFAULT_APP } from './simulate/sketch.ts';
+export { startTime } from './simulate/start-time.ts';

@@ -12,3 +12,21 @@ test('a condition has a series only while it holds', async () => {
   await decided({ held: false });
   expect(await metric(series)).toBeUndefined();
 });
+
+test('each of several signals has its claim, and one that is unknown has no number', async () => {
+  const { register, aggregator, bus } = await setUp();
+  const keys = { query: 'lag', 'query-target': '10', 'query-server': 'http://prometheus' };
+  await register({ defaults: keys });
+  const { metric } = await aggregator('a');
+  const ofQuery = (name) => metric(`claim_${name}{revision="shop/web",signal="query"}`);
+  await eventually('it is unknown', async () => (await ofQuery('known')) === 0);
+  expect([await ofQuery('replicas'), await ofQuery('load')]).toEqual([undefined, undefined]);
+
+  await eventually('it has won', async () => {
+    const result = { source: 'QUERY', podName: 'watcher', periodMs: 60_000, value: 42, valueKnown: true };
+    bus.report({ namespace: 'shop', name: 'web' }, result);
+    return (await ofQuery('won')) === 1;
+  });
+  expect([await ofQuery('replicas'), await ofQuery('load'), await ofQuery('known')]).toEqual([5, 42, 1]);
+  expect(await metric('claim_won{revision="shop/web",signal="requests"}')).toBe(0);
+});

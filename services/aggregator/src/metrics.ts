@@ -1,5 +1,5 @@
 import { STORAGE_FAULTS } from '@tidegate/bus/shard';
-import type { Decision } from '@tidegate/core';
+import type { Decision, SignalClaim } from '@tidegate/core';
 import { Counter, Gauge, type Metrics } from '@tidegate/runtime';
 import type { Shard } from './shard.ts';
 
@@ -8,13 +8,25 @@ const PREFIX = 'tidegate_aggregator_';
 const REVISION_GAUGES: [name: string, field: keyof Decision, help: string][] = [
   ['replicas', 'replicas', 'Pods that the revision has been asked to run.'],
   ['ready_replicas', 'readyReplicas', 'Its pods that are ready.'],
-  ['recommended_replicas', 'recommendedReplicas', "The algorithm's result."],
+  ['recommended_replicas', 'recommendedReplicas', 'The largest claim.'],
   ['desired_replicas', 'desiredReplicas', "The result after the guard's rules."],
   ['observed_concurrency', 'observedConcurrency', 'Its requests in flight, averaged over the window.'],
   ['queued_requests', 'queuedRequests', 'Its requests that are waiting now.'],
   ['panic', 'panic', '1 while the algorithm is answering a jump in load.'],
   ['held', 'held', '1 while scale is kept because data is missing or cannot be trusted.'],
   ['shadow', 'shadow', '1 where decisions are not applied.'],
+];
+
+/** Where a figure is absent, it is unknown. */
+const CLAIM_GAUGES: [name: string, read: (claim: SignalClaim) => number | undefined, help: string][] = [
+  [
+    'claim_replicas',
+    ({ known, replicas }) => (known || replicas > 0 ? replicas : undefined),
+    'The pods that a signal asks for.',
+  ],
+  ['claim_load', ({ known, load }) => (known ? load : undefined), 'What it measures, over all pods.'],
+  ['claim_known', ({ known }) => Number(known), '1 while all of it can be read.'],
+  ['claim_won', ({ won }) => Number(won), '1 for the claim that is the recommendation.'],
 ];
 
 export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () => boolean): void {
@@ -85,6 +97,26 @@ export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () 
   for (const [name, field, help] of REVISION_GAUGES) {
     const read: Reading = () => shard.owned.flatMap(({ id, latest }) => (latest ? [[id, Number(latest[field])]] : []));
     define(Gauge, name, help, read, 'revision');
+  }
+
+  for (const [name, read, help] of CLAIM_GAUGES) {
+    new Gauge({
+      name: PREFIX + name,
+      help,
+      labelNames: ['revision', 'signal'],
+      registers: [metrics],
+      collect() {
+        this.reset();
+        for (const { id, latest } of shard.owned) {
+          // The gauges above say it all for most revisions, which would otherwise have half as many series again.
+          if (!latest || (latest.claims.length === 1 && latest.claims[0]?.signal === 'requests')) continue;
+          for (const claim of latest.claims) {
+            const value = read(claim);
+            if (value !== undefined) this.set({ revision: id, signal: claim.signal }, value);
+          }
+        }
+      },
+    });
   }
 
   // Absent rather than 0, which would add a series for each condition to every healthy revision.

@@ -1,7 +1,8 @@
 import { count, figure } from '@tidegate/base';
 import type { Decision, RevisionDetail } from '@tidegate/client';
+import { competingClaims, leadingGauge, takesRequests } from '@tidegate/client/claims';
 import { conditionsOf } from '@tidegate/client/conditions';
-import { describeRouting, formatAge, formatClock, roughly } from '@tidegate/client/wording';
+import { describeClaim, describeRouting, formatAge, formatClock, roughly } from '@tidegate/client/wording';
 import { revisionId } from '@tidegate/protocol';
 import { printable, wrap } from '@tidegate/runtime';
 import { formatCondition, formatReason } from './format.ts';
@@ -21,18 +22,16 @@ const bullets = (texts: string[]) => texts.map((text) => labelled('- ', text));
 const section = (title: string, lines: string[]) => (lines.length > 0 ? [[title, ...lines].join('\n')] : []);
 
 function headline(decision: Decision): string {
-  const { desiredReplicas, replicas, readyReplicas, algorithm, shadow } = decision;
+  const { desiredReplicas, replicas, readyReplicas, shadow } = decision;
   const wanted = `${shadow ? 'would have' : 'should have'} ${count(desiredReplicas, 'pod')}`;
-  const path = algorithm === 'queue' ? '' : ` Requests go ${describeRouting(decision)}.`;
+  const path = takesRequests(decision) ? ` Requests go ${describeRouting(decision)}.` : '';
   return `${revisionId(decision)} ${wanted}; it has ${figure(replicas)}, with ${figure(readyReplicas)} ready.${path}`;
 }
 
-function provenance(
-  { time, shard, algorithm }: Decision,
-  { fresh, storageProblem }: RevisionDetail,
-  nowMs: number,
-): string {
-  if (fresh) return `Decided at ${formatClock(time)} by shard ${shard}, with the ${algorithm} algorithm.`;
+function provenance(decision: Decision, { fresh, storageProblem }: RevisionDetail, nowMs: number): string {
+  const { time, shard, algorithm } = decision;
+  const means = leadingGauge(decision) ? '' : `, with the ${algorithm} algorithm`;
+  if (fresh) return `Decided at ${formatClock(time)} by shard ${shard}${means}.`;
   const last = `the last decision published, ${formatAge(nowMs - Date.parse(time))} ago by shard ${shard}`;
   return storageProblem ? `This is ${last}.` : `No shard answered, so this is ${last}. See 'tidegate shards'.`;
 }
@@ -59,7 +58,10 @@ function reasoning(decision: Decision): string[] {
     pod.queuedRequests,
   ]);
   const podTable = formatTable([['NAME', 'STATE', 'IN FLIGHT', 'REQ/S', 'QUEUED'], ...podRows], INDENT);
+  const claimRows = competingClaims(decision).map((claim) => [claim.signal, ...describeClaim(claim)]);
+  const claimTable = formatTable([['SIGNAL', 'LOAD', 'FOR EACH POD', 'PODS'], ...claimRows], INDENT);
   return [
+    ...section('Claims', claimRows.length > 0 ? claimTable : []),
     ...section(
       'How it was decided',
       [...steps, { stage: 'result', text: result(decision) }].map(({ stage, text }) =>

@@ -155,3 +155,33 @@ test.each([
     expect(output).not.toContain('undefined');
   }
 });
+
+test('explain lists the claims of several signals, and status gives the load of a revision with only a gauge', () => {
+  const claim = (signal, replicas, load, target, more = {}) => ({
+    signal,
+    known: true,
+    won: false,
+    replicas,
+    load,
+    target,
+    ...more,
+  });
+  const memory = claim('memory', 3, 600 * 2 ** 20, 256 * 2 ** 20);
+  const claims = [
+    claim('requests', 8, 79.96, 10, { won: true }),
+    claim('query.lag', 0, 0, 0, { known: false }),
+    memory,
+  ];
+  const detail = describeRevision(revisionRecord(web), { fresh: { ...decision, claims } });
+  expect(formatExplanation(detail, nowMs)).toContain(
+    [
+      'Claims',
+      '  SIGNAL     LOAD          FOR EACH POD  PODS',
+      '  requests   80 in flight  10            8     the largest',
+      '  query.lag  unknown       -             -',
+      '  memory     600 MiB       256           3',
+    ].join('\n'),
+  );
+  const alone = { ...decision, loadKnown: false, claims: [memory] };
+  expect(formatStatus([{ ...web, shard: 'a', decision: alone }], nowMs)).toContain('600 MiB');
+});

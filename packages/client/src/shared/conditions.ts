@@ -44,7 +44,7 @@ const TEXTS: Record<Condition, Omit<ConditionText, 'code'>> = {
     isSevere: false,
     meaning: 'Some of the load cannot be seen, so pods that may be needed are kept.',
     advice:
-      "Check that every pod has a sidecar that can reach NATS or, for a queue's workers, that the queue can be read.",
+      'See which signal it is in the explanation. For requests, check that every pod has a sidecar that can reach NATS.',
   },
   'invalid-policy': {
     label: 'Invalid policy',

@@ -2,19 +2,17 @@
 
 import { figure, formatDuration, HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { Decision } from '../types.ts';
+import { leadingGauge, loadUnitOf, type ShownClaim } from './claims.ts';
 
-export const LOAD_UNITS: Record<Decision['metric'], string> = {
-  concurrency: 'in flight',
-  rps: 'req/s',
-  messages: 'messages',
-};
-
-/** In the unit of the decision's metric, and so comparable with its capacity. Undefined where it is unknown. */
-export function loadOf(decision: Decision): { current: number; average: number } | undefined {
+/** In the unit that `loadUnitOf` gives. Undefined where it is unknown. */
+export function loadOf(decision: Decision): { current: number; average: number; capacity: number } | undefined {
+  const { capacity, readyReplicas } = decision;
+  const gauge = leadingGauge(decision);
+  if (gauge?.known) return { current: gauge.load, average: gauge.load, capacity: readyReplicas * gauge.target };
   if (!decision.loadKnown) return undefined;
   return decision.metric === 'rps'
-    ? { current: decision.currentRps, average: decision.observedRps }
-    : { current: decision.currentConcurrency, average: decision.observedConcurrency };
+    ? { current: decision.currentRps, average: decision.observedRps, capacity }
+    : { current: decision.currentConcurrency, average: decision.observedConcurrency, capacity };
 }
 
 /** Drops the decimals that say nothing about a load of this size. */
@@ -24,7 +22,26 @@ export const roughly = (value: number): string =>
 /** `12.5 in flight`, or `unknown`. */
 export function describeLoad(decision: Decision): string {
   const load = loadOf(decision);
-  return load ? `${roughly(load.current)} ${LOAD_UNITS[decision.metric]}` : 'unknown';
+  return load ? `${roughly(load.current)} ${loadUnitOf(decision)}` : 'unknown';
+}
+
+/** The cells of a claim's row: its load, the load for each pod, its pods, and what became of it. */
+export function describeClaim({
+  known,
+  load,
+  target,
+  unit,
+  replicas,
+  won,
+}: ShownClaim): [string, string, string, string] {
+  if (!known && replicas === 0) return ['unknown', '-', '-', ''];
+  const remarks = [won && 'the largest', !known && 'partly unknown'].filter(Boolean).join(', ');
+  return [
+    `${roughly(load)}${unit.startsWith('of ') ? '' : ` ${unit}`}`,
+    target > 0 ? roughly(target) : '-',
+    figure(replicas),
+    remarks,
+  ];
 }
 
 export const describeRouting = ({ routing }: Decision): string =>

@@ -33,6 +33,8 @@ export interface Claim {
 /** The largest claim, with the figures that it was made from. */
 export interface Recommendation {
   replicas: number;
+  /** The same without max-scale-down-rate, which keeps a share of the pods whichever signal asked for them. */
+  neededReplicas?: number;
   reason: Reason;
   /** Averages over the window. */
   observedConcurrency: number;

@@ -45,6 +45,13 @@ function combinedBlindness(answers: readonly Answer[], fleet: Fleet): Blindness 
   return heaviest[0] && { ...heaviest[0], describe: () => heaviest.map(({ describe }) => describe()).join(', and ') };
 }
 
+const neededBy = ({ recommendation }: Answer): number | undefined =>
+  recommendation?.neededReplicas ?? recommendation?.replicas;
+
+/** A claim that has lost has no removal to slow down. */
+const claimedBy = (answer: Answer, winner: Answer | undefined): number =>
+  (answer === winner ? answer.recommendation?.replicas : neededBy(answer)) ?? 0;
+
 /**
  * Any pod uses some CPU and memory, so those claims alone would never let the last pod go. Once every signal that can
  * wake the revision is idle, a claim stands only if it is for more work than one pod does. Memory is no measure of that.
@@ -52,8 +59,7 @@ function combinedBlindness(answers: readonly Answer[], fleet: Fleet): Blindness 
 function standingClaims(answers: readonly Answer[], mayReachZero: boolean): Claimant[] {
   const claimants = answers.filter(isClaimant);
   const waking = answers.filter(({ signal }) => signal.canWake);
-  const isIdle = waking.length > 0 && waking.every(({ recommendation }) => recommendation?.replicas === 0);
-  if (!mayReachZero || !isIdle) return claimants;
+  if (!mayReachZero || waking.length === 0 || waking.some((answer) => neededBy(answer) !== 0)) return claimants;
   return claimants.filter(
     ({ signal, recommendation }) => signal.canWake || (signal.name !== 'memory' && recommendation.replicas > 1),
   );
@@ -75,7 +81,7 @@ function accountOf(answers: readonly Answer[], standing: readonly Answer[], winn
     const aside = isSetAside ? ['that keeps no pod while every signal that can wake it is idle'] : [];
     return [...recommendation.account().steps, ...aside].map((step) => `${signal.name}: ${step}`);
   });
-  const claims = standing.map(({ signal, recommendation }) => `${signal.name} ${recommendation?.replicas}`).join(', ');
+  const claims = standing.map((answer) => `${answer.signal.name} ${claimedBy(answer, winner)}`).join(', ');
   return {
     summary: replicas === 0 ? `no signal needs a pod (${own.summary})` : `on ${winner.signal.name}, ${own.summary}`,
     steps: [...steps, `the largest claim is for ${count(replicas, 'pod')} (${claims})`],
@@ -126,7 +132,7 @@ export function claimsOf({ answers, winner }: Outcome, fleet: Fleet): SignalClai
     return {
       signal: signal.name,
       known: blindnessOf(answer, fleet) === undefined,
-      replicas: Math.min(recommendation?.replicas ?? 0, MOST_REPLICAS),
+      replicas: Math.min(claimedBy(answer, winner), MOST_REPLICAS),
       load: (signal.flow?.metric === 'rps' ? recommendation?.observedRps : recommendation?.observedConcurrency) ?? 0,
       target: recommendation?.podTarget ?? 0,
       won: answer === winner,

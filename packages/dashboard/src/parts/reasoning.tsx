@@ -1,7 +1,42 @@
 import { figure } from '@tidegate/base';
 import type { Decision, RevisionDetail } from '@tidegate/client';
-import { formatClock, marksOf, roughly } from '@tidegate/client/wording';
+import { competingClaims } from '@tidegate/client/claims';
+import { describeClaim, formatClock, marksOf, roughly } from '@tidegate/client/wording';
 import { Badge, Card, Empty, Meter, Table } from './basics.tsx';
+
+export function Claims({ decision }: { decision: Decision }) {
+  const claims = competingClaims(decision);
+  if (claims.length === 0) return null;
+  const most = 1.1 * Math.max(decision.replicas, ...claims.map(({ replicas }) => replicas));
+  return (
+    <Card title="Claims" aside={<span class="aside">the mark is at the {figure(decision.replicas)} asked for</span>}>
+      <Table headings={['Signal', '#Pods', 'Claim', '#Load', '#For each pod', 'Outcome']}>
+        {claims.map((claim) => {
+          const [load, target, pods, remarks] = describeClaim(claim);
+          return (
+            <tr key={claim.signal}>
+              <th scope="row" class="name">
+                {claim.signal}
+              </th>
+              <td class="number">{claim.won ? <b>{pods}</b> : pods}</td>
+              <td class="bar">
+                <Meter
+                  value={claim.replicas}
+                  most={most}
+                  mark={decision.replicas}
+                  tone={claim.won ? 'busy' : 'quiet'}
+                />
+              </td>
+              <td class="number">{load}</td>
+              <td class="number">{target}</td>
+              <td>{remarks && <Badge label={remarks} tone={claim.known ? 'busy' : 'held'} />}</td>
+            </tr>
+          );
+        })}
+      </Table>
+    </Card>
+  );
+}
 
 export function Working({ decision: { steps, hints } }: { decision: Decision }) {
   return (

@@ -1,12 +1,13 @@
 import { figure, formatDuration, HOUR_MS, MINUTE_MS } from '@tidegate/base';
 import type { Decision, RevisionDetail } from '@tidegate/client';
+import { competingClaims, loadUnitOf, takesRequests } from '@tidegate/client/claims';
 import { conditionsOf } from '@tidegate/client/conditions';
-import { describeRouting, formatClock, LOAD_UNITS, loadOf, roughly } from '@tidegate/client/wording';
+import { describeRouting, formatClock, loadOf, roughly } from '@tidegate/client/wording';
 import { type RevisionName, revisionId } from '@tidegate/protocol';
 import { Badge, Empty, type Figure, Figures, Notice, PageTitle } from '../parts/basics.tsx';
 import { Chart } from '../parts/chart.tsx';
 import type { Frame, Line } from '../parts/plot.ts';
-import { Pods, Policy, RecentDecisions, Working } from '../parts/reasoning.tsx';
+import { Claims, Pods, Policy, RecentDecisions, Working } from '../parts/reasoning.tsx';
 import { useStored } from '../preferences.ts';
 import { revisionsLink, SHARDS_LINK } from '../route.ts';
 import { stateOf, toneOf } from '../state.ts';
@@ -30,21 +31,23 @@ const POD_LINES: Line[] = [
 ];
 
 function figuresOf(decision: Decision): Figure[] {
-  const { desiredReplicas, recommendedReplicas, readyReplicas, replicas, capacity, queuedRequests } = decision;
+  const { desiredReplicas, recommendedReplicas, readyReplicas, replicas, queuedRequests } = decision;
   const load = loadOf(decision);
-  const unit = LOAD_UNITS[decision.metric];
-  const isQueue = decision.algorithm === 'queue';
+  const { capacity } = load ?? decision;
+  const unit = loadUnitOf(decision);
+  const winner = decision.claims?.find(({ won }) => won)?.signal;
+  const isPlain = takesRequests(decision) && competingClaims(decision).length === 0;
   const traffic = {
     label: 'Traffic',
     value: load ? roughly(decision.metric === 'rps' ? decision.currentConcurrency : decision.currentRps) : 'unknown',
-    unit: load && LOAD_UNITS[decision.metric === 'rps' ? 'concurrency' : 'rps'],
+    unit: load && (decision.metric === 'rps' ? 'in flight' : 'req/s'),
     note: describeRouting(decision),
   };
   return [
     {
       label: 'Desired pods',
       value: figure(desiredReplicas),
-      note: `${decision.algorithm} recommends ${figure(recommendedReplicas)}`,
+      note: `${isPlain || !winner ? decision.algorithm : winner} recommends ${figure(recommendedReplicas)}`,
     },
     { label: 'Ready pods', value: figure(readyReplicas), note: `of ${figure(replicas)} asked for` },
     load
@@ -57,7 +60,7 @@ function figuresOf(decision: Decision): Figure[] {
       note:
         load && capacity > 0 ? `${figure(Math.round((100 * load.current) / capacity))}% in use` : 'of the ready pods',
     },
-    ...(isQueue ? [] : [traffic]),
+    ...(takesRequests(decision) ? [traffic] : []),
   ];
 }
 
@@ -80,8 +83,9 @@ function Decided({
         </p>
         <Figures figures={figuresOf(decision)} />
       </section>
+      <Claims decision={decision} />
       <div class="pair">
-        <Chart title="Load and capacity" unit={LOAD_UNITS[decision.metric]} lines={LOAD_LINES} frame={frame} />
+        <Chart title="Load and capacity" unit={loadUnitOf(decision)} lines={LOAD_LINES} frame={frame} />
         <Chart title="Desired and ready pods" unit="pods" lines={POD_LINES} frame={frame} wholeNumbers />
       </div>
       <div class="pair">

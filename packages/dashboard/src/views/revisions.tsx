@@ -72,12 +72,8 @@ function RevisionRow({ entry: { id, shard, decision, state } }: { entry: Entry }
       <td class="number">{decision ? figure(decision.desiredReplicas) : '–'}</td>
       <td class="number">{decision ? describeLoad(decision) : '–'}</td>
       <td class="bar narrow">
-        {load && decision.capacity > 0 && (
-          <Meter
-            value={load.current}
-            most={decision.capacity}
-            tone={load.current > decision.capacity ? 'warning' : 'busy'}
-          />
+        {load && load.capacity > 0 && (
+          <Meter value={load.current} most={load.capacity} tone={load.current > load.capacity ? 'warning' : 'busy'} />
         )}
       </td>
       <td>{decision && <code title={decision.explanation}>{decision.reason}</code>}</td>

@@ -1,5 +1,6 @@
-import { count, formatDuration, HOUR_MS, InputError, quote, SECOND_MS } from '@tidegate/base';
+import { count, DAY_MS, formatDuration, HOUR_MS, InputError, quote, SECOND_MS } from '@tidegate/base';
 import { type Arrivals, atRates, atTimes, type RateStep } from '../model/arrivals.ts';
+import { UNDATED_MS } from '../model/scenario.ts';
 import { decimalMarkOf, readNumbers } from './numbers.ts';
 import { type Cell, type Column, cellError, findColumn, readTable, type Table } from './table.ts';
 import { type CsvOptions, readTimesMs } from './times.ts';
@@ -25,12 +26,15 @@ const DURATION_STEMS = ['duration', 'latency', 'service', 'servicetime', 'respon
 const DURATION_UNITS_MS = { ms: 1, milliseconds: 1, s: SECOND_MS, seconds: SECOND_MS };
 
 const LONGEST_MS = 31 * 24 * HOUR_MS;
+/** An earlier time is one of day, or one from an origin of the file's own. */
+const EARLIEST_DATE_MS = Date.UTC(1990, 0, 1);
 const MOST_REQUESTS = 1e9;
 
 export interface Traffic {
   arrivals: Arrivals;
   hasDurations?: boolean;
   durationMs: number;
+  startMs?: number;
   /** What the file was taken to hold, so that a misreading shows. */
   description: string;
 }
@@ -130,5 +134,6 @@ export function readTraffic(bytes: Buffer, given: CsvOptions = {}): Traffic {
 
   const amount = findColumn(table, [...RATE_NAMES, ...COUNT_NAMES]);
   const traffic = amount ? rateTraffic(table, amount, timesMs, options) : requestTraffic(table, timesMs, options);
-  return { ...traffic, description: `${traffic.description} over ${formatDuration(traffic.durationMs)}` };
+  const startMs = firstMs >= EARLIEST_DATE_MS ? firstMs : UNDATED_MS + (firstMs % DAY_MS);
+  return { ...traffic, startMs, description: `${traffic.description} over ${formatDuration(traffic.durationMs)}` };
 }

@@ -1,3 +1,4 @@
+import { SECOND_MS } from '@tidegate/base';
 import type { Annotations } from '@tidegate/core';
 import type { Arrivals } from './arrivals.ts';
 
@@ -42,8 +43,15 @@ export interface Scenario {
   /** The arrivals bring their own durations, which the app's times only split into CPU and waiting. */
   hasDurations?: boolean;
   durationMs: number;
+  /** The Unix time at which it begins, which matters only to a schedule. */
+  startMs?: number;
   /** Pods ready at the start. */
   replicas: number;
   /** A request is late when it takes this much longer than it would on an idle pod. */
   lateAfterMs: number;
 }
+
+/** A Monday at midnight, UTC: the day of traffic that has no date. */
+export const UNDATED_MS = Date.UTC(2024, 0, 1);
+
+export const startMsOf = ({ startMs = UNDATED_MS }: Scenario): number => Math.floor(startMs / SECOND_MS) * SECOND_MS;

@@ -1,16 +1,19 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Policy, Stat } from '@tidegate/core';
+import { noUsage } from '@tidegate/core/usage';
 import { Agenda } from './agenda.ts';
 import type { Arrival } from './arrivals.ts';
 import { Cluster } from './cluster.ts';
 import type { Controller } from './controller.ts';
 import { Outcome, type SecondOutcome } from './outcome.ts';
 import { createRandom, createSizes, type Random } from './random.ts';
-import type { Scenario } from './scenario.ts';
+import { type Scenario, startMsOf } from './scenario.ts';
 import { Pod, type Request } from './station.ts';
 
-/** Any Unix time would do. */
+/** Without a schedule, any Unix time would do. */
 const EPOCH_MS = 1_800_000_000_000;
+/** As often as a metrics server measures. */
+const USAGE_PERIOD_SECONDS = 15;
 /** A start-up takes its mean time, give or take this share. */
 const STARTUP_SPREAD = 0.2;
 /** From the end of one request to its client's next. */
@@ -22,6 +25,7 @@ const MOST_PODS = 2000;
 export class Simulation {
   readonly outcome: Outcome;
   readonly #scenario: Scenario;
+  readonly #startMs: number;
   readonly #controller: Controller;
   readonly #cluster: Cluster;
   readonly #chores = new Agenda<() => void>();
@@ -35,12 +39,16 @@ export class Simulation {
   #waitingClients = 0;
   #podsNamed = 0;
   #cpuUtilization = 0;
+  /** That of each second since the last report of it, where the policy has a use for one. */
+  readonly #cpuHistory: number[] | undefined;
   #nowMs = 0;
 
   /** The same seed gives every controller the same requests. */
   constructor(scenario: Scenario, policy: Policy, controller: Controller, seed = 1) {
     this.#scenario = scenario;
+    this.#startMs = policy.schedule?.length ? startMsOf(scenario) : EPOCH_MS;
     this.#controller = controller;
+    this.#cpuHistory = policy.cpuTarget && [];
     this.outcome = new Outcome(scenario.lateAfterMs);
     this.#nextArrival = scenario.arrivals(createRandom(seed, 1));
     this.#nextSize = createSizes(createRandom(seed, 2), scenario.app.sizeDeviation);
@@ -166,10 +174,26 @@ export class Simulation {
       usedMs += spentMs;
     }
     this.#cpuUtilization = ready.length > 0 ? usedMs / fullMs / ready.length : 0;
+    if (this.#cpuHistory?.push(this.#cpuUtilization) === USAGE_PERIOD_SECONDS)
+      this.#reportUsage(this.#cpuHistory.splice(0));
+  }
+
+  /** A pod's request for CPU is taken to be its cores. */
+  #reportUsage(utilizations: number[]): void {
+    const { cores } = this.#scenario.app;
+    const [measuredPods, unreadyPods] = [this.#cluster.ready.length, this.#starting.length];
+    const utilization = utilizations.reduce((sum, each) => sum + each) / utilizations.length;
+    const measured = {
+      used: utilization * cores * measuredPods,
+      measuredPods,
+      measuredRequested: cores * measuredPods,
+    };
+    const usage = { ...noUsage(), ...measured, unreadyPods, unreadyRequested: cores * unreadyPods };
+    this.#send({ source: 'RESOURCE', label: 'cpu', periodMs: USAGE_PERIOD_SECONDS * SECOND_MS, usage });
   }
 
   #send(stat: Partial<Stat>): void {
-    if (this.#controller.observe(stat, EPOCH_MS + this.#nowMs) === 'urgent') this.#decide();
+    if (this.#controller.observe(stat, this.#startMs + this.#nowMs) === 'urgent') this.#decide();
   }
 
   /** At a phase of its own, for as long as `report` does not give false. */
@@ -186,7 +210,7 @@ export class Simulation {
       readyPods,
       cpuUtilization: this.#cpuUtilization,
     };
-    const decision = this.#controller.decide(fleet, EPOCH_MS + this.#nowMs);
+    const decision = this.#controller.decide(fleet, this.#startMs + this.#nowMs);
     this.#cluster.routing = decision.routing;
     this.#desired = decision.desiredReplicas;
     this.#resize(Math.min(this.#desired, this.#scenario.app.roomAt?.(this.#nowMs / SECOND_MS) ?? MOST_PODS));
@@ -228,7 +252,7 @@ export class Simulation {
       return !gone;
     };
     // A sidecar reports as soon as it connects, which is before its pod is ready.
-    this.#controller.observe(pod.report(this.#nowMs), EPOCH_MS + this.#nowMs);
+    this.#controller.observe(pod.report(this.#nowMs), this.#startMs + this.#nowMs);
     this.#reportEachSecond(report);
   }
 }

@@ -1,12 +1,15 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { count, figure, formatDuration } from '@tidegate/base';
+import type { Policy } from '@tidegate/core';
+import { DateTime } from 'luxon';
 import type { Outcome } from '../model/outcome.ts';
-import type { Scenario } from '../model/scenario.ts';
+import { type Scenario, startMsOf } from '../model/scenario.ts';
 import { Simulation } from '../model/simulation.ts';
 import { type Contender, enter } from './contender.ts';
 
 export interface Result {
   label: string;
+  policy: Policy;
   outcome: Outcome;
 }
 
@@ -47,7 +50,7 @@ export async function compare(
       if (watcher?.signal.aborted) throw new Error('interrupted');
       sliceEndMs = performance.now() + SLICE_MS;
     }
-    results.push({ label, outcome: simulation.outcome });
+    results.push({ label, policy, outcome: simulation.outcome });
   }
   return { scenario, seed, results };
 }
@@ -73,6 +76,15 @@ export function tableOf({ results }: Comparison): string[][] {
   return [['Policy', 'Late', 'Failed', 'p99 delay', 'Pod-seconds', 'Pod starts', 'Most pods'], ...rows];
 }
 
+function describeStart(scenario: Scenario, results: Result[]): string[] {
+  const policy = results.find((result) => result.policy.schedule?.length)?.policy;
+  if (!policy) return [];
+  const zone = policy.scheduleTimeZone ?? 'UTC';
+  const start = DateTime.fromMillis(startMsOf(scenario), { zone, locale: 'en-US' }).toFormat('ccc yyyy-MM-dd HH:mm');
+  const ignored = results.some(({ label }) => label.startsWith('hpa')) ? ', which the HPA does not have,' : '';
+  return [`For the schedule${ignored} it starts on ${start} ${zone}; --start sets another time.`];
+}
+
 /** What was assumed, as sentences. */
 export function assumptionsOf({ scenario, seed, results }: Comparison): string[] {
   const { app, annotations, replicas, lateAfterMs } = scenario;
@@ -84,6 +96,7 @@ export function assumptionsOf({ scenario, seed, results }: Comparison): string[]
       : `A request takes ${figure(app.cpuMs)} ms of CPU and waits ${figure(app.waitMs)} ms, on average.`,
     `Pods: ${replicas} at first, ${figure(app.cores)}-core, ${formatDuration(app.startupMs)} to start.`,
     `Policy: ${policy.join(', ') || 'the defaults'}.`,
+    ...describeStart(scenario, results),
     `Late means failed, or ${formatDuration(lateAfterMs)} slower than on an idle pod; the p99 delay leaves failed ones out.`,
     `This is a simulation (seed ${seed}): it has no network, and clients ${scenario.clients?.retries ? 'ask again at once' : 'never back off'}.`,
   ];

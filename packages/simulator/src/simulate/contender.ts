@@ -1,6 +1,6 @@
-import type { ValueType } from '@tidegate/base';
+import { InputError, type ValueType } from '@tidegate/base';
 import { type Annotations, createScaler, type Policy, parsePolicy } from '@tidegate/core';
-import { POLICY_PREFIX, withChanges } from '@tidegate/core/policy';
+import { POLICY_PREFIX, signalNamesOf, withChanges } from '@tidegate/core/policy';
 import { annotationName, assignment } from '@tidegate/runtime';
 import type { Controller } from '../model/controller.ts';
 import { Hpa } from '../model/hpa.ts';
@@ -32,5 +32,7 @@ export function enter({ kind, changes }: Contender, shared: Annotations): { poli
   const policy = parsePolicy(
     withChanges(shared, isHpa ? changes : { ...changes, [`${POLICY_PREFIX}algorithm`]: kind }),
   );
+  const others = signalNamesOf(policy).filter((signal) => signal !== 'requests' && signal !== 'cpu');
+  if (others.length > 0) throw new InputError(`simulate models requests and CPU, and not ${others.join(' or ')}`);
   return { policy, controller: isHpa ? new Hpa(policy, { onCpu: kind === 'hpa-cpu' }) : createScaler(policy) };
 }

@@ -16,6 +16,7 @@ import {
   readTraffic,
   type Scenario,
   scenarios,
+  startTime,
   summaryOf,
   tableOf,
 } from '@tidegate/simulator';
@@ -45,6 +46,9 @@ const flags = {
   startupMs: flag.optional('startup-time', time, 'How long a pod takes to become ready.', ownOr('10s')),
   replicas: flag.optional('replicas', values.integer(0, 2000), 'The pods at the start.', ownOr('1')),
   lateAfterMs: flag.optional('late-after', time, 'The delay that makes a request late.', ownOr('500ms')),
+  startMs: flag.optional('start', startTime, 'When the traffic begins, for a schedule.', {
+    whenUnset: "the file's first time; with no date, on a Monday",
+  }),
   ...csvFlags,
 };
 
@@ -69,10 +73,10 @@ async function findScenarios(source: string, given: Given): Promise<readonly Sce
 function adjusted(scenario: Scenario, given: Given, changes: Annotations): Scenario {
   const { app } = scenario;
   const { cpuMs = app.cpuMs, waitMs = app.waitMs, cores = app.cores, startupMs = app.startupMs } = given;
-  const { replicas = scenario.replicas, lateAfterMs = scenario.lateAfterMs } = given;
+  const { replicas = scenario.replicas, lateAfterMs = scenario.lateAfterMs, startMs = scenario.startMs } = given;
   if (cpuMs + waitMs === 0) throw new InputError('--cpu-time and --wait-time cannot both be 0');
   const annotations = withChanges(scenario.annotations, changes);
-  return { ...scenario, annotations, replicas, lateAfterMs, app: { ...app, cpuMs, waitMs, cores, startupMs } };
+  return { ...scenario, annotations, replicas, lateAfterMs, startMs, app: { ...app, cpuMs, waitMs, cores, startupMs } };
 }
 
 function asText(comparison: Comparison): string {
@@ -126,7 +130,6 @@ export const command = defineCommand({
       return;
     }
     if (positionals.length === 0) throw new InputError('name a scenario or a CSV file; --list describes the scenarios');
-    if (`${POLICY_PREFIX}queue-uri` in annotations) throw new InputError('simulate models requests, not job queues');
 
     const chosen: Scenario[] = [];
     for (const source of positionals) chosen.push(...(await findScenarios(source, given)));

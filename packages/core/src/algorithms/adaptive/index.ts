@@ -53,6 +53,7 @@ class Adaptive implements Algorithm {
     const settledSecond = situation.settledSecond ?? second;
     return {
       replicas: paced.replicas,
+      neededReplicas: paced.neededReplicas,
       reason: reasonFor(findings),
       observedConcurrency: this.#concurrency.linearAverage(settledSecond),
       observedRps: this.#rps.linearAverage(settledSecond),

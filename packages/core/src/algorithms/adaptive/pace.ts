@@ -9,6 +9,8 @@ const RATE_PERIOD_MS = 2 * SECOND_MS;
 
 export interface Paced {
   replicas: number;
+  /** Before the limit on the way down. */
+  neededReplicas: number;
   /** The last of the policy's rules that changed the number. */
   rule: 'activation-scale' | 'scale-up-rate' | 'scale-down-rate' | 'scale-down-delay' | undefined;
 }
@@ -30,7 +32,7 @@ export class Pace {
 
   apply(wanted: number, { replicas, readyReplicas }: Fleet, nowMs: number): Paced {
     const { activationScale, maxScaleUpRate, maxScaleDownRate } = this.#policy;
-    const paced: Paced = { replicas: wanted, rule: undefined };
+    const paced: Paced = { replicas: wanted, neededReplicas: wanted, rule: undefined };
     const fewestReady = Math.max(1, -this.#fewestReady.record(nowMs, -readyReplicas));
     // A limit on one direction never moves the fleet in the other.
     const most = Math.max(replicas, Math.ceil(fewestReady * maxScaleUpRate));
@@ -40,6 +42,7 @@ export class Pace {
     if (wanted > 0 && paced.replicas < activationScale) set(paced, activationScale, 'activation-scale');
     const delayed = this.#delayed.record(nowMs, paced.replicas);
     if (paced.replicas < delayed) set(paced, delayed, 'scale-down-delay');
+    paced.neededReplicas = paced.replicas;
     if (paced.replicas < fewest) set(paced, fewest, 'scale-down-rate');
     return paced;
   }

@@ -55,9 +55,11 @@ export class Knative implements Algorithm {
 
     const step = this.#last;
     if (!step) return undefined;
+    const reason = reasonFor(step, this.#policy);
     return {
       replicas: step.replicas,
-      reason: reasonFor(step, this.#policy),
+      neededReplicas: reason === 'scale-down-rate' ? step.stablePods : step.replicas,
+      reason,
       observedConcurrency: step.concurrency,
       observedRps: step.rps,
       burstLoad: step.panicLoad,
