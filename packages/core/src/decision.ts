@@ -33,6 +33,7 @@ export type Reason =
   | 'missing-data'
   | 'short-history'
   | 'last-pod'
+  | 'queue-limit'
   | 'queue-unavailable'
   | 'signal-unknown'
   | 'paused'

@@ -1,5 +1,5 @@
 import type { Stat } from '@tidegate/core';
-import type { Usage } from '@tidegate/core/stat';
+import { completeQueueState, type Usage } from '@tidegate/core/stat';
 import { DecodeError, decodeAs, enumName, toNumber } from './decoding.ts';
 import { metrics } from './generated/stat.js';
 import type { RevisionName } from './revision-name.ts';
@@ -54,6 +54,7 @@ function fromWire(stat: metrics.Stat): Stat {
     valueKnown: stat.valueKnown,
     valueError: stat.valueError,
     usage: stat.usage ? usageOf(stat.usage as metrics.Usage) : null,
+    queueState: stat.queueState ? completeQueueState(stat.queueState as metrics.QueueState) : null,
   };
 }
 

@@ -13,6 +13,24 @@ export interface Usage {
   unreadyRequested: number;
 }
 
+/** What a queue says of the workers that it can feed. `stat.proto` gives the meaning of each field. */
+export interface QueueState {
+  inFlightHidden: boolean;
+  inFlightMayWait: boolean;
+  ackWaitMs: number;
+  idleWorkers: number;
+  changed: boolean;
+  limit: string;
+  mostWorkers: number;
+}
+
+/** Fills in what is left out, and keeps nothing else. */
+export function completeQueueState(state: Partial<QueueState> = {}): QueueState {
+  const { inFlightHidden = false, inFlightMayWait = false, changed = false } = state;
+  const { ackWaitMs = 0, idleWorkers = 0, limit = '', mostWorkers = 0 } = state;
+  return { inFlightHidden, inFlightMayWait, ackWaitMs, idleWorkers, changed, limit, mostWorkers };
+}
+
 /** What one sender saw in one period. `stat.proto` gives the meaning of each field. */
 export interface Stat {
   podName: string;
@@ -46,6 +64,7 @@ export interface Stat {
   valueKnown?: boolean;
   valueError?: string;
   usage?: Usage | null;
+  queueState?: QueueState | null;
 }
 
 export type WholeStat = Required<Stat>;
@@ -86,6 +105,7 @@ export function completeStat(stat: Partial<Stat>): WholeStat {
     valueKnown: stat.valueKnown ?? false,
     valueError: stat.valueError ?? '',
     usage: stat.usage ?? null,
+    queueState: stat.queueState ? completeQueueState(stat.queueState) : null,
   };
 }
 
@@ -105,6 +125,9 @@ const LONGEST_ERROR = 1024;
 
 /** False for NaN too. */
 const within = (value: number, most: number): boolean => typeof value === 'number' && value >= 0 && value <= most;
+
+const isPlausibleState = ({ ackWaitMs, idleWorkers, mostWorkers, limit }: QueueState): boolean =>
+  [ackWaitMs, idleWorkers, mostWorkers].every((figure) => within(figure, MOST_UINT32)) && limit.length <= LONGEST_ERROR;
 
 /** The timestamp is not judged, since nothing reads it. */
 export function isPlausible(stat: WholeStat): boolean {
@@ -133,6 +156,7 @@ export function isPlausible(stat: WholeStat): boolean {
     stat.label.length <= LONGEST_NAME &&
     Number.isFinite(stat.value) &&
     stat.valueError.length <= LONGEST_ERROR &&
+    (stat.queueState === null || isPlausibleState(stat.queueState)) &&
     (stat.usage === null || Object.values(stat.usage).every((figure) => within(figure, Number.MAX_SAFE_INTEGER)))
   );
 }

@@ -1,11 +1,23 @@
 import { decimal, type ValueType } from '@tidegate/base/values';
 import type { PolicyKeys } from './key.ts';
 
+/** Those that the queue watcher reads. */
+export const QUEUE_SCHEMES = ['redis', 'rediss', 'amqp', 'amqps', 'beanstalk', 'nats', 'tls', 'https', 'http'] as const;
+
+const QUEUE_URI = new RegExp(`^(${QUEUE_SCHEMES.join('|')})://[^\\s/@?#]+/[^\\s@?#]+$`);
+
+function unknownSchemeIn(text: string): string | undefined {
+  const scheme = /^([a-z][a-z0-9+]{0,31}):\/\//.exec(text)?.[1];
+  if (!scheme || QUEUE_SCHEMES.some((known) => known === scheme)) return undefined;
+  return `no queue watcher reads ${scheme}://; the schemes are ${QUEUE_SCHEMES.join(', ')}. Other queues need a query`;
+}
+
 const queueUri: ValueType<string> = {
   placeholder: 'URI',
   expected: 'SCHEME://HOST[:PORT]/PATH with no credentials, query or fragment (the queue watcher holds credentials)',
   secret: true,
-  read: (text) => (text.length <= 1024 && /^[a-z][a-z0-9+]*:\/\/[^\s/@?#]+\/[^\s@?#]+$/.test(text) ? text : undefined),
+  read: (text) => (text.length <= 1024 && QUEUE_URI.test(text) ? text : undefined),
+  mistakeIn: unknownSchemeIn,
 };
 
 /** For workers that read a job queue. */

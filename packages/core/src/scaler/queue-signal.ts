@@ -2,11 +2,12 @@ import { count, figure, SECOND_MS } from '@tidegate/base';
 import type { Recommendation } from '../algorithms/algorithm.ts';
 import { ArrivalRate } from '../algorithms/queue/arrival-rate.ts';
 import { JobTime } from '../algorithms/queue/job-time.ts';
+import { RecentJobs } from '../algorithms/queue/recent-jobs.ts';
 import { recommendWorkers } from '../algorithms/queue/workers.ts';
 import { Readings } from '../algorithms/readings.ts';
 import { SlidingMaximum } from '../algorithms/windows/sliding-maximum.ts';
 import type { Fleet } from '../fleet.ts';
-import type { Receipt, Stat } from '../ledger/stat.ts';
+import { completeQueueState, type QueueState, type Receipt, type Stat } from '../ledger/stat.ts';
 import type { Observation } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
 import { type Labelled, withLabel } from '../policy/signals.ts';
@@ -26,6 +27,10 @@ export class QueueSignal implements Signal {
   readonly #readings: Readings;
   /** The last that was known, however old. */
   readonly #backlog;
+  #state: QueueState;
+  /** When a queue that tells no rate last said that a job had come or gone. */
+  #changedAtMs: number;
+  readonly #recentJobs: RecentJobs;
   readonly #arrivals: ArrivalRate;
   readonly #jobTime: JobTime;
   readonly #delay: SlidingMaximum;
@@ -41,6 +46,9 @@ export class QueueSignal implements Signal {
     this.#policy = policy;
     this.#readings = new Readings({ what: label ? this.name : 'the queue', reader: 'queue watcher' }, reading);
     this.#backlog = restore({ ready: 0, inFlight: 0 }, reading);
+    this.#state = restore(completeQueueState(), saved.state);
+    this.#changedAtMs = Number(saved.change?.changedAtMs ?? -Infinity);
+    this.#recentJobs = new RecentJobs(saved.recentJobs);
     this.#arrivals = new ArrivalRate(policy.windowMs, () => (this.#jobSeconds ?? 0) * SECOND_MS, saved.arrivals);
     this.#jobTime = new JobTime(5 * policy.windowMs, saved.jobTime);
     this.#delay = new SlidingMaximum(policy.scaleDownDelayMs / SECOND_MS, saved.delay);
@@ -58,13 +66,18 @@ export class QueueSignal implements Signal {
 
   observe(stat: Stat, nowMs: number): Receipt {
     if (this.#readings.isStale(stat)) return 'duplicate';
-    const readyBefore = this.#backlog.ready;
+    const before = { ...this.#backlog };
     const sinceMs = this.#readings.note(stat, stat.queueError, nowMs);
     if (stat.queueError) return 'accepted';
     this.#backlog.ready = stat.queuedRequests;
     this.#backlog.inFlight = stat.runningRequests;
+    this.#state = stat.queueState ?? completeQueueState();
+    if (this.#state.changed) this.#changedAtMs = nowMs;
 
     const periodMs = stat.periodMs || SECOND_MS;
+    // With two watchers, half of each period is already told.
+    const newMs = Math.min(periodMs, sinceMs);
+    this.#noteTakenJobs(before, (stat.completedCount * newMs) / SECOND_MS, newMs / periodMs, nowMs);
     const { requestCount, completedCount, meanServiceSeconds } = stat;
     this.#tellsArrivals ||= stat.queueArrivalsKnown || requestCount > 0;
     // A sender need not mark its zeros as known, and without them one burst would read as a lasting rate.
@@ -72,19 +85,38 @@ export class QueueSignal implements Signal {
     if (this.#tellsArrivals || sinceMs < Infinity) this.#arrivals.record(requestCount, periodMs, nowMs);
 
     // While every worker has a job waiting, completions are all that they can do, one job at a time or many.
-    const workers = this.#readyWorkers;
-    const saturated = Math.min(readyBefore, stat.queuedRequests) >= workers;
+    const workers = Math.min(this.#readyWorkers, this.#state.limit ? this.#state.mostWorkers : Infinity);
+    const saturated = Math.min(before.ready, stat.queuedRequests) >= workers;
     const busyWorkers = completedCount * meanServiceSeconds || (saturated ? workers : 0);
-    if (busyWorkers > 0) this.#jobTime.record(busyWorkers, completedCount, Math.min(periodMs, sinceMs));
+    if (busyWorkers > 0) this.#jobTime.record(busyWorkers, completedCount, newMs);
     return 'accepted';
   }
 
-  recommend({ replicas, readyReplicas }: Fleet, nowMs: number): [Observation, Recommendation | undefined] {
-    this.#readyWorkers = readyReplicas;
+  /** @param newShare The part of the reading's period that no other reading has covered. */
+  #noteTakenJobs(before: { ready: number; inFlight: number }, completed: number, newShare: number, nowMs: number) {
+    const { inFlightHidden, inFlightMayWait, changed, ackWaitMs } = this.#state;
+    const { windowMs, secondsToProcessOneJob } = this.#policy;
+    if (inFlightHidden) {
+      const fall = before.ready - this.#backlog.ready;
+      // A change that leaves no more waiting is a job taken. With no job time to end them, a trickle would keep all.
+      const unseen = changed && fall >= 0 && secondsToProcessOneJob ? newShare : 0;
+      const spanMs = secondsToProcessOneJob === undefined ? windowMs : secondsToProcessOneJob * SECOND_MS;
+      this.#recentJobs.record(spanMs > 0 ? Math.max(fall, unseen) : 0, spanMs, nowMs);
+    } else {
+      const taken = inFlightMayWait ? this.#backlog.inFlight - before.inFlight + completed : 0;
+      this.#recentJobs.record(taken, Math.max(windowMs, ackWaitMs, (this.#jobSeconds ?? 0) * SECOND_MS), nowMs);
+    }
+  }
+
+  recommend(fleet: Fleet, nowMs: number): [Observation, Recommendation | undefined] {
+    this.#readyWorkers = fleet.readyReplicas;
     const problem = this.#readings.problem(nowMs);
     const { ready, inFlight } = problem ? { ready: 0, inFlight: 0 } : this.#backlog;
     const arrivalsPerSecond = problem || !this.#tellsArrivals ? undefined : this.#arrivals.perSecond(ready, nowMs);
-    const load = { ready, inFlight, arrivalsPerSecond, jobSeconds: this.#jobSeconds };
+    const isFlowing = Boolean(arrivalsPerSecond) || nowMs - this.#changedAtMs < this.#policy.windowMs;
+    const feed = { inFlight, recentJobs: this.#recentJobs.count, state: this.#state };
+    const load = { ...feed, ready, arrivalsPerSecond, isFlowing, jobSeconds: this.#jobSeconds };
+    const taken = () => (feed.state.inFlightHidden ? 'an unknown number' : figure(inFlight));
     const delayed = (workers: number) => this.#delay.record(Math.floor(nowMs / SECOND_MS), workers);
     const arriving = () =>
       arrivalsPerSecond === undefined ? '' : `, with ${figure(arrivalsPerSecond)} arriving a second`;
@@ -94,9 +126,9 @@ export class QueueSignal implements Signal {
       currentConcurrency: ready + inFlight,
       currentRps: arrivalsPerSecond ?? 0,
       queuedRequests: ready,
-      describe: () => problem ?? `${count(ready, 'message')} ready and ${figure(inFlight)} in flight${arriving()}`,
+      describe: () => problem ?? `${count(ready, 'message')} ready and ${taken()} in flight${arriving()}`,
     };
-    return [observation, problem ? undefined : recommendWorkers(load, replicas, this.#policy, delayed)];
+    return [observation, problem ? undefined : recommendWorkers(load, fleet, this.#policy, delayed)];
   }
 
   podLoads = () => [];
@@ -104,6 +136,9 @@ export class QueueSignal implements Signal {
 
   save(): Sections {
     const queue = {
+      state: { ...this.#state },
+      change: { changedAtMs: this.#changedAtMs },
+      recentJobs: this.#recentJobs.save(),
       arrivals: this.#arrivals.save(),
       jobTime: this.#jobTime.save(),
       delay: this.#delay.save(),

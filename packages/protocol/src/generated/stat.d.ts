@@ -32,6 +32,7 @@ export namespace metrics {
         valueKnown?: (boolean|null);
         valueError?: (string|null);
         usage?: (metrics.IUsage|null);
+        queueState?: (metrics.IQueueState|null);
     }
 
     class Stat implements IStat {
@@ -66,6 +67,7 @@ export namespace metrics {
         public valueKnown: boolean;
         public valueError: string;
         public usage?: (metrics.IUsage|null);
+        public queueState?: (metrics.IQueueState|null);
         public static encode(message: metrics.IStat, writer?: $protobuf.Writer): $protobuf.Writer;
         public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): metrics.Stat;
     }
@@ -102,6 +104,29 @@ export namespace metrics {
         public unreadyRequested: number;
         public static encode(message: metrics.IUsage, writer?: $protobuf.Writer): $protobuf.Writer;
         public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): metrics.Usage;
+    }
+
+    interface IQueueState {
+        inFlightHidden?: (boolean|null);
+        inFlightMayWait?: (boolean|null);
+        ackWaitMs?: (number|null);
+        idleWorkers?: (number|null);
+        changed?: (boolean|null);
+        limit?: (string|null);
+        mostWorkers?: (number|null);
+    }
+
+    class QueueState implements IQueueState {
+        constructor(properties?: metrics.IQueueState);
+        public inFlightHidden: boolean;
+        public inFlightMayWait: boolean;
+        public ackWaitMs: number;
+        public idleWorkers: number;
+        public changed: boolean;
+        public limit: string;
+        public mostWorkers: number;
+        public static encode(message: metrics.IQueueState, writer?: $protobuf.Writer): $protobuf.Writer;
+        public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): metrics.QueueState;
     }
 
     interface IWireStatMessage {

@@ -52,6 +52,7 @@ export const metrics = $root.metrics = (() => {
          * @property {boolean|null} [valueKnown] Stat valueKnown
          * @property {string|null} [valueError] Stat valueError
          * @property {metrics.IUsage|null} [usage] Stat usage
+         * @property {metrics.IQueueState|null} [queueState] Stat queueState
          */
 
         /**
@@ -310,6 +311,14 @@ export const metrics = $root.metrics = (() => {
         Stat.prototype.usage = null;
 
         /**
+         * Stat queueState.
+         * @member {metrics.IQueueState|null|undefined} queueState
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.queueState = null;
+
+        /**
          * Encodes the specified Stat message. Does not implicitly {@link metrics.Stat.verify|verify} messages.
          * @function encode
          * @memberof metrics.Stat
@@ -385,6 +394,8 @@ export const metrics = $root.metrics = (() => {
                 writer.uint32(/* id 122, wireType 2 =*/978).string(message.valueError);
             if (message.usage != null && Object.hasOwnProperty.call(message, "usage"))
                 $root.metrics.Usage.encode(message.usage, writer.uint32(/* id 123, wireType 2 =*/986).fork(), q + 1).ldelim();
+            if (message.queueState != null && Object.hasOwnProperty.call(message, "queueState"))
+                $root.metrics.QueueState.encode(message.queueState, writer.uint32(/* id 130, wireType 2 =*/1042).fork(), q + 1).ldelim();
             return writer;
         };
 
@@ -540,6 +551,10 @@ export const metrics = $root.metrics = (() => {
                     }
                 case 123: {
                         message.usage = $root.metrics.Usage.decode(reader, reader.uint32(), undefined, long + 1);
+                        break;
+                    }
+                case 130: {
+                        message.queueState = $root.metrics.QueueState.decode(reader, reader.uint32(), undefined, long + 1);
                         break;
                     }
                 default:
@@ -773,6 +788,203 @@ export const metrics = $root.metrics = (() => {
         };
 
         return Usage;
+    })();
+
+    metrics.QueueState = (function() {
+
+        /**
+         * Properties of a QueueState.
+         * @memberof metrics
+         * @interface IQueueState
+         * @property {boolean|null} [inFlightHidden] QueueState inFlightHidden
+         * @property {boolean|null} [inFlightMayWait] QueueState inFlightMayWait
+         * @property {number|null} [ackWaitMs] QueueState ackWaitMs
+         * @property {number|null} [idleWorkers] QueueState idleWorkers
+         * @property {boolean|null} [changed] QueueState changed
+         * @property {string|null} [limit] QueueState limit
+         * @property {number|null} [mostWorkers] QueueState mostWorkers
+         */
+
+        /**
+         * Constructs a new QueueState.
+         * @memberof metrics
+         * @classdesc Represents a QueueState.
+         * @implements IQueueState
+         * @constructor
+         * @param {metrics.IQueueState=} [properties] Properties to set
+         */
+        function QueueState(properties) {
+            if (properties)
+                for (let keys = Object.keys(properties), i = 0; i < keys.length; ++i)
+                    if (properties[keys[i]] != null && keys[i] !== "__proto__")
+                        this[keys[i]] = properties[keys[i]];
+        }
+
+        /**
+         * QueueState inFlightHidden.
+         * @member {boolean} inFlightHidden
+         * @memberof metrics.QueueState
+         * @instance
+         */
+        QueueState.prototype.inFlightHidden = false;
+
+        /**
+         * QueueState inFlightMayWait.
+         * @member {boolean} inFlightMayWait
+         * @memberof metrics.QueueState
+         * @instance
+         */
+        QueueState.prototype.inFlightMayWait = false;
+
+        /**
+         * QueueState ackWaitMs.
+         * @member {number} ackWaitMs
+         * @memberof metrics.QueueState
+         * @instance
+         */
+        QueueState.prototype.ackWaitMs = 0;
+
+        /**
+         * QueueState idleWorkers.
+         * @member {number} idleWorkers
+         * @memberof metrics.QueueState
+         * @instance
+         */
+        QueueState.prototype.idleWorkers = 0;
+
+        /**
+         * QueueState changed.
+         * @member {boolean} changed
+         * @memberof metrics.QueueState
+         * @instance
+         */
+        QueueState.prototype.changed = false;
+
+        /**
+         * QueueState limit.
+         * @member {string} limit
+         * @memberof metrics.QueueState
+         * @instance
+         */
+        QueueState.prototype.limit = "";
+
+        /**
+         * QueueState mostWorkers.
+         * @member {number} mostWorkers
+         * @memberof metrics.QueueState
+         * @instance
+         */
+        QueueState.prototype.mostWorkers = 0;
+
+        /**
+         * Encodes the specified QueueState message. Does not implicitly {@link metrics.QueueState.verify|verify} messages.
+         * @function encode
+         * @memberof metrics.QueueState
+         * @static
+         * @param {metrics.IQueueState} message QueueState message or plain object to encode
+         * @param {$protobuf.Writer} [writer] Writer to encode to
+         * @returns {$protobuf.Writer} Writer
+         */
+        QueueState.encode = function encode(message, writer, q) {
+            if (!writer)
+                writer = $Writer.create();
+            if (q === undefined)
+                q = 0;
+            if (q > $util.recursionLimit)
+                throw Error("max depth exceeded");
+            if (message.inFlightHidden != null && Object.hasOwnProperty.call(message, "inFlightHidden"))
+                writer.uint32(/* id 1, wireType 0 =*/8).bool(message.inFlightHidden);
+            if (message.inFlightMayWait != null && Object.hasOwnProperty.call(message, "inFlightMayWait"))
+                writer.uint32(/* id 2, wireType 0 =*/16).bool(message.inFlightMayWait);
+            if (message.ackWaitMs != null && Object.hasOwnProperty.call(message, "ackWaitMs"))
+                writer.uint32(/* id 3, wireType 0 =*/24).uint32(message.ackWaitMs);
+            if (message.idleWorkers != null && Object.hasOwnProperty.call(message, "idleWorkers"))
+                writer.uint32(/* id 4, wireType 0 =*/32).uint32(message.idleWorkers);
+            if (message.changed != null && Object.hasOwnProperty.call(message, "changed"))
+                writer.uint32(/* id 5, wireType 0 =*/40).bool(message.changed);
+            if (message.limit != null && Object.hasOwnProperty.call(message, "limit"))
+                writer.uint32(/* id 6, wireType 2 =*/50).string(message.limit);
+            if (message.mostWorkers != null && Object.hasOwnProperty.call(message, "mostWorkers"))
+                writer.uint32(/* id 7, wireType 0 =*/56).uint32(message.mostWorkers);
+            return writer;
+        };
+
+        /**
+         * Decodes a QueueState message from the specified reader or buffer.
+         * @function decode
+         * @memberof metrics.QueueState
+         * @static
+         * @param {$protobuf.Reader|Uint8Array} reader Reader or buffer to decode from
+         * @param {number} [length] Message length if known beforehand
+         * @returns {metrics.QueueState} QueueState
+         * @throws {Error} If the payload is not a reader or valid buffer
+         * @throws {$protobuf.util.ProtocolError} If required fields are missing
+         */
+        QueueState.decode = function decode(reader, length, error, long) {
+            if (!(reader instanceof $Reader))
+                reader = $Reader.create(reader);
+            if (long === undefined)
+                long = 0;
+            if (long > $Reader.recursionLimit)
+                throw Error("maximum nesting depth exceeded");
+            let end, message;
+            if (length === undefined)
+                end = reader.len;
+            else {
+                end = reader.pos + length;
+                if (end > reader.len)
+                    throw RangeError("index out of range");
+                length = reader.len;
+                reader.len = end;
+            }
+            message = new $root.metrics.QueueState();
+            while (reader.pos < end) {
+                let tag = reader.uint32();
+                if (tag === error)
+                    break;
+                switch (tag >>> 3) {
+                case 1: {
+                        message.inFlightHidden = reader.bool();
+                        break;
+                    }
+                case 2: {
+                        message.inFlightMayWait = reader.bool();
+                        break;
+                    }
+                case 3: {
+                        message.ackWaitMs = reader.uint32();
+                        break;
+                    }
+                case 4: {
+                        message.idleWorkers = reader.uint32();
+                        break;
+                    }
+                case 5: {
+                        message.changed = reader.bool();
+                        break;
+                    }
+                case 6: {
+                        message.limit = reader.string();
+                        break;
+                    }
+                case 7: {
+                        message.mostWorkers = reader.uint32();
+                        break;
+                    }
+                default:
+                    reader.skipType(tag & 7, long);
+                    break;
+                }
+            }
+            if (length !== undefined) {
+                if (reader.pos !== end)
+                    throw RangeError("index out of range");
+                reader.len = length;
+            }
+            return message;
+        };
+
+        return QueueState;
     })();
 
     metrics.WireStatMessage = (function() {

@@ -1,21 +1,19 @@
 import { count, figure, formatDuration, SECOND_MS } from '@tidegate/base';
+import type { Fleet } from '../../fleet.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { Claim, Recommendation } from '../algorithm.ts';
+import { busyWorkers, type Feed, feedableWorkers, type Workers } from './feeding.ts';
 
 /** A need within this share of the present number changes nothing, as in the Worker Pod Autoscaler. */
 const TOLERANCE = 0.1;
 
-export interface QueueLoad {
+export interface QueueLoad extends Feed {
   ready: number;
-  inFlight: number;
   /** `undefined` where the queue does not tell. */
   arrivalsPerSecond: number | undefined;
   jobSeconds: number | undefined;
-}
-
-interface Need {
-  workers: number;
-  describe(): string;
+  /** Jobs came or went within the window, counted or not. */
+  isFlowing: boolean;
 }
 
 /** The workers that one message of backlog asks for, and how that is said after a number of messages. */
@@ -26,13 +24,21 @@ function backlogRule({ targetMessagesPerWorker: target, windowMs }: Policy, jobS
   return { share, words: () => `× ${figure(jobSeconds)}s ÷ ${formatDuration(windowMs)} to finish` };
 }
 
-function needOf({ ready, inFlight, arrivalsPerSecond = 0, jobSeconds = 0 }: QueueLoad, policy: Policy): Need {
+/** @param working The workers that may have a job in hand. */
+function needOf(load: QueueLoad, working: number, policy: Policy): Workers {
+  const { ready, arrivalsPerSecond = 0, jobSeconds = 0 } = load;
   const { share, words } = backlogRule(policy, jobSeconds);
+  // A message that waits for a retry, or in a worker's buffer, is no work for a new worker.
+  const inFlight = load.state.inFlightMayWait ? Math.min(load.inFlight, Math.floor(working / share)) : load.inFlight;
   const busy = arrivalsPerSecond * jobSeconds;
   // Messages in flight are the arrivals being worked on, so the two are not added.
   if (busy <= inFlight * share) {
     const messages = ready + inFlight;
-    return { workers: messages * share, describe: () => `a backlog of ${count(messages, 'message')} ${words()}` };
+    const aside = inFlight < load.inFlight ? `, without ${load.inFlight - inFlight} that no new worker can take,` : '';
+    return {
+      workers: messages * share,
+      describe: () => `a backlog of ${count(messages, 'message')} ${words()}${aside}`,
+    };
   }
   const describe = () =>
     `${count(arrivalsPerSecond, 'message')} a second × ${figure(jobSeconds)}s a job` +
@@ -43,12 +49,13 @@ function needOf({ ready, inFlight, arrivalsPerSecond = 0, jobSeconds = 0 }: Queu
 /** The workers that arrivals keep busy, plus those that drain the backlog. */
 export function recommendWorkers(
   load: QueueLoad,
-  replicas: number,
+  { replicas, readyReplicas }: Fleet,
   policy: Policy,
   delayed: (workers: number) => number,
 ): Recommendation {
   const messages = load.ready + load.inFlight;
-  const need = needOf(load, policy);
+  const busy = busyWorkers(load, replicas);
+  const need = needOf(load, Math.min(busy.workers, readyReplicas), policy);
   // Rounded first, because 0.1 × 30 is a hair above 3.
   const needed = Math.max(Math.ceil(Math.round(need.workers * 1e9) / 1e9), Math.min(1, messages));
   // Each claim that changes the number, in order.
@@ -60,10 +67,16 @@ export function recommendWorkers(
   if (messages > 0 && needed !== replicas && Math.abs(needed - replicas) <= TOLERANCE * replicas) {
     claims.push({ replicas, reason: 'backlog', describe: () => `that is within 10% of the ${replicas} there are` });
   }
-  const working = Math.min(replicas, load.inFlight);
-  claim(working, 'backlog', () => `${count(load.inFlight, 'unacknowledged job')} may keep ${working} busy`);
+  claim(busy.workers, 'backlog', busy.describe);
+  // Quick jobs come and go between two readings.
+  const flowed = () => `jobs came within the last ${formatDuration(policy.windowMs)}, which keeps a worker`;
+  if (load.isFlowing && policy.secondsToProcessOneJob !== 0) claim(Math.min(1, replicas), 'load', flowed);
   if (needed > 0)
     claim(policy.activationScale, 'activation-scale', () => `activation-scale is ${policy.activationScale}`);
+  const most = feedableWorkers(load, busy.workers);
+  if (most && most.workers < workers()) {
+    claims.push({ replicas: most.workers, reason: 'queue-limit', describe: most.describe });
+  }
   const recent = delayed(workers());
   const delay = () => formatDuration(policy.scaleDownDelayMs);
   claim(recent, 'scale-down-delay', () => `${recent} were needed within the scale-down-delay of ${delay()}`);
@@ -82,13 +95,13 @@ export function recommendWorkers(
       const measured = load.jobSeconds !== undefined && policy.secondsToProcessOneJob === undefined;
       const timing = measured ? [`a job was measured to take a worker ${figure(load.jobSeconds ?? 0)}s`] : [];
       const lacksRate = policy.secondsToProcessOneJob && load.arrivalsPerSecond === undefined;
+      const usualHint =
+        workers() === 0 ? 'the first message starts a worker' : 'an empty queue with no arrivals needs no worker';
+      const hint = largest?.reason === 'queue-limit' ? 'workers are added once the queue can feed them' : usualHint;
       return {
         summary: largest ? `${sum}, but ${largest.describe()}` : sum,
         steps: [...timing, sum, ...claims.map(({ describe }) => describe())],
-        hints: [
-          workers() === 0 ? 'the first message starts a worker' : 'an empty queue with no arrivals needs no worker',
-          ...(lacksRate ? ['the queue has told no arrival rate, so only the backlog counts'] : []),
-        ],
+        hints: [hint, ...(lacksRate ? ['the queue has told no arrival rate, so only the backlog counts'] : [])],
       };
     },
   };
