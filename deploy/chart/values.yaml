@@ -115,12 +115,14 @@ queueWatcher:
   resources:
     requests: { cpu: 50m, memory: 128Mi }
     limits: { memory: 512Mi }
-  # The queue servers that a workload's queue-uri may name, as SCHEME://HOST:PORT. Empty allows none.
+  # The servers that a workload's queue-uri or query-server may name, as SCHEME://HOST:PORT. Empty allows none.
   allow: []
   # A Secret whose key `allow` lists more of them, with white space between. These may hold USER:PASSWORD@.
   allowSecret: ""
   # A Secret whose keys become the watcher's environment, such as AWS_ACCESS_KEY_ID.
   credentialsSecret: ""
+  # A Secret whose keys become files in /etc/tidegate/servers, for an entry's token-file, ca-file and the like.
+  filesSecret: ""
 
 nats:
   # false uses the server under `external`.

@@ -105,6 +105,35 @@ test('beanstalkd: a tube that it drops for being empty and unused is empty', asy
   await revision.becomes({ desiredReplicas: 0, held: false });
 });
 
+test('beanstalkd: a paused tube that fills up gets no workers until the pause ends', async () => {
+  const queue = await startBeanstalk();
+  onTestFinished(queue.close);
+  await queue.put(1);
+  expect(await queue.pause(600)).toBe('PAUSED\r\n');
+  await queue.put(99);
+  startWatcher(queue.origin);
+  const revision = await register('paused', queue.uri, 0);
+  const explanation = expect.stringContaining('the queue is paused');
+  await revision.becomes({ desiredReplicas: 0, observedConcurrency: 100, reason: 'queue-limit', explanation });
+  await queue.pause(0);
+  await revision.becomes({ desiredReplicas: 10 });
+});
+
+test('JetStream: messages that wait out a delayed retry get one worker, and max_ack_pending is a limit', async () => {
+  const queue = await startJetStream();
+  onTestFinished(queue.close);
+  await queue.put(40);
+  for (let job = 0; job < 40; job++) (await queue.take()).nak(600_000);
+  startWatcher(queue.origin);
+  const revision = await register('retrying', queue.uri, 0, { 'target-messages-per-worker': '1' });
+  await revision.becomes({ desiredReplicas: 1, observedConcurrency: 40, queuedRequests: 0 });
+
+  await queue.manager.consumers.update('JOBS', 'workers', { max_ack_pending: 45 });
+  await queue.put(60);
+  const explanation = expect.stringContaining('the queue has a max_ack_pending of 45');
+  await revision.becomes({ desiredReplicas: 45, observedConcurrency: 100, reason: 'queue-limit', explanation });
+});
+
 test('a server that the operator has not allowed is never contacted', async () => {
   const queue = await startBeanstalk();
   onTestFinished(queue.close);
@@ -174,7 +203,6 @@ test('SQS: visible and in-flight messages count, the send rate comes from CloudW
   const watcher = startWatcher(endpoint, {
     AWS_ACCESS_KEY_ID: AWS.accessKeyId,
     AWS_SECRET_ACCESS_KEY: AWS.secretAccessKey,
-    AWS_ENDPOINT_URL_SQS: endpoint,
     AWS_ENDPOINT_URL_CLOUDWATCH: `http://127.0.0.1:${cloudWatchAddress.port}`,
   });
   const plain = await register('plain', QueueUrl, 2);
@@ -186,5 +214,6 @@ test('SQS: visible and in-flight messages count, the send rate comes from CloudW
 
   await sqs.send(new DeleteQueueCommand({ QueueUrl }));
   await plain.becomes(heldBecause('QueueDoesNotExist', 2));
+  expect(watcher.output.stderr).not.toContain('differs from SQSClient');
   expect(JSON.stringify(watcher.output)).not.toContain(AWS.secretAccessKey);
 });

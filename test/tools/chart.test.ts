@@ -182,6 +182,14 @@ test('the queue watcher allows nothing until told, and then the listed servers a
   ).toBe('beanstalk://a.example:11300 nats://b.example:4222 $(SECRET_ALLOW)');
 });
 
+test("the queue watcher's Secret of files is mounted where the docs say", async () => {
+  const { pod, container } = await render({ queueWatcher: { filesSecret: 'metrics-access' } });
+  const { name } = container('queue-watcher').volumeMounts.find(
+    ({ mountPath }) => mountPath === '/etc/tidegate/servers',
+  );
+  expect(pod('queue-watcher').volumes).toContainEqual({ name, secret: { secretName: 'metrics-access' } });
+});
+
 test("a service's own settings win over those for all pods", async () => {
   const { pod, container } = await render({
     image: { repository: 'registry.example/tidegate', digest: `sha256:${'a'.repeat(64)}` },

@@ -16,6 +16,13 @@ env:
 envFrom:
   - secretRef: { name: {{ quote . }} }
 {{- end }}
+{{- with $own.filesSecret }}
+volumes:
+  - name: server-files
+    secret: { secretName: {{ quote . }} }
+volumeMounts:
+  - { name: server-files, mountPath: /etc/tidegate/servers, readOnly: true }
+{{- end }}
 {{- end }}
 
 {{- $own := .Values.queueWatcher }}

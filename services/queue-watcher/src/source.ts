@@ -1,4 +1,5 @@
 import type { NatsSettings } from '@tidegate/bus';
+import type { QueueState } from '@tidegate/core/stat';
 import type { Log } from '@tidegate/runtime';
 import type { Entry, Setting } from './entry.ts';
 
@@ -11,6 +12,9 @@ export interface Reading {
   completedTotal?: number;
   /** For a queue that tells a rate instead. */
   arrivalsPerSecond?: number;
+  /** For a queue that tells only that something came or went: it differs from the last reading's if so. */
+  changesTotal?: number;
+  state?: Partial<Omit<QueueState, 'changed'>>;
 }
 
 /** One server, shared by all that is read from it. It only reads figures, and never receives a message. */

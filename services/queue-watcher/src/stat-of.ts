@@ -1,5 +1,6 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Stat } from '@tidegate/core';
+import { completeQueueState } from '@tidegate/core/stat';
 import type { Reading } from './source.ts';
 
 /** Two of these still fit the report's 32-bit fields. */
@@ -16,6 +17,7 @@ export function statOf(reading: Reading, previous: Reading | undefined, periodMs
   const arrivals = reading.arrivalsPerSecond ?? rateOf(reading.arrivedTotal, previous?.arrivedTotal, periodMs);
   const completions = rateOf(reading.completedTotal, previous?.completedTotal, periodMs);
   const [ready, inFlight] = [Math.min(reading.ready, MOST_MESSAGES), Math.min(reading.inFlight, MOST_MESSAGES)];
+  const changed = previous !== undefined && reading.changesTotal !== previous.changesTotal;
   return {
     periodMs,
     queuedRequests: ready,
@@ -26,5 +28,6 @@ export function statOf(reading: Reading, previous: Reading | undefined, periodMs
     queueArrivalsKnown: arrivals !== undefined,
     completedCount: completions ?? 0,
     queueCompletionsKnown: completions !== undefined,
+    queueState: reading.state && completeQueueState({ ...reading.state, changed }),
   };
 }

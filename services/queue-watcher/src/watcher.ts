@@ -95,7 +95,7 @@ export function startQueueWatcher(options: QueueWatcherOptions): QueueWatcher {
     // One that is watched anew counts from 1 again, so it must be a new instance.
     const heading = { ...subject.heading, podName: id, instanceId: randomUUID() };
     // The first read is at once. Later ones have a phase of their own, so that many are not read together.
-    let phaseMs = Math.random() * subject.intervalMs;
+    let dueMs = performance.now() + Math.random() * subject.intervalMs;
     for (let sequence = 1; !stop.signal.aborted; sequence++) {
       const startedMs = performance.now();
       let error: string | undefined;
@@ -110,8 +110,9 @@ export function startQueueWatcher(options: QueueWatcherOptions): QueueWatcher {
       logChange(log, watch, endedMs);
       meters.polls.inc({ outcome: error ? 'failed' : 'read' });
       meters.duration.observe((endedMs - startedMs) / SECOND_MS);
-      await pause(Math.max(0, startedMs + subject.intervalMs + phaseMs - endedMs), stop.signal);
-      phaseMs = 0;
+      // A timer's lateness is made up for, but readings that were missed are not.
+      dueMs = Math.max(dueMs + subject.intervalMs, endedMs);
+      await pause(dueMs - endedMs, stop.signal);
     }
   }
 

@@ -1,3 +1,5 @@
+import { createConnection } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { eventually, freePort, startNats, startNatsCluster, startProcess } from '@tidegate/testing';
 import JackdClient from 'jackd';
 import { AckPolicy, connect, nanos } from 'nats';
@@ -15,9 +17,10 @@ export async function startBeanstalk() {
     uri: `beanstalk://127.0.0.1:${port}/mail`,
     async put(jobs, tube = 'mail') {
       await client.use(tube);
-      for (let job = 0; job < jobs; job++) await client.put(`job ${job}`);
+      for (let job = 0; job < jobs; job++) await client.put(`${job}`);
     },
-    done: () => counter('cmd-delete'),
+    // The client's own pauseTube never gets an answer.
+    pause: (seconds) => text(createConnection(port, '127.0.0.1').end(`pause-tube mail ${seconds}\r\n`)),
     close: () => server.stop('SIGKILL'),
   };
 }
@@ -43,10 +46,9 @@ export async function startJetStream({ clustered = false, ackWaitMs = 600_000, p
     origin,
     uri: `${origin}/JOBS/workers`,
     async put(jobs) {
-      for (let job = 0; job < jobs; job++) await nats.jetstream().publish('jobs', `job ${job}`);
+      for (let job = 0; job < jobs; job++) await nats.jetstream().publish('jobs', `${job}`);
     },
     take: async () => (await nats.jetstream().consumers.get('JOBS', 'workers')).next(),
-    done: async () => (await manager.consumers.info('JOBS', 'workers')).ack_floor.stream_seq,
     async close() {
       await nats.close();
       await servers.close();

@@ -1,8 +1,10 @@
-import { ErrorCode, type NatsError } from 'nats';
+import { ErrorCode, millis, type NatsError } from 'nats';
 import { Link, type LinkOptions } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
 
 const PING_INTERVAL_MS = 5000;
+/** What a report's field can hold. */
+const LONGEST_ACK_WAIT_MS = 2 ** 32 - 1;
 
 export interface ConsumerCounts {
   /** Not yet delivered. */
@@ -11,6 +13,12 @@ export interface ConsumerCounts {
   unacknowledged: number;
   /** Deliveries ever made, repeats included. */
   deliveries: number;
+  /** Requests for messages that are not yet filled. */
+  waitingPulls: number;
+  /** Nothing is delivered while this many are unacknowledged. */
+  mostUnacknowledged: number | undefined;
+  ackWaitMs: number;
+  isPaused: boolean;
 }
 
 export interface ConsumerCounter {
@@ -37,10 +45,15 @@ export function connectConsumerCounter(settings: NatsSettings, options: LinkOpti
       });
       // During an election a replica may answer, and only the leader knows what is pending.
       if (info.cluster && !info.cluster.leader) throw new Error('the consumer has no leader');
+      const { max_ack_pending = 0, ack_wait = 0 } = info.config;
       return {
         pending: info.num_pending,
         unacknowledged: info.num_ack_pending,
         deliveries: info.delivered.consumer_seq,
+        waitingPulls: info.num_waiting,
+        mostUnacknowledged: max_ack_pending > 0 ? max_ack_pending : undefined,
+        ackWaitMs: Math.min(millis(ack_wait), LONGEST_ACK_WAIT_MS),
+        isPaused: info.paused === true,
       };
     },
     close: () => link.close(),

@@ -1,6 +1,7 @@
 import { connect, type Socket } from 'node:net';
-import { formatDuration, messageOf, quote } from '@tidegate/base';
+import { quote } from '@tidegate/base';
 import type { OpenServer, Reading } from '../source.ts';
+import { causeOf, noAnswerIn } from './cause.ts';
 
 const TUBE = /^(?!-)[\w\-+/;.$()]{1,200}$/;
 const MOST_REPLY_BYTES = 16_384;
@@ -23,8 +24,8 @@ class StatsConnection {
     this.#socket = connect({ host: hostname.replace(/^\[|\]$/g, ''), port: Number(port), noDelay: true });
     this.#socket.setEncoding('latin1').on('data', (text: string) => this.#receive(text));
     let cause = 'the connection was closed';
-    this.#socket.on('error', (error: NodeJS.ErrnoException) => {
-      cause = error.code === 'ECONNREFUSED' ? 'connection refused' : messageOf(error);
+    this.#socket.on('error', (error) => {
+      cause = causeOf(error);
     });
     this.#socket.on('close', () => {
       for (const { reject } of this.#questions.splice(0)) reject(new Error(`beanstalkd at ${host}: ${cause}`));
@@ -37,7 +38,7 @@ class StatsConnection {
 
   /** `undefined` where there is no such tube. */
   statsOf(tube: string): Promise<string | undefined> {
-    const giveUp = () => this.#socket.destroy(new Error(`no answer in ${formatDuration(this.#timeoutMs)}`));
+    const giveUp = () => this.#socket.destroy(new Error(noAnswerIn(this.#timeoutMs)));
     const timer = setTimeout(giveUp, this.#timeoutMs);
     this.#socket.write(`stats-tube ${tube}\r\n`);
     const answer = new Promise<string | undefined>((resolve, reject) => this.#questions.push({ resolve, reject }));
@@ -73,6 +74,7 @@ function readingOf(stats: string): Reading {
     inFlight: counter('current-jobs-reserved'),
     arrivedTotal: counter('total-jobs'),
     completedTotal: counter('cmd-delete'),
+    state: /^pause: [1-9]/m.test(stats) ? { limit: 'is paused', mostWorkers: 0 } : undefined,
   };
 }
 

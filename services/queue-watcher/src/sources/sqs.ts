@@ -1,98 +1,101 @@
-import { CloudWatchClient, GetMetricStatisticsCommand } from '@aws-sdk/client-cloudwatch';
-import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { formatDuration, MINUTE_MS, messageOf, quote, SECOND_MS } from '@tidegate/base';
-import type { OpenServer, SourceContext } from '../source.ts';
+import { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
+import { GetQueueAttributesCommand, SQSClient, type SQSClientConfig } from '@aws-sdk/client-sqs';
+import { MINUTE_MS, quote } from '@tidegate/base';
+import type { OpenServer, Reading } from '../source.ts';
+import { recentPeak } from './recent-peak.ts';
+import { type AwsError, awsCauseOf } from './sqs-cause.ts';
+import { sendRate } from './sqs-send-rate.ts';
 
 const AWS_HOST = /(?:^|\.)sqs(?:-fips)?\.([a-z0-9-]+)\.(?:vpce\.)?(?:amazonaws\.com(?:\.cn)?|api\.aws)$/;
-const PATH = /^(?:[\w-]+\/)+([\w-]{1,80}(?:\.fifo)?)$/;
+/** With no region, it is us-east-1. */
+const OLDER_AWS_HOST = /^(?:([a-z0-9-]+)\.)?queue\.amazonaws\.com(?:\.cn)?$/;
+const PATH = /^(?:[\w-]+\/)*([\w-]+)\/([\w-]{1,80}(?:\.fifo)?)$/;
 const COUNTERS = ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'] as const;
+const NO_CREDENTIALS = { accessKeyId: 'none', secretAccessKey: 'none' };
 
-/** CloudWatch has a figure for each minute, and the latest minutes are still being added to. */
-const RATE = { spanMs: 3 * MINUTE_MS, lagMs: 2 * MINUTE_MS, refreshMs: MINUTE_MS, retryMs: 10 * MINUTE_MS };
+export function awsRegionOf(hostname: string): string | undefined {
+  const older = OLDER_AWS_HOST.exec(hostname);
+  return older ? (older[1] ?? 'us-east-1') : AWS_HOST.exec(hostname)?.[1];
+}
 
-/** The latest send rate, if any. It is fetched in the background, so CloudWatch never delays the backlog. */
-function sendRate(cloudWatch: CloudWatchClient, queue: string, { log, timeoutMs }: SourceContext) {
-  let perSecond: number | undefined;
-  let dueMs = 0;
-
-  async function refresh(): Promise<void> {
-    const endMs = Math.floor((Date.now() - RATE.lagMs) / MINUTE_MS) * MINUTE_MS;
-    const command = new GetMetricStatisticsCommand({
-      Namespace: 'AWS/SQS',
-      MetricName: 'NumberOfMessagesSent',
-      Dimensions: [{ Name: 'QueueName', Value: queue }],
-      StartTime: new Date(endMs - RATE.spanMs),
-      EndTime: new Date(endMs),
-      Period: MINUTE_MS / SECOND_MS,
-      Statistics: ['Sum'],
-    });
-    try {
-      const { Datapoints = [] } = await cloudWatch.send(command, { abortSignal: AbortSignal.timeout(timeoutMs) });
-      const sent = Datapoints.reduce((sum, { Sum = 0 }) => sum + Sum, 0);
-      perSecond = Datapoints.length > 0 ? (sent * SECOND_MS) / RATE.spanMs : undefined;
-    } catch (error) {
-      perSecond = undefined;
-      dueMs = performance.now() + RATE.retryMs;
-      log.warn(
-        { queue, error: causeOf(error, timeoutMs) },
-        'CloudWatch gave no send rate; scaling on the backlog alone',
-      );
-    }
-  }
-
-  return () => {
-    if (performance.now() >= dueMs) {
-      dueMs = performance.now() + RATE.refreshMs;
-      void refresh();
-    }
-    return perSecond;
+/** The SDK's endpoint settings hold where there are some. Otherwise the server is the one that the entry names. */
+function endpointSettings(origin: string, region: string | undefined): SQSClientConfig {
+  const usual = new SQSClient({ region }).config.endpointProvider;
+  return {
+    // With this on, the SDK passes over its own settings, and prints a warning for each call.
+    useQueueUrlAsEndpoint: false,
+    endpointProvider: (given, context) =>
+      given.Endpoint || (region && (given.UseFIPS || given.UseDualStack))
+        ? usual(given, context)
+        : { url: new URL(origin) },
   };
 }
 
-/** AWS's own messages can quote the signed request, session token included, so only the error's name is kept. */
-function causeOf(error: unknown, timeoutMs: number): string {
-  const { name, $metadata } = error as Error & { $metadata?: { httpStatusCode?: number } };
-  if (name === 'AbortError') return `no answer in ${formatDuration(timeoutMs)}`;
-  return $metadata?.httpStatusCode ? `${name}, HTTP ${$metadata.httpStatusCode}` : messageOf(error);
+/**
+ * A FIFO queue feeds one worker for each message group, and does not tell how many groups it has. So workers may only
+ * double what was lately in flight: with many groups that soon rises, and with few it does not.
+ */
+function fifoLimit(): (inFlight: number) => Reading['state'] {
+  const peak = recentPeak(MINUTE_MS);
+  return (inFlight) => ({ limit: 'is FIFO and has few messages in flight', mostWorkers: 2 * peak(inFlight) + 1 });
 }
 
 /** An SQS queue's URL. Credentials, and any other endpoint, come from the SDK's usual settings. */
-export const open: OpenServer = ({ url: server }, context) => {
+export const open: OpenServer = ({ url: server, origin, settings: entrySettings }, context) => {
+  if (Object.keys(entrySettings).length > 0) {
+    throw new Error(`the entry for ${origin} in --allow has a query server's settings, so it serves no queue`);
+  }
   const { env } = process;
   // The SDK is bundled at a release that supports Node 20, and its notice about later ones is not a line of our log.
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  const awsRegion = AWS_HOST.exec(server.hostname)?.[1];
+  const awsRegion = awsRegionOf(server.hostname);
   // The next poll is the retry. Other servers need a region only to sign with.
   const settings = { region: awsRegion ?? env.AWS_REGION ?? env.AWS_DEFAULT_REGION ?? 'us-east-1', maxAttempts: 1 };
-  const sqs = new SQSClient(settings);
+  const sqsSettings = { ...settings, ...endpointSettings(origin, awsRegion) };
+  const sqs = new SQSClient(sqsSettings);
+  const anonymous = new SQSClient({ ...sqsSettings, credentials: NO_CREDENTIALS });
   // AWS has no figures for a queue that is not on AWS.
   const hasRates = awsRegion ?? env.AWS_ENDPOINT_URL_CLOUDWATCH ?? env.AWS_ENDPOINT_URL;
   const cloudWatch = hasRates ? new CloudWatchClient(settings) : undefined;
+  let isSqs = awsRegion !== undefined;
+
+  async function ask(client: SQSClient, QueueUrl: string): Promise<Reading> {
+    const command = new GetQueueAttributesCommand({ QueueUrl, AttributeNames: [...COUNTERS] });
+    const { Attributes } = await client.send(command, { abortSignal: AbortSignal.timeout(context.timeoutMs) });
+    const [ready = Number.NaN, inFlight = Number.NaN] = COUNTERS.map((counter) => Number(Attributes?.[counter]));
+    if (Number.isNaN(ready + inFlight)) throw new Error("the answer lacks the queue's counters");
+    return { ready, inFlight };
+  }
+
+  /** The entry may be meant for queries, and AWS's credentials are not for such a server. */
+  async function requireSqs(queueUrl: string): Promise<void> {
+    await ask(anonymous, queueUrl).catch((error: AwsError) => {
+      if ('__type' in error || error.$metadata?.requestId) return;
+      const status = error.$metadata?.httpStatusCode;
+      throw status ? new Error(`HTTP ${status}, with an answer that is not SQS's`) : error;
+    });
+    isSqs = true;
+  }
 
   return {
     reader(path) {
-      const name = PATH.exec(path)?.[1];
-      if (!name) throw new Error(`the path must be ACCOUNT/QUEUE, not ${quote(path)}`);
-      const rate = cloudWatch && sendRate(cloudWatch, name, context);
+      const [, account, queue] = PATH.exec(path) ?? [];
+      if (!account || !queue) throw new Error(`the path must be ACCOUNT/QUEUE, not ${quote(path)}`);
+      const queueUrl = `${server.origin}/${path}`;
+      const rate = cloudWatch && sendRate(cloudWatch, { account, queue }, context);
+      const limit = queue.endsWith('.fifo') ? fifoLimit() : undefined;
       return async () => {
-        const command = new GetQueueAttributesCommand({
-          QueueUrl: `${server.origin}/${path}`,
-          AttributeNames: [...COUNTERS],
-        });
-        const { Attributes } = await sqs
-          .send(command, { abortSignal: AbortSignal.timeout(context.timeoutMs) })
-          .catch((cause) => {
-            throw new Error(`SQS at ${server.host}: ${causeOf(cause, context.timeoutMs)}`);
-          });
-        const [ready = Number.NaN, inFlight = Number.NaN] = COUNTERS.map((counter) => Number(Attributes?.[counter]));
-        if (Number.isNaN(ready + inFlight))
-          throw new Error(`SQS at ${server.host} answered without the queue's counters`);
-        return { ready, inFlight, arrivalsPerSecond: rate?.() };
+        try {
+          if (!isSqs) await requireSqs(queueUrl);
+          const counters = await ask(sqs, queueUrl);
+          return { ...counters, arrivalsPerSecond: rate?.(), state: limit?.(counters.inFlight) };
+        } catch (cause) {
+          throw new Error(`SQS at ${server.host}: ${awsCauseOf(cause, context.timeoutMs)}`);
+        }
       };
     },
     async close() {
-      sqs.destroy();
-      cloudWatch?.destroy();
+      for (const client of [sqs, anonymous, cloudWatch]) client?.destroy();
     },
   };
 };
