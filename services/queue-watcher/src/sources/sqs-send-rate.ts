@@ -19,8 +19,8 @@ async function fetchSends(cloudWatch: CloudWatchClient, { account, queue }: Queu
   const Metric = { Namespace: 'AWS/SQS', MetricName: 'NumberOfMessagesSent', Dimensions };
   const Period = MINUTE_MS / SECOND_MS;
 
-  // Credentials from a role tell their account. Others do with AWS_ACCOUNT_ID.
-  const { accountId = account } = await cloudWatch.config.credentials();
+  // Not all credentials tell their account, and the SDK reads this variable only along with an access key.
+  const { accountId = process.env.AWS_ACCOUNT_ID ?? account } = await cloudWatch.config.credentials();
   if (accountId === account) {
     const command = new GetMetricStatisticsCommand({ ...Metric, ...span, Period, Statistics: ['Sum'] });
     const { Datapoints = [] } = await cloudWatch.send(command, { abortSignal });
