@@ -24,7 +24,10 @@ export function uncountedRequests({ workload, pod, exposures, ignoredPorts }: Su
 
 /** Having no HTTP port is easily mended where there is something else to scale on. Any other obstacle stays as it is. */
 export function orOtherSignals(obstacle: Finding, workload: Workload, policy: Policy): Finding {
-  const others = [...signalNamesOf({ ...policy, countRequests: false }), ...(policy.schedule ? ['its schedule'] : [])];
+  const others = [
+    ...signalNamesOf({ ...policy, countRequests: false }),
+    ...(policy.schedule?.length ? ['its schedule'] : []),
+  ];
   if (obstacle.code !== 'no-http-port' || others.length === 0 || policy.countRequests) return obstacle;
   const message = `It has no HTTP port whose requests could be counted. Set tidegate.dev/count-requests: "false" to scale it on ${others.join(' and ')} alone, or list its ports in tidegate.dev/ports on the pod template.`;
   const step = annotateTemplate(workload, 'Do not count requests.', { 'count-requests': 'false' });

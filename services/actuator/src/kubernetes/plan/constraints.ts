@@ -2,7 +2,7 @@
 
 import { formatDuration, listSome, quote } from '@tidegate/base';
 import type { Constraint } from '@tidegate/core';
-import { hasSelector, isBypassed, type Workload } from '@tidegate/workload-rules';
+import { hasSelector, isBypassed, type Pod, sidecarOf, type Workload } from '@tidegate/workload-rules';
 import type { Observation } from '../cluster/observation.ts';
 import { isReady } from '../cluster/pods.ts';
 import { PAUSE_NAME } from '../cluster/view.ts';
@@ -55,8 +55,10 @@ export const recountNotice = (windowMs: number): Constraint => ({
 
 /** The rules assess the template, but a pod keeps the sidecar that it started with. */
 export function podsBypassed({ pods, assessment }: Pick<Observation, 'pods' | 'assessment'>): Constraint[] {
+  // A sidecar that only reads app-metric takes no request, whichever port is dialled.
+  const takesNone = (pod: Pod) => assessment.sidecarRole === 'proxy' && sidecarOf(pod)?.ports.length === 0;
   const names = pods
-    .filter((pod) => isReady(pod) && isBypassed(pod, assessment.dialledPorts))
+    .filter((pod) => isReady(pod) && (takesNone(pod) || isBypassed(pod, assessment.dialledPorts)))
     .map(({ metadata }) => metadata.name);
   if (names.length === 0) return [];
   const message = `Requests go past the sidecar of ${listSome(names)}, which started under other settings. Let the rollout finish, or start one with kubectl rollout restart.`;

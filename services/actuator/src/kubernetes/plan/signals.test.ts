@@ -1,4 +1,5 @@
 // Workloads that are scaled on something besides requests, or by a schedule.
+import { injectSidecar } from '@tidegate/workload-rules';
 import { expect, it } from 'vitest';
 import { createScene } from '../test-support/scene.ts';
 
@@ -55,4 +56,16 @@ it('a schedule does not start one that somebody has stopped', () => {
   scene.decide(3, { reason: 'schedule' });
   expect(scene.settle().record.constraints).toMatchObject([{ code: 'stopped' }]);
   expect(scene.replicas).toBe(0);
+});
+
+it.each([true, false])('one whose pods only read a gauge is held once requests count (selector: %s)', (selector) => {
+  const scene = createScene({ selector });
+  const template = {
+    ...scene.workload.spec.template,
+    metadata: { annotations: { 'tidegate.dev/app-metric': 'jobs' } },
+  };
+  const options = { workloadName: 'web', sidecar: { image: 'tidegate', nats: [] }, defaults: {}, role: 'reader' };
+  scene.pods[0].spec = injectSidecar(template, options).pod.spec;
+  expect(scene.insist(0, 35).record.constraints).toMatchObject([{ code: 'pods-bypassed' }]);
+  expect(scene.replicas).toBe(1);
 });
