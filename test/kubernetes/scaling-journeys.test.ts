@@ -1,5 +1,5 @@
-// Workloads of several shapes, scaled by a default install of the chart, with only the policy's times shortened.
-// The plain Deployment, with each way of capture, is in test/node.
+// Workloads of several shapes, scaled by a default install of the chart, with only its times shortened and the
+// signals' servers allowed. The plain Deployment, with each way of capture, is in test/node.
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -9,6 +9,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatAddress, listen } from '@tidegate/runtime';
 import { tidegate } from '@tidegate/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { testAgainstHpa } from './signals/against-hpa.ts';
+import { testSignals } from './signals/journeys.ts';
+import { type Sources, startSources } from './signals/sources.ts';
 import {
   type Cluster,
   deployment,
@@ -27,13 +30,16 @@ const CLIENTS = 6;
 const PODS_FOR_CLIENTS = 3;
 
 let cluster: Cluster;
+let sources: Sources;
 let system: Installation;
 beforeAll(async () => {
-  cluster = await startCluster();
-  system = await install(cluster);
+  cluster = await startCluster({ runsHpa: true });
+  sources = await startSources(cluster);
+  system = await install(cluster, sources.values);
 });
 afterAll(async () => {
   await system?.close();
+  await sources?.close();
   await cluster?.close();
 });
 
@@ -187,6 +193,19 @@ describe.concurrent('a labelled workload', { timeout: 480_000 }, () => {
     expect(sidecarsOf(pod)).toHaveLength(1);
     await workload.decides('on its reports', ({ pods }) => pods.some(({ state }) => state === 'reporting'));
   });
+});
+
+describe.concurrent('a workload with other signals', { timeout: 480_000 }, () => {
+  const stage = () => ({ cluster, system, sources });
+  testSignals(stage);
+  testAgainstHpa(stage);
+});
+
+test('CPU and memory were read only in lists, and only of the namespaces with a target', () => {
+  const reads = cluster.audit().filter(({ objectRef }) => objectRef?.apiGroup === 'metrics.k8s.io');
+  expect(new Set(reads.map(({ verb, objectRef }) => `${verb} ${objectRef.namespace}`))).toEqual(
+    new Set(['list against-hpa', 'list several']),
+  );
 });
 
 test("a policy past the chart's max-scale-limit is refused at kubectl apply", async () => {

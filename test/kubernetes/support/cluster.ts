@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { eventually } from '@tidegate/testing';
 import type { Resource } from './api.ts';
 import { createServiceClient } from './client.ts';
-import { startControlPlane } from './control-plane.ts';
+import { type ControlPlaneOptions, startControlPlane } from './control-plane.ts';
 import { startDns } from './dns.ts';
 import { createNetwork } from './network.ts';
 import { startNode } from './node/node.ts';
@@ -18,9 +18,9 @@ export const isReady = (pod: Resource): boolean =>
   pod.status.conditions?.some(({ type, status }: Resource) => type === 'Ready' && status === 'True');
 
 /** A real control plane with one test node. Starting one costs seconds of CPU, so a test file should share one. */
-export async function startCluster() {
+export async function startCluster(options?: ControlPlaneOptions) {
   const network = await createNetwork();
-  const controlPlane = await startControlPlane(network);
+  const controlPlane = await startControlPlane(network, options);
   const { api, kubeconfig } = controlPlane;
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);

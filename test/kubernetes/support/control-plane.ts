@@ -5,7 +5,7 @@ import { eventually, jsonLines, type Started, startProcess } from '@tidegate/tes
 import { type Api, createApi, type Resource } from './api.ts';
 import type { Network } from './network.ts';
 
-// No node controller: the test node sends no heartbeats. No HPA controller: there are no metrics for it to read.
+// No node controller: the test node sends no heartbeats. The HPA's runs only where a test gives it metrics.
 const CONTROLLERS = [
   'deployment',
   'replicaset',
@@ -31,8 +31,15 @@ const START_TIMEOUT = { timeoutMs: 120_000, intervalMs: 200 };
 const flags = (values: Record<string, string | number | boolean>) =>
   Object.entries(values).map(([name, value]) => `--${name}=${value}`);
 
+export interface ControlPlaneOptions {
+  runsHpa?: boolean;
+}
+
 /** Real etcd, kube-apiserver with RBAC, and kube-controller-manager. */
-export async function startControlPlane({ folder, hostAddress, serviceRange }: Network) {
+export async function startControlPlane(
+  { folder, hostAddress, serviceRange }: Network,
+  { runsHpa }: ControlPlaneOptions = {},
+) {
   const write = (name: string, content: string) => {
     writeFileSync(join(folder, name), content);
     return join(folder, name);
@@ -106,7 +113,8 @@ export async function startControlPlane({ folder, hostAddress, serviceRange }: N
     'kube-controller-manager',
     flags({
       kubeconfig,
-      controllers: CONTROLLERS.join(','),
+      controllers: [...CONTROLLERS, ...(runsHpa ? ['horizontalpodautoscaling'] : [])].join(','),
+      'horizontal-pod-autoscaler-sync-period': '5s',
       'root-ca-file': caFile,
       'leader-elect': false,
       'secure-port': 0,
