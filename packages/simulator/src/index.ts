@@ -1,7 +1,6 @@
-export * from './csv/times.ts';
-export * from './csv/totals.ts';
-export * from './csv/traffic.ts';
 export * from './model/scenario.ts';
+export type { TextFile } from './reading/lines.ts';
+export { DURATION_UNITS, RATE_UNITS, type ReadOptions, TIME_UNITS } from './reading/options.ts';
 export * from './replay/recording.ts';
 export * from './replay/replay.ts';
 export * from './simulate/comparison.ts';
@@ -10,3 +9,5 @@ export * from './simulate/report.ts';
 export * from './simulate/scenarios.ts';
 export { DEFAULT_APP } from './simulate/sketch.ts';
 export { startTime } from './simulate/start-time.ts';
+export * from './tables/totals.ts';
+export * from './traffic/read-traffic.ts';

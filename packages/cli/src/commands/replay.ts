@@ -3,30 +3,31 @@ import { count, InputError } from '@tidegate/base';
 import { type Annotations, parsePolicy } from '@tidegate/core';
 import { defineCommand, jsonFlag, type Log, policyFlags, printable } from '@tidegate/runtime';
 import {
-  type CsvOptions,
+  type ReadOptions,
   type Replayed,
   readRecording,
   readTotals,
   replayRecording,
   replayTotals,
 } from '@tidegate/simulator';
-import { csvFlags } from '../files/csv-flags.ts';
-import { chunksOf, wholeCsv } from '../files/input.ts';
+import { chunksOf, peek } from '../files/input.ts';
+import { csvFlags } from '../files/read-flags.ts';
 
-async function* replayFile(path: string, changes: Annotations, options: CsvOptions, log: Log): AsyncIterable<Replayed> {
-  const rest = chunksOf(path);
-  const { value: first } = await rest.next();
+async function* replayFile(
+  path: string,
+  changes: Annotations,
+  options: ReadOptions,
+  log: Log,
+  signal: AbortSignal,
+): AsyncIterable<Replayed> {
+  const [first, chunks] = await peek(chunksOf(path, signal));
   if (!first) throw new InputError(`${path} is empty`);
-  async function* chunks() {
-    yield first;
-    yield* rest;
-  }
   if (first.toString('utf8', 0, 64).trimStart().startsWith('{')) {
     const onCutShort = (line: number) => log.warn(`the recording is cut short; line ${line} was left out`);
-    yield* replayRecording(readRecording(chunks(), onCutShort), changes);
+    yield* replayRecording(readRecording(chunks, onCutShort), changes);
   } else {
     const policy = parsePolicy(changes);
-    yield* replayTotals(readTotals(await wholeCsv(chunks()), policy.metric, options), policy);
+    yield* replayTotals(await readTotals({ name: path, chunks }, policy.metric, options), policy);
   }
 }
 
@@ -52,7 +53,7 @@ async function printPaced(line: string): Promise<void> {
 export const command = defineCommand({
   name: 'replay',
   positionals: ['FILE'],
-  description: `Decides again on a file from 'tidegate record', or on a CSV of totals. - reads stdin.
+  description: `Decides again on a file from 'tidegate record', or on a CSV of totals. It may be gzip, and - reads stdin.
 
     A recording is replayed under its own policy, with any policy flags on top. With none, it gives the decisions that
     the live system made.
@@ -71,7 +72,7 @@ export const command = defineCommand({
   async run({ flags: { json, ...options }, positionals: [path = ''], annotations, log, signal }) {
     let [decisions, compared, differing] = [0, 0, 0];
     let shown = '';
-    for await (const replayed of replayFile(path, annotations, options, log)) {
+    for await (const replayed of replayFile(path, annotations, options, log, signal)) {
       if (signal.aborted) return;
       const { verdict, recorded } = replayed;
       decisions++;

@@ -1,4 +1,5 @@
 import { SECOND_MS } from '@tidegate/base';
+import { Agenda } from './agenda.ts';
 import type { Random } from './random.ts';
 
 export interface Arrival {
@@ -17,12 +18,13 @@ export interface RateStep {
 }
 
 /** Poisson arrivals. */
-export function atRates(steps: readonly RateStep[]): Arrivals {
+export function atRates(steps: Iterable<RateStep>): Arrivals {
   return (random) => {
-    let index = 0;
+    const rest = steps[Symbol.iterator]();
+    let step: RateStep | undefined = rest.next().value;
     let atMs = 0;
     return () => {
-      for (let step = steps[index]; step; step = steps[++index]) {
+      for (; step; step = rest.next().value) {
         atMs = Math.max(atMs, step.fromMs) - (Math.log(random()) * SECOND_MS) / step.rps;
         if (atMs < step.toMs) return { atMs, serviceMs: undefined };
         atMs = step.toMs;
@@ -41,11 +43,21 @@ export function eachSecond(seconds: number, rpsAt: (second: number) => number): 
   return atRates(Array.from({ length: seconds }, stepAt));
 }
 
-/** @param spreadMs Each arrival is put off at random by up to this much. */
-export function atTimes(requests: readonly Arrival[], spreadMs: number): Arrivals {
+/**
+ * @param requests In order of time.
+ * @param spreadMs Each arrival is put off at random by up to this much.
+ */
+export function atTimes(requests: Iterable<Arrival>, spreadMs: number): Arrivals {
   return (random) => {
-    const spread = requests.map(({ atMs, serviceMs }) => ({ atMs: atMs + random() * spreadMs, serviceMs }));
-    spread.sort((a, b) => b.atMs - a.atMs);
-    return () => spread.pop();
+    const rest = requests[Symbol.iterator]();
+    const putOff = new Agenda<Arrival>();
+    let next: Arrival | undefined = rest.next().value;
+    return () => {
+      for (; next && next.atMs < putOff.nextMs; next = rest.next().value) {
+        const atMs = next.atMs + random() * spreadMs;
+        putOff.add(atMs, { atMs, serviceMs: next.serviceMs });
+      }
+      return putOff.nextMs < Infinity ? putOff.take() : undefined;
+    };
   };
 }

@@ -23,6 +23,8 @@ export class Outcome {
   /** Starting and draining pods included. */
   podSeconds = 0;
   podStarts = 0;
+  peakPods = 0;
+  /** Empty unless it is kept: a month of seconds takes over 100 MB. */
   readonly timeline: SecondOutcome[] = [];
   readonly #delays = new Float64Array(512);
 
@@ -44,10 +46,6 @@ export class Outcome {
   lost(arrivedMs: number): void {
     this.failed++;
     this.#countLate(arrivedMs);
-  }
-
-  get peakPods(): number {
-    return this.timeline.reduce((most, { desired }) => Math.max(most, desired), 0);
   }
 
   /** Of the answered requests, to within 5%. */

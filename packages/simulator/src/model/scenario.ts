@@ -45,6 +45,10 @@ export interface Scenario {
   durationMs: number;
   /** The Unix time at which it begins, which matters only to a schedule. */
   startMs?: number;
+  /** Set where the day and the month of `startMs` could be swapped: the refusal for a policy with a schedule. */
+  dateDoubt?: Error;
+  /** The outcome keeps no timeline. */
+  totalsOnly?: boolean;
   /** Pods ready at the start. */
   replicas: number;
   /** A request is late when it takes this much longer than it would on an idle pod. */

@@ -66,6 +66,10 @@ export class Simulation {
     return this.#nowMs >= this.#scenario.durationMs;
   }
 
+  get shareDone(): number {
+    return this.#nowMs / this.#scenario.durationMs;
+  }
+
   get #clientsWanted(): number {
     return this.#scenario.clients?.waitingAt?.(Math.floor(this.#nowMs / SECOND_MS)) ?? 0;
   }
@@ -76,7 +80,7 @@ export class Simulation {
     const cluster = this.#cluster;
     const requestsBefore = outcome.requests;
     const second: SecondOutcome = { arrivals: 0, late: 0, desired: 0, ready: 0, reason: undefined };
-    outcome.timeline.push(second);
+    if (!this.#scenario.totalsOnly) outcome.timeline.push(second);
     // Clients that join do so over the second, or they would all send in step.
     for (; this.#waitingClients < this.#clientsWanted; this.#waitingClients++) {
       this.#chores.add(this.#nowMs + this.#random() * SECOND_MS, () => this.#ask(undefined, true));
@@ -89,6 +93,7 @@ export class Simulation {
     if (this.done) this.#finish();
     second.arrivals = outcome.requests - requestsBefore;
     second.desired = this.#desired;
+    outcome.peakPods = Math.max(outcome.peakPods, this.#desired);
     second.ready = cluster.ready.length;
     second.reason = decision.reason;
     return decision;

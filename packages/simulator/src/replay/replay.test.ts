@@ -2,29 +2,32 @@ import { readFileSync } from 'node:fs';
 import { createScaler, parsePolicy } from '@tidegate/core';
 import { completeStat } from '@tidegate/core/stat';
 import { describe, expect, test } from 'vitest';
-import { readTotals } from '../csv/totals.ts';
 import { Simulation } from '../model/simulation.ts';
 import { scenarios } from '../simulate/scenarios.ts';
+import { readTotals } from '../tables/totals.ts';
 import { eventLine, headerLine, readRecording } from './recording.ts';
 import { replayRecording, replayTotals } from './replay.ts';
 
 const fixture = (name) => readFileSync(new URL(`../../fixtures/knative/${name}`, import.meta.url));
 
-test.each(Object.entries(JSON.parse(fixture('annotations.json'))))("Knative's answers on %s", (name, annotations) => {
-  const policy = parsePolicy(annotations);
-  const bytes = fixture(`${name}.csv`);
-  const rows = String(bytes)
-    .trim()
-    .split('\n')
-    .slice(1)
-    .map((line) => line.split(','));
-  const answers = rows.filter((cells) => cells[5] !== '').map((cells) => [cells[0], cells[5], cells[6]].map(Number));
-  const ours = [...replayTotals(readTotals(bytes, policy.metric), policy)]
-    .map(({ second, verdict }) => [second, verdict.recommendedReplicas, verdict.excessBurstCapacity])
-    .filter(([second]) => answers.some(([answered]) => answered === second));
-  expect(answers.length).toBeGreaterThanOrEqual(30);
-  expect(ours).toEqual(answers);
-});
+test.each(Object.entries(JSON.parse(fixture('annotations.json'))))(
+  "Knative's answers on %s",
+  async (name, annotations) => {
+    const policy = parsePolicy(annotations);
+    const bytes = fixture(`${name}.csv`);
+    const rows = String(bytes)
+      .trim()
+      .split('\n')
+      .slice(1)
+      .map((line) => line.split(','));
+    const answers = rows.filter((cells) => cells[5] !== '').map((cells) => [cells[0], cells[5], cells[6]].map(Number));
+    const ours = [...replayTotals(await readTotals({ name, chunks: [bytes] }, policy.metric), policy)]
+      .map(({ second, verdict }) => [second, verdict.recommendedReplicas, verdict.excessBurstCapacity])
+      .filter(([second]) => answers.some(([answered]) => answered === second));
+    expect(answers.length).toBeGreaterThanOrEqual(30);
+    expect(ours).toEqual(answers);
+  },
+);
 
 describe('a recording', () => {
   /** Starts part-way through a simulated run, as a recorder joins a live one. */

@@ -12,7 +12,7 @@ import {
 import { withChanges } from '@tidegate/core/policy';
 import { createTotalsScaler } from '@tidegate/core/totals-scaler';
 import type { RevisionName } from '@tidegate/protocol';
-import type { TotalsRow } from '../csv/totals.ts';
+import type { TotalsRow } from '../tables/totals.ts';
 
 export interface Replayed extends RevisionName {
   /** The CSV's own second, or seconds since the recording began. */
@@ -26,7 +26,7 @@ export interface Replayed extends RevisionName {
 }
 
 /** Where a row has no pod counts, the fleet is taken to follow each decision at once. */
-export function* replayTotals(rows: TotalsRow[], policy: Policy): Generator<Replayed> {
+export function* replayTotals(rows: Iterable<TotalsRow>, policy: Policy): Generator<Replayed> {
   const scaler = createTotalsScaler(policy);
   let desiredReplicas = 0;
   for (const { second, load, replicas, ready } of rows) {

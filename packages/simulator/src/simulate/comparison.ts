@@ -38,6 +38,7 @@ export async function compare(
     label: contender.label,
     ...enter(contender, scenario.annotations),
   }));
+  if (scenario.dateDoubt && entered.some(({ policy }) => policy.schedule?.length)) throw scenario.dateDoubt;
   const results: Result[] = [];
   for (const { label, policy, controller } of entered) {
     const simulation = new Simulation(scenario, policy, controller, seed);
@@ -45,7 +46,7 @@ export async function compare(
     while (!simulation.done) {
       simulation.step();
       if (performance.now() < sliceEndMs) continue;
-      watcher?.progress(label, (simulation.outcome.timeline.length * 1000) / scenario.durationMs);
+      watcher?.progress(label, simulation.shareDone);
       await yieldToEvents();
       if (watcher?.signal.aborted) throw new Error('interrupted');
       sliceEndMs = performance.now() + SLICE_MS;

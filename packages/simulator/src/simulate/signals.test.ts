@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readTraffic } from '../csv/traffic.ts';
+import { read } from '../traffic/test-support/read.ts';
 import { assumptionsOf, compare } from './comparison.ts';
 import { contender } from './contender.ts';
 import { scenarioOf } from './sketch.ts';
@@ -13,7 +13,7 @@ test.each([
   ['1795762680', '1795762980', 'Fri 2026-11-27 07:58'],
   ['06:58:00', '07:03:00', 'Mon 2024-01-01 07:58'],
 ])('a schedule goes by the time of day of a trace that starts at %s', async (first, last, start) => {
-  const { description, ...traffic } = readTraffic(Buffer.from(`time,rps\n${first},1\n${last},1\n`));
+  const { description, ...traffic } = await read(`time,rps\n${first},1\n${last},1\n`);
   const policy = { schedule: 'Mon-Fri 08:00-18:00 min-scale=10', 'schedule-time-zone': 'Europe/Berlin' };
   const comparison = await run({ ...sketch(policy), ...traffic });
   const { timeline } = comparison.results[0].outcome;
@@ -26,4 +26,10 @@ test('a target for CPU is simulated, and a signal that the model lacks is refuse
   const { results } = await run(sketch({ 'cpu-target': '25%', target: 1000, 'min-scale': 1 }, 100));
   expect(results[0].outcome.timeline.at(-1)).toMatchObject({ desired: expect.toBeOneOf([8, 9, 10]), reason: 'cpu' });
   await expect(run(sketch({ 'memory-target': '1Gi' }))).rejects.toThrow('models requests and CPU, and not memory');
+});
+
+test('a schedule is not run on a date whose day and month could be swapped', async () => {
+  const traffic = await read('time,rps\n03/04/2026 10:00,1\n03/04/2026 10:01,1');
+  const scenario = { ...sketch({ schedule: 'Mon-Fri 08:00-18:00 min-scale=10' }), ...traffic };
+  await expect(run(scenario)).rejects.toThrow('--date-order');
 });

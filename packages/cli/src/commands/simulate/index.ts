@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { basename } from 'node:path';
-import { InputError, nearest, quote, values } from '@tidegate/base';
+import { InputError, values } from '@tidegate/base';
 import type { Annotations } from '@tidegate/core';
 import { POLICY_PREFIX, withChanges } from '@tidegate/core/policy';
 import { defineCommand, type FlagValues, flag, jsonFlag, policyFlags, print, printable, wrap } from '@tidegate/runtime';
@@ -13,18 +11,19 @@ import {
   contender,
   DEFAULT_APP,
   htmlReport,
-  readTraffic,
+  type Result,
   type Scenario,
   scenarios,
   startTime,
   summaryOf,
   tableOf,
 } from '@tidegate/simulator';
-import { csvFlags } from '../../files/csv-flags.ts';
-import { chunksOf, fileProblem, wholeCsv } from '../../files/input.ts';
+import { fileProblem } from '../../files/input.ts';
+import { trafficFlags } from '../../files/read-flags.ts';
 import { createProgress } from './progress.ts';
+import { findSources, type Source } from './sources.ts';
 
-const ownOr = (fallback: string) => ({ whenUnset: `the scenario's own; for a CSV, ${fallback}` });
+const ownOr = (fallback: string) => ({ whenUnset: `the scenario's own; for a file, ${fallback}` });
 const time = values.duration();
 
 const flags = {
@@ -49,26 +48,10 @@ const flags = {
   startMs: flag.optional('start', startTime, 'When the traffic begins, for a schedule.', {
     whenUnset: "the file's first time; with no date, on a Monday",
   }),
-  ...csvFlags,
+  ...trafficFlags,
 };
 
 type Given = FlagValues<typeof flags>;
-
-async function findScenarios(source: string, given: Given): Promise<readonly Scenario[]> {
-  if (source === 'all') return scenarios;
-  const builtIn = scenarios.find(({ name }) => name === source);
-  if (builtIn) return [builtIn];
-  if (/^\w[\w-]*$/.test(source) && !existsSync(source)) {
-    const guess = nearest(
-      source,
-      scenarios.map(({ name }) => name),
-    );
-    throw new InputError(`there is no scenario or file called ${quote(source)}; did you mean ${guess}?`);
-  }
-  const { description, ...traffic } = readTraffic(await wholeCsv(chunksOf(source)), given);
-  const basics = { annotations: {}, app: DEFAULT_APP, replicas: 1, lateAfterMs: 500 };
-  return [{ name: source === '-' ? 'stdin' : basename(source), description: `${description}.`, ...traffic, ...basics }];
-}
 
 function adjusted(scenario: Scenario, given: Given, changes: Annotations): Scenario {
   const { app } = scenario;
@@ -76,25 +59,38 @@ function adjusted(scenario: Scenario, given: Given, changes: Annotations): Scena
   const { replicas = scenario.replicas, lateAfterMs = scenario.lateAfterMs, startMs = scenario.startMs } = given;
   if (cpuMs + waitMs === 0) throw new InputError('--cpu-time and --wait-time cannot both be 0');
   const annotations = withChanges(scenario.annotations, changes);
-  return { ...scenario, annotations, replicas, lateAfterMs, startMs, app: { ...app, cpuMs, waitMs, cores, startupMs } };
+  return {
+    ...scenario,
+    annotations,
+    replicas,
+    lateAfterMs,
+    startMs,
+    dateDoubt: given.startMs === undefined ? scenario.dateDoubt : undefined,
+    totalsOnly: !given.html,
+    app: { ...app, cpuMs, waitMs, cores, startupMs },
+  };
+}
+
+const paragraph = (text: string) => wrap(printable(text));
+
+/** How a file was read stays on one line, the first, for whoever looks at no more. */
+function headingOf({ scenario: { name, description }, file }: Source): string[] {
+  const heading = `${name}: ${description}`;
+  return file ? [heading, ...file.notes].map(printable) : [paragraph(heading)];
 }
 
 function asText(comparison: Comparison): string {
-  const { name, description } = comparison.scenario;
   const rows = tableOf(comparison).map((row) => row.map(printable));
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const table = rows.map((row) =>
     row.map((cell, at) => (at === 0 ? cell.padEnd(width(at)) : cell.padStart(width(at)))).join('  '),
   );
-  const paragraph = (text: string) => wrap(printable(text));
-  return [
-    paragraph(`${name}: ${description}`),
-    '',
-    ...table,
-    '',
-    paragraph(assumptionsOf(comparison).join(' ')),
-    '',
-  ].join('\n');
+  return ['', ...table, '', paragraph(assumptionsOf(comparison).join(' ')), ''].join('\n');
+}
+
+function asJson({ scenario, file }: Source, result: Result): string {
+  const reading = file && { read: scenario.description, unreadLines: file.unreadLines };
+  return JSON.stringify({ scenario: scenario.name, ...summaryOf(result), ...reading });
 }
 
 function contendersOf(given: Given, changes: Annotations): Contender[] {
@@ -105,19 +101,23 @@ function contendersOf(given: Given, changes: Annotations): Contender[] {
 
 export const command = defineCommand({
   name: 'simulate',
-  usage: 'SCENARIO|all|FILE.csv [flags]',
+  usage: 'SCENARIO|all|FILE [flags]',
   positionals: ['[SCENARIO…]'],
   description: `Runs policies side by side on a model of a service, request by request. The scaler is the one that
     aggregators run, and its decisions start and stop the model's pods.
 
     Scenarios: ${scenarios.map(({ name }) => name).join(', ')}.
 
-    A CSV has a row for each request (time, and optionally duration_ms), or a row for each step of time (time, and rps or
-    requests). Describe your app with --cpu-time, --wait-time, --cores and --startup-time. Policy flags apply to every
+    A file is an access log (nginx, Apache, ingress-nginx, Envoy, Istio, AWS ALB or JSON lines), the reply to a Prometheus
+    range query, Grafana's CSV, or a CSV with time and either duration_ms, rps or requests. It may be gzip, and - reads
+    stdin. A folder is read as one file, and so is a log with its rotated parts.
+
+    Describe your app with --cpu-time, --wait-time, --cores and --startup-time. Policy flags apply to every
     policy compared.`,
   examples: [
     'tidegate simulate soak --html soak.html',
-    'tidegate simulate access.csv --wait-time 200ms --startup-time 20s --target 10',
+    'tidegate simulate access.log* --startup-time 20s --target 10',
+    'kubectl logs deploy/shop -c istio-proxy | tidegate simulate -',
     'tidegate simulate bursts --compare adaptive --compare knative:scale-down-delay=3m',
   ],
   flags,
@@ -129,22 +129,22 @@ export const command = defineCommand({
       }
       return;
     }
-    if (positionals.length === 0) throw new InputError('name a scenario or a CSV file; --list describes the scenarios');
+    if (positionals.length === 0)
+      throw new InputError('name a scenario or a file of traffic; --list describes the scenarios');
 
-    const chosen: Scenario[] = [];
-    for (const source of positionals) chosen.push(...(await findScenarios(source, given)));
     const comparisons: Comparison[] = [];
-    for (const scenario of chosen.map((each) => adjusted(each, given, annotations))) {
+    const ignorePaths = annotations[`${POLICY_PREFIX}ignore-paths`]?.split(',').map((path) => path.trim());
+    for (const source of await findSources(positionals, { ...given, ignorePaths }, log, signal)) {
+      const scenario = adjusted(source.scenario, given, annotations);
+      if (!given.json) print(headingOf(source).join('\n'));
+      else if (source.file) for (const line of headingOf(source)) log.info(line);
+
       const { progress, clear } = createProgress(scenario.name, log);
-      const comparison = await compare(scenario, contendersOf(given, annotations), given.seed, {
-        progress,
-        signal,
-      }).finally(clear);
+      const contenders = contendersOf(given, annotations);
+      const comparison = await compare(scenario, contenders, given.seed, { progress, signal }).finally(clear);
       comparisons.push(comparison);
-      if (!given.json) print(asText(comparison));
-      else
-        for (const result of comparison.results)
-          print(JSON.stringify({ scenario: scenario.name, ...summaryOf(result) }));
+      if (given.json) for (const result of comparison.results) print(asJson(source, result));
+      else print(asText(comparison));
     }
     if (!given.html) return;
     await writeFile(given.html, htmlReport(comparisons)).catch((cause) => {

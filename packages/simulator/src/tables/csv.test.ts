@@ -1,10 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { readDateMs } from './dates.ts';
+import { readDateMs } from '../reading/dates.ts';
+import { read } from '../traffic/test-support/read.ts';
 import { readTotals } from './totals.ts';
-import { readTraffic } from './traffic.ts';
 
-const totals = (text, options) =>
-  readTotals(Buffer.from(text), 'concurrency', options).map(({ second, load }) => [second, load?.concurrency]);
+const totals = async (text, options) =>
+  [...(await readTotals({ name: 'totals', chunks: [Buffer.from(text)] }, 'concurrency', options))].map(
+    ({ second, load }) => [second, load?.concurrency],
+  );
 
 describe('totals', () => {
   test.each([
@@ -13,8 +15,8 @@ describe('totals', () => {
     'Load of checkout, by second\n\nSECOND\tCONCURRENCY\n0\t1 234.5\n\n\t\n1\tN/A\n2\t.25',
     'concurrency|note|second\n0.25||2\n|"a|b"|1\n1,234.5||0\n',
     Buffer.from('\ufeffsecond,concurrency\r\n0,"1,234.5"\r\n1,\r\n2,2.5E-1\r\n', 'utf16le'),
-  ])('are read as people save them (%#)', (text) => {
-    expect(totals(text)).toEqual([
+  ])('are read as people save them (%#)', async (text) => {
+    expect(await totals(text)).toEqual([
       [0, 1234.5],
       [1, undefined],
       [2, 0.25],
@@ -32,12 +34,12 @@ describe('totals', () => {
     ['second,concurrency\n0,1\n0,2', 'line 3: "0" in column "second" is there twice'],
     ['second,concurrency,ready\n0,1,1.5', 'is not a whole number of pods'],
     ['second,concurrency\n0,1\n15,2', 'more than a second apart'],
-  ])('%j is refused', (text, message) => {
-    expect(() => totals(text)).toThrow(message);
+  ])('%j is refused', async (text, message) => {
+    await expect(totals(text)).rejects.toThrow(message);
   });
 
-  test('an option settles what the file leaves open', () => {
-    expect(totals('second;concurrency\n0;1.234', { decimal: 'comma' })).toEqual([[0, 1234]]);
+  test('an option settles what the file leaves open', async () => {
+    expect(await totals('second;concurrency\n0;1.234', { decimal: 'comma' })).toEqual([[0, 1234]]);
   });
 });
 
@@ -73,7 +75,7 @@ test.each(['2026-02-31 10:00', '2026-03-04 25:00', 'soon', ''])('%j is not a tim
 });
 
 describe('traffic', () => {
-  const describeTraffic = (text, options) => readTraffic(Buffer.from(text), options).description;
+  const describeTraffic = async (text, options) => (await read(text, options)).description;
 
   test.each([
     ['time\n0.5\n3.25\n10.5', '3 requests over 11s'],
@@ -86,8 +88,8 @@ describe('traffic', () => {
     ['minute,requests\n0,60\n1,30\n5,10', '3 counts (about 100 requests) over 6m'],
     ['time,rps\n03/04/2026 10:00,2\n03/04/2026 10:01,4', '2 rates (about 360 requests) over 2m'],
     ['time,rps\n03/12/2026 23:59,2\n03/13/2026 00:00,4', '2 rates (about 360 requests) over 2m'],
-  ])('%j is %s', (text, description) => {
-    expect(describeTraffic(text)).toBe(description);
+  ])('%j is %s', async (text, description) => {
+    expect(await describeTraffic(text)).toBe(description);
   });
 
   test.each([
@@ -102,7 +104,7 @@ describe('traffic', () => {
     ['time,rps\n0,5\n60,', 'line 3: "" in column "rps" has no value'],
     ['time\n2026-03-04 10:00\nyesterday', 'line 3: "yesterday" in column "time" is not a time'],
     ['time\n2026-03-04 10:00\n1970-01-01 00:00', 'over 31 days after the earliest time, on line 3'],
-  ])('%j is refused', (text, message) => {
-    expect(() => describeTraffic(text)).toThrow(message);
+  ])('%j is refused', async (text, message) => {
+    await expect(describeTraffic(text)).rejects.toThrow(message);
   });
 });

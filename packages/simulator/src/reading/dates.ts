@@ -45,3 +45,26 @@ export function readDateMs(written: string, order: DateOrder, hoursMs = new Map<
   hoursMs.set(key, hourMs);
   return hourMs + Number(minute) * MINUTE_MS + Number(second.replace(',', '.')) * SECOND_MS;
 }
+
+const AROUND_SECONDS = /^(.*(?<!\d)\d\d?:\d\d:)[0-5]\d(?:\.\d+)?(.*)$/;
+const SECONDS = /^[0-5]\d(\.\d+)?$/;
+/** Longer text is no date, and is not worth searching. */
+const LONGEST_DATE = 80;
+
+/** `readDateMs` for a whole file, where a time mostly differs from the one before in its seconds alone. */
+export function createDateReader(order: DateOrder): (text: string) => number | undefined {
+  const hoursMs = new Map<string, number>();
+  let minute: { before: string; after: string; startMs: number } | undefined;
+  return (text) => {
+    if (minute && text.startsWith(minute.before) && text.endsWith(minute.after)) {
+      const seconds = text.slice(minute.before.length, text.length - minute.after.length);
+      if (SECONDS.test(seconds)) return minute.startMs + Number(seconds) * SECOND_MS;
+    }
+    const timeMs = text.length > LONGEST_DATE ? undefined : readDateMs(text, order, hoursMs);
+    if (timeMs === undefined) return undefined;
+    const [, before, after = ''] = AROUND_SECONDS.exec(text) ?? [];
+    const hasDecimalComma = after.startsWith(',');
+    if (before && !hasDecimalComma) minute = { before, after, startMs: Math.floor(timeMs / MINUTE_MS) * MINUTE_MS };
+    return timeMs;
+  };
+}

@@ -1,0 +1,45 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { jsonLines, PROJECT_ROOT, tidegate } from '@tidegate/testing';
+import { afterAll, test } from 'vitest';
+
+const folder = mkdtempSync(join(tmpdir(), 'tidegate-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function write(name, content) {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+const log = readFileSync(`${PROJECT_ROOT}packages/simulator/fixtures/traffic/nginx.log`, 'utf8');
+
+test.concurrent('simulate reads a log with its rotated parts as one, and says how', async ({ expect }) => {
+  const lines = log.split('\n');
+  const parts = [
+    write('access.log', ['oops', ...lines.slice(100)].join('\n')),
+    write('access.log.1.gz', gzipSync(lines.slice(0, 100).join('\n'))),
+  ];
+  const { stdout } = await tidegate(['simulate', ...parts, '--compare', 'hpa']);
+  expect(stdout.split('\n').slice(0, 3)).toEqual([
+    "access.log: 240 requests with their durations over 1m1s in 2 files, read as an nginx or Apache log, with the time in brackets as a request's end and field 10 (s) as its duration.",
+    '1 line could not be read:',
+    '  access.log, line 1: "oops"',
+  ]);
+});
+
+test.concurrent('gzip is read from stdin, and refused if it is cut short', async ({ expect }) => {
+  const simulate = (input) => tidegate(['simulate', '-', '--compare', 'hpa', '--json'], { input });
+  const [whole, cut] = await Promise.all([simulate(gzipSync(log)), simulate(gzipSync(log).subarray(0, -50))]);
+  expect(jsonLines(whole.stdout)).toMatchObject([{ requests: 240, unreadLines: 0 }]);
+  expect(cut).toMatchObject({ code: 2, stderr: expect.stringContaining('the gzip is cut short') });
+});
+
+test.concurrent('a CSV is streamed, in a heap that could not hold its rows', async ({ expect }) => {
+  const rows = Array.from({ length: 400_000 }, (_, at) => `${at / 1000},1\n`);
+  const file = write('many.csv', `time,duration_ms\n${rows.join('')}`);
+  const env = { NODE_OPTIONS: '--max-old-space-size=48' };
+  const { stdout } = await tidegate(['simulate', file, '--compare', 'hpa', '--json'], { env });
+  expect(jsonLines(stdout)).toMatchObject([{ requests: 400_000 }]);
+});
