@@ -1,12 +1,12 @@
-// The sidecar and the activator beside nginx (one worker, keep-alive upstream) and a plain node:http proxy.
+// The sidecar and the activator beside nginx (one worker, keep-alive upstream), a plain node:http proxy and the last
+// release's sidecar.
 // Each proxy has core 0 to itself; the load and the app share core 1. There are 64 connections (gRPC: 64 calls over 4),
 // with counting and NATS on. After a warm-up the proxies take turns, so that a noisy moment hits them alike, and each
 // figure is the median of the rounds. CPU is the process's user and system time; memory is its peak RssAnon.
 // The sidecar is started as users start it, through node_modules/.bin/tidegate.
 //
-// TIDEGATE_BENCH_COMPARE names another built checkout, such as a release. Taking turns cannot resolve a few percent,
-// so its sidecar and ours then share core 0 and are loaded at the same moment, freshly launched for each round.
-import { resolve } from 'node:path';
+// Taking turns cannot resolve a few percent, so on small replies the released sidecar and ours also share core 0 and are
+// loaded at the same moment, freshly launched for each round.
 import {
   cpuMs,
   grpcLoad,
@@ -18,8 +18,11 @@ import {
   withPeakMemory,
   wrk,
 } from './proxy/rig.ts';
+import { releasedCommand } from './support/release.ts';
 
 const SIDECAR = 'sidecar';
+const RELEASED = 'released sidecar';
+const STARTS = 7;
 const SIDE_BY_SIDE = { rounds: 7, seconds: 5 };
 
 interface Workload {
@@ -37,23 +40,24 @@ const WORKLOADS: Workload[] = [
     warmUpSeconds: 4,
     rounds: 3,
     seconds: 3,
-    proxies: ['nginx', 'node:http', SIDECAR, "sidecar, the image's command", 'activator'],
+    proxies: ['nginx', 'node:http', RELEASED, SIDECAR, 'activator'],
     run: ({ port }, seconds) => wrk(port, '/', seconds),
   },
   {
     title: '64 KB replies',
-    warmUpSeconds: 3,
-    rounds: 1,
+    warmUpSeconds: 4,
+    rounds: 3,
     seconds: 3,
-    proxies: ['nginx', 'node:http', SIDECAR, 'activator'],
+    proxies: ['nginx', 'node:http', RELEASED, SIDECAR, 'activator'],
     run: ({ port }, seconds) => wrk(port, '/large', seconds),
   },
   {
     title: 'Unary gRPC',
-    warmUpSeconds: 3,
-    rounds: 1,
+    // It gets a third of the requests a second, and V8 optimises by their number.
+    warmUpSeconds: 12,
+    rounds: 3,
     seconds: 3,
-    proxies: ['nginx', SIDECAR, 'activator'],
+    proxies: ['nginx', RELEASED, SIDECAR, 'activator'],
     run: ({ grpcPort }, seconds) => grpcLoad(grpcPort, seconds),
   },
 ];
@@ -102,6 +106,21 @@ async function sideBySide(workload: Workload, otherCommand: string): Promise<str
   return [workload.title, median(cpu).toFixed(2), range, median(ratios('memoryMb')).toFixed(2)];
 }
 
+/** Gives the last one that it launched, and the median time that they took to start. */
+async function launchSeveral(launch: () => Promise<RunningProxy>): Promise<[RunningProxy, string]> {
+  const launched: RunningProxy[] = [];
+  while (launched.length < STARTS) {
+    await launched.at(-1)?.process.stop('SIGKILL');
+    launched.push(await launch());
+  }
+  return [launched.at(-1), `${Math.round(median(launched.map(({ startUpMs }) => startUpMs)))} ms`];
+}
+
+const released = releasedCommand();
+// Node reads these certificates before any program's first line. A pod has none, so they get a column of their own.
+const extraCertificates = process.env.NODE_EXTRA_CA_CERTS;
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const rig = await startRig();
 try {
   const delays = [];
@@ -112,35 +131,35 @@ try {
   const launchers = {
     nginx: rig.nginx,
     'node:http': rig.plain,
+    [RELEASED]: () => rig.sidecar(released),
     [SIDECAR]: rig.sidecar,
     "sidecar, the image's command": rig.sidecarInImage,
     activator: rig.activator,
   };
   const proxies = new Map<string, RunningProxy>();
-  const startUpMs = new Map<string, number>();
+  const starts = [
+    ['Start-up', 'To the first proxied reply', ...(extraCertificates ? ['With NODE_EXTRA_CA_CERTS'] : [])],
+  ];
   for (const [name, launch] of Object.entries(launchers)) {
-    const times = [];
-    for (let count = 0; count < 5; count++) {
-      await proxies.get(name)?.process.stop('SIGKILL');
-      proxies.set(name, await launch());
-      times.push(proxies.get(name).startUpMs);
-    }
-    startUpMs.set(name, median(times));
+    const [proxy, time] = await launchSeveral(launch);
+    proxies.set(name, proxy);
+    starts.push([name, time]);
+    if (!extraCertificates) continue;
+    process.env.NODE_EXTRA_CA_CERTS = extraCertificates;
+    const [burdened, longerTime] = await launchSeveral(launch);
+    delete process.env.NODE_EXTRA_CA_CERTS;
+    await burdened.process.stop('SIGKILL');
+    starts.at(-1).push(longerTime);
   }
-  printTable([
-    ['Start-up', 'To the first proxied reply'],
-    ...[...startUpMs].map(([name, ms]) => [name, `${Math.round(ms)} ms`]),
-  ]);
+  printTable(starts);
 
   for (const workload of WORKLOADS) await compare(workload, proxies);
 
-  if (process.env.TIDEGATE_BENCH_COMPARE) {
-    await Promise.all([...proxies.values()].map((proxy) => proxy.process.stop('SIGKILL')));
-    const otherCommand = resolve(process.env.TIDEGATE_BENCH_COMPARE, 'packages/cli/bin/tidegate.js');
-    const rows = [['Our sidecar over the other', 'CPU per request', 'Range of the rounds', 'Private memory']];
-    for (const workload of WORKLOADS) rows.push(await sideBySide(workload, otherCommand));
-    printTable(rows);
-  }
+  await Promise.all([...proxies.values()].map((proxy) => proxy.process.stop('SIGKILL')));
+  printTable([
+    ['The sidecar over the released one', 'CPU per request', 'Range of the rounds', 'Private memory'],
+    await sideBySide(WORKLOADS[0], released),
+  ]);
 } finally {
   await rig.close();
 }

@@ -43,7 +43,7 @@ test("the image's sidecar forwards a request", async () => {
   const upstream = formatAddress(await listen(app, { host: '127.0.0.1', port: 0 }, 'the app'));
   const nats = await startNats();
   const sidecar = start(
-    ...['node', '--max-semi-space-size=2', '/app/queue-proxy.js', '--listen=127.0.0.1:0', `--upstream=${upstream}`],
+    ...['node', '--max-semi-space-size=4', '/app/queue-proxy.js', '--listen=127.0.0.1:0', `--upstream=${upstream}`],
     ...[`--nats=${nats.url}`, '--revision=shop/web', '--pod=web-1'],
   );
   onTestFinished(async () => {

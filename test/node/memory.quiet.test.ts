@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { sumOf } from '../e2e/data-path/support/stack.ts';
 import { api, createApp, IMAGE, kubectl, type Resource, SYSTEM, statusOf, type Workload } from './support/index.ts';
 import { send } from './support/traffic.ts';
+import { UNPRIVILEGED } from './support/workload.ts';
 
 const MEBIBYTE = 2 ** 20;
 const ONE_POD = { 'min-scale': 1, 'max-scale': 1 };
@@ -28,7 +29,7 @@ async function metricsOf({ status }: Resource, port: number) {
 
 /** Gives the proxy's metrics once it has met every request, and what it holds has stopped growing. */
 async function flood(app: Workload, name: string, requests: number, proxy: Resource, adminPort: number) {
-  const container = { name: 'flood', ...benchProgram('flood.js', name, 'web', 80) };
+  const container = { name: 'flood', securityContext: UNPRIVILEGED, ...benchProgram('flood.js', name, 'web', 80) };
   const spec = { containers: [container], restartPolicy: 'Never', terminationGracePeriodSeconds: 1 };
   const revision = proxy.metadata.namespace === SYSTEM ? `{revision="${app.namespace}/web"` : '';
   await api.apply({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'flood' }, spec }, app.namespace);

@@ -1,8 +1,9 @@
+import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, IncomingMessage, ServerResponse } from 'node:http';
-import { connect as connectHttp2, performServerHandshake } from 'node:http2';
+import { connect as connectHttp2, createServer as createHttp2Server, performServerHandshake } from 'node:http2';
 import { connect, createServer as createTcpServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { listen, Metrics } from '@tidegate/runtime';
@@ -11,6 +12,7 @@ import { Client as PublicClient } from 'undici';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ClientSocket } from './client-socket.ts';
 import { DirectSocket } from './http1/direct-socket.ts';
+import { bindWithoutAccessors, letStreamsDieYoung } from './http2/young-streams.ts';
 import {
   adjustParser,
   attachResponse,
@@ -134,6 +136,42 @@ test("Node's HTTP/2 reads bytes that were put back, gives raw headers and traile
   expect([response[2], trailers[2]]).toEqual([[':status', '200', ...raw], raw]);
 });
 
+describe('an HTTP/2 session', () => {
+  async function connectToHalfReplies() {
+    const server = createHttp2Server().on('stream', (stream) => stream.on('error', () => {}).respond());
+    const session = connectHttp2(`http://${HOST}:${await portOf(server)}`);
+    onTestFinished(() => session.destroy());
+    return session;
+  }
+
+  test('binds a function for each request, which keeps its context without the accessor', async () => {
+    bindWithoutAccessors();
+    const bind = vi.spyOn(AsyncResource.prototype, 'bind');
+    onTestFinished(() => bind.mockRestore());
+    await once((await connectToHalfReplies()).request(), 'response');
+    expect(bind).toHaveBeenCalledOnce();
+
+    const storage = new AsyncLocalStorage();
+    const bound = storage.run('then', () => new AsyncResource('test').bind((word) => [storage.getStore(), word]));
+    expect([bound('now'), Object.hasOwn(bound, 'asyncResource')]).toEqual([['then', 'now'], false]);
+  });
+
+  test('keeps its streams in a table that can be replaced, and still finds, counts and ends them', async () => {
+    const session = await connectToHalfReplies();
+    const tableOf = () => Object.getOwnPropertySymbols(session).find((key) => session[key]?.streams);
+    const before = session[tableOf()].streams;
+    letStreamsDieYoung(session);
+    const table = session[tableOf()].streams;
+    const [first, second] = [session.request(), session.request()];
+    await Promise.all([once(first, 'response'), once(second, 'response')]);
+    expect([before.size, table.size]).toEqual([0, 2]);
+    await once(first.destroy(), 'close');
+    expect(table.size).toBe(1);
+    session.destroy();
+    expect(second.destroyed).toBe(true);
+  });
+});
+
 describe('undici', () => {
   test('keeps its public Client in the file that is imported', () => {
     expect(Client).toBe(PublicClient);
@@ -190,7 +228,7 @@ test('V8 knows every flag that is set while Tidegate runs', () => {
   const files = [
     'services/queue-proxy/src/main.ts',
     'services/aggregator/src/command.ts',
-    'packages/cli/bin/tidegate.js',
+    'services/queue-proxy/launch.js',
   ];
   const source = files.map((file) => readFileSync(PROJECT_ROOT + file, 'utf8')).join('');
   const flags = [...source.matchAll(/setFlagsFromString\('--(?:no-)?([\w-]+)/g)].map(([, flag]) => flag);

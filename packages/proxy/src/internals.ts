@@ -6,11 +6,12 @@
 // - http1/exchange.ts: `shouldKeepAlive` says, and decides, whether a reply is the last on its connection.
 // - http2/: the `response` and `trailers` events give raw headers, `respond` takes `sendDate`, and a session reads the
 //   bytes that were put back into its socket.
+// - http2/young-streams.ts: what a session binds for each request, and where it keeps its streams.
 // - listener.ts: an HTTP server has `pauseOnConnect`, though it does not take that option.
 // - metrics.ts: prom-client's registry takes any object that has `get`.
 // - The sidecar's build.js leaves out two files of prom-client (tested in its bundle.test.ts).
 // - bus/connection/dial.ts finds sockets through the experimental channel `net.client.socket` (tested in bus).
-// - The sidecar's main.ts, bin/tidegate.js and the aggregator's command set V8's flags while they run.
+// - The sidecar's launch.js and main.ts, and the aggregator's command set V8's flags while they run.
 import { IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { kParser } from 'undici/lib/core/symbols.js';

@@ -6,7 +6,7 @@ import { queueProxyCommand } from './command.ts';
 
 test('the bundle holds nothing of the CLI, the other services, gRPC, Kubernetes or the algorithms', async () => {
   const { metafile } = await build({ ...options, write: false, metafile: true });
-  const { inputs, bytes } = metafile.outputs['dist/queue-proxy.js'];
+  const { inputs, bytes } = metafile.outputs['dist/queue-proxy-code.js'];
   const files = Object.keys(inputs).filter((file) => inputs[file].bytesInOutput > 0);
 
   expect(files).toContain('src/pod-gate.ts');
@@ -37,4 +37,9 @@ test('every key that belongs on the pod template is a flag of the sidecar', () =
   const flags = Object.values(queueProxyCommand.flags).map(({ name }) => name);
   const keys = Object.values(trafficKeys).filter((key) => key.placement === 'template');
   expect(flags).toEqual(expect.arrayContaining(keys.map(({ name }) => name)));
+});
+
+test('the bundle is all ASCII, which V8 holds in a byte for each character', async () => {
+  const { outputFiles } = await build({ ...options, write: false });
+  expect(outputFiles[0].text.match(/.{0,20}\P{ASCII}/gu)).toBeNull();
 });

@@ -151,7 +151,7 @@ export async function startRig() {
     sidecarInImage: () =>
       launch((ports) => [
         process.execPath,
-        '--max-semi-space-size=2',
+        '--max-semi-space-size=4',
         `${PROJECT_ROOT}packages/cli/dist/queue-proxy.js`,
         ...sidecarFlags(ports),
       ]),

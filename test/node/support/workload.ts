@@ -26,7 +26,7 @@ export type Workload = ReturnType<typeof workloadAt>;
 /** The tests run side by side on a node with one CPU to give out. */
 const SMALL_CPU = '5m';
 
-const UNPRIVILEGED = {
+export const UNPRIVILEGED = {
   runAsNonRoot: true,
   allowPrivilegeEscalation: false,
   capabilities: { drop: ['ALL'] },

@@ -6,6 +6,7 @@ import type { LocalReply } from '../refusal.ts';
 import { Http2Exchange } from './exchange.ts';
 import { bytesOf, withRepeats } from './head.ts';
 import { CONNECTION_WINDOW_BYTES, SESSION_OPTIONS, StreamWindow, WINDOW_BYTES } from './sessions.ts';
+import { letStreamsDieYoung } from './young-streams.ts';
 
 /** High, because a client queues whatever exceeds it, where nobody can count it. */
 const MAX_STREAMS = 10_000;
@@ -32,6 +33,7 @@ export class Http2Connection extends ClientConnection {
       ...SESSION_OPTIONS,
       settings: { maxConcurrentStreams: MAX_STREAMS, maxHeaderListSize: MAX_HEADER_BYTES, initialWindowSize },
     });
+    letStreamsDieYoung(session);
     this.#session = session;
     this.window = new StreamWindow(session, initialWindowSize);
     this.weigh();

@@ -1,4 +1,10 @@
-import { type ClientHttp2Stream, constants, type IncomingHttpHeaders, type ServerHttp2Stream } from 'node:http2';
+import {
+  type ClientHttp2Stream,
+  constants,
+  type Http2Stream,
+  type IncomingHttpHeaders,
+  type ServerHttp2Stream,
+} from 'node:http2';
 import type { ClientConnection } from '../client-connection.ts';
 import { Exchange } from '../exchange.ts';
 import { GRPC_TIMEOUT, readGrpcTimeoutMs, whatIsLeft } from '../grpc-timeout.ts';
@@ -14,7 +20,7 @@ import {
 import { isGrpcServerError, isStreamType } from '../outcome.ts';
 import { SMALL_READ_BYTES } from '../read-buffer.ts';
 import { type LocalReply, refusal, upstreamFailure } from '../refusal.ts';
-import { isGrpc, respondLocally, withRepeats } from './head.ts';
+import { isGrpc, respondLocally, setHeader, withRepeats } from './head.ts';
 import type { PooledSession, SessionFailure, StreamWindow } from './sessions.ts';
 
 const { NGHTTP2_CANCEL, NGHTTP2_FLAG_END_STREAM, NGHTTP2_INTERNAL_ERROR, NGHTTP2_REFUSED_STREAM } = constants;
@@ -34,7 +40,7 @@ type StreamOwner = ClientConnection & {
 };
 
 const ignore = () => {};
-const isGone = (stream: ServerHttp2Stream | ClientHttp2Stream) => stream.closed || stream.destroyed;
+const isGone = (stream: Http2Stream) => stream.closed || stream.destroyed;
 
 /**
  * An HTTP/2 stream, forwarded as one. Both directions always wait for trailers, because Node otherwise ends a stream
@@ -75,10 +81,9 @@ export class Http2Exchange extends Exchange {
     this.proxied = headers[PROXIED_HEADER] === PROXIED_VALUE;
     this.patienceMs = this.proxied ? Number(headers[PATIENCE_HEADER]) || 0 : 0;
     const appends = this.gate.appendsForwardedFor(this.proxied, headers[PROOF_HEADER]);
-    // Node sends no header whose value is undefined.
-    headers[PROXIED_HEADER] = this.gate.marksRequests ? PROXIED_VALUE : undefined;
-    headers[PATIENCE_HEADER] = undefined;
-    headers[PROOF_HEADER] = this.gate.marksRequests ? this.gate.proof : undefined;
+    setHeader(headers, PROXIED_HEADER, this.gate.marksRequests ? PROXIED_VALUE : undefined);
+    setHeader(headers, PATIENCE_HEADER, undefined);
+    setHeader(headers, PROOF_HEADER, this.gate.marksRequests ? this.gate.proof : undefined);
     if (!appends) return;
     const earlier = headers[FORWARDED_FOR];
     headers[FORWARDED_FOR] = earlier ? [earlier, connection.clientAddress].flat().join(', ') : connection.clientAddress;
@@ -121,7 +126,7 @@ export class Http2Exchange extends Exchange {
     });
     stream.on('end', () => {
       // Node also ends a stream that was reset.
-      if (stream.rstCode || stream.destroyed) return;
+      if (stream.rstCode || stream.destroyed || this.#bodyEnded) return;
       this.#bodyEnded = true;
       this.#outgoing?.end();
     });
@@ -155,7 +160,9 @@ export class Http2Exchange extends Exchange {
   }
 
   send(): void {
-    this.upstream?.http2.acquire(this.#onSession);
+    // A small body comes right behind its headers, and takes far less work to send whole than as a stream.
+    if (this.#bodyEnded || this.#readsBody) this.#acquireSession();
+    else setImmediate(() => this.#acquireSession());
   }
 
   protected override get isReplyWhole(): boolean {
@@ -198,6 +205,10 @@ export class Http2Exchange extends Exchange {
     this.#stream.close(this.#resetCode);
   }
 
+  #acquireSession(): void {
+    if (this.stage !== 'done') this.upstream?.http2.acquire(this.#onSession);
+  }
+
   readonly #onSession = (pooled: PooledSession | SessionFailure): void => {
     if (this.stage === 'done') return;
     if (pooled === 'refused') this.gate.deliveryFailed(this, 'unreachable');
@@ -211,14 +222,16 @@ export class Http2Exchange extends Exchange {
     const stream = this.#stream;
     const headers = this.#headers;
     const endStream = stream.endAfterHeaders;
+    if (!this.#bodyEnded && !this.#readsBody) this.#takeBodyIfWhole();
+    const waitForTrailers = !this.#bodyEnded || this.#requestTrailers !== undefined;
     const patienceMs = this.gate.marksRequests && this.#isWhollyKept ? this.gate.patienceFor(this) : 0;
-    headers[PATIENCE_HEADER] = patienceMs > 0 ? String(patienceMs) : undefined;
+    setHeader(headers, PATIENCE_HEADER, patienceMs > 0 ? String(patienceMs) : undefined);
     if (this.timeLimitMs < Infinity)
       headers[GRPC_TIMEOUT] = whatIsLeft(this.#grpcTimeout, performance.now() - this.arrivedMs);
     pooled.window.fit(this.gate.memory.isTight);
     let outgoing: ClientHttp2Stream;
     try {
-      outgoing = pooled.session.request(headers, { endStream, waitForTrailers: !endStream });
+      outgoing = pooled.session.request(headers, { endStream, waitForTrailers });
     } catch (error) {
       this.answer(refusal('bad-request', `the request cannot be forwarded (${(error as NodeJS.ErrnoException).code})`));
       return;
@@ -236,11 +249,22 @@ export class Http2Exchange extends Exchange {
     });
     if (endStream) return;
 
-    outgoing.on('wantTrailers', () => this.#relay(outgoing, () => outgoing.sendTrailers(this.#requestTrailers ?? {})));
-    outgoing.on('drain', () => stream.resume());
+    if (waitForTrailers) {
+      const sendTrailers = () => outgoing.sendTrailers(this.#requestTrailers ?? {});
+      outgoing.on('wantTrailers', () => this.#relay(outgoing, sendTrailers));
+    }
     for (const chunk of this.#kept ?? []) outgoing.write(chunk);
-    if (this.#bodyEnded) outgoing.end();
-    else this.#readBody();
+    if (this.#bodyEnded) return void outgoing.end();
+    this.#readBody();
+  }
+
+  #takeBodyIfWhole(): void {
+    const stream = this.#stream;
+    if (isGone(stream) || stream.state.remoteClose !== 1 || stream.readableLength > KEPT_BYTES) return;
+    const body: Buffer | null = stream.read();
+    if (body) this.#kept = [body];
+    this.#bodyBytes = body?.length ?? 0;
+    this.#bodyEnded = true;
   }
 
   /** All of the body has arrived, and it is small enough to be kept. */
@@ -261,12 +285,14 @@ export class Http2Exchange extends Exchange {
       const isSparing = this.gate.memory.isTight && !this.#headers[PATIENCE_HEADER];
       if (this.#bodyBytes > (isSparing ? SMALL_READ_BYTES : KEPT_BYTES)) this.#kept = undefined;
       this.#kept?.push(chunk);
-      if (this.#outgoing && !isGone(this.#outgoing) && !this.#outgoing.write(chunk)) this.#holdBack(stream);
+      const outgoing = this.#outgoing;
+      if (outgoing && !isGone(outgoing) && !outgoing.write(chunk)) this.#holdBack(stream, outgoing);
     });
   }
 
-  #holdBack(source: ServerHttp2Stream | ClientHttp2Stream): void {
+  #holdBack(source: Http2Stream, target: Http2Stream): void {
     source.pause();
+    target.once('drain', () => source.resume());
     this.gate.weigh(this);
   }
 
@@ -294,7 +320,7 @@ export class Http2Exchange extends Exchange {
       return;
     }
     const endStream = (flags & NGHTTP2_FLAG_END_STREAM) !== 0;
-    reply['proxy-authenticate'] = undefined;
+    setHeader(reply, 'proxy-authenticate', undefined);
     const options = { endStream, waitForTrailers: !endStream, sendDate: false };
     stream.respond(reply, options);
     this.status = Number(reply[':status']);
@@ -314,9 +340,8 @@ export class Http2Exchange extends Exchange {
     outgoing.on('data', (chunk: Buffer) => {
       if (this.isOrphan) return;
       this.activeMs = performance.now();
-      if (outgoing === this.#outgoing && !isGone(stream) && !stream.write(chunk)) this.#holdBack(outgoing);
+      if (outgoing === this.#outgoing && !isGone(stream) && !stream.write(chunk)) this.#holdBack(outgoing, stream);
     });
-    stream.on('drain', () => outgoing.resume());
     outgoing.on('end', () => {
       if (outgoing !== this.#outgoing || outgoing.rstCode || outgoing.destroyed) return;
       this.#replyEnded = true;

@@ -2,9 +2,23 @@ import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerHttp2Stream } from
 import { ERROR_HEADER, TEXT_OVERHEAD_BYTES } from '../headers.ts';
 import { isOverload, type LocalReply } from '../refusal.ts';
 
+function hasRepeats(headers: IncomingHttpHeaders, raw: readonly string[]): boolean {
+  for (let index = 0; index < raw.length; index += 2) {
+    const value = headers[raw[index] as string];
+    if (value !== raw[index + 1] && typeof value !== 'number') return true;
+  }
+  return false;
+}
+
+/** Node goes over every name several times, even one with no value. */
+export function setHeader(headers: IncomingHttpHeaders, name: string, value: string | undefined): void {
+  if (value !== undefined) headers[name] = value;
+  else if (headers[name] !== undefined) delete headers[name];
+}
+
 /** Node joins repeated headers with commas, which changes gRPC metadata. This parts them again, in place. */
 export function withRepeats(headers: IncomingHttpHeaders, raw: readonly string[] = []): IncomingHttpHeaders {
-  if (raw.length <= 2 * Object.keys(headers).length) return headers;
+  if (!hasRepeats(headers, raw)) return headers;
   const byName = new Map<string, string[]>();
   for (let index = 0; index < raw.length; index += 2) {
     const [name, value] = [raw[index] as string, raw[index + 1] as string];

@@ -3,7 +3,11 @@ import { Socket } from 'node:net';
 import type { Dial } from '../dial.ts';
 import { MAX_HEADER_BYTES } from '../headers.ts';
 import { SMALL_READ_BYTES } from '../read-buffer.ts';
+import { bindWithoutAccessors, letStreamsDieYoung } from './young-streams.ts';
 
+bindWithoutAccessors();
+
+/** A connection is closed once it has been unused for between one and two of these. */
 const IDLE_MS = 60_000;
 /** Lets many streams of one connection move at once. Each still has its own window. */
 export const CONNECTION_WINDOW_BYTES = 4 * 1024 * 1024;
@@ -49,6 +53,7 @@ export class PooledSession {
   /** It takes no more streams, and closes with its last. */
   retired = false;
   #cancelled = 0;
+  #wasUsed = false;
 
   readonly window: StreamWindow;
 
@@ -56,7 +61,14 @@ export class PooledSession {
     this.window = new StreamWindow(session);
   }
 
+  /** Since the last call. */
+  closeIfUnused(): void {
+    if (!this.#wasUsed && this.streams === 0) this.session.destroy();
+    this.#wasUsed = false;
+  }
+
   streamClosed(id: number, wasCancelled: boolean): void {
+    this.#wasUsed = true;
     if (id > LAST_STREAM_ID || (wasCancelled && ++this.#cancelled >= MAX_CANCELLED)) this.retired = true;
     if (--this.streams === 0 && this.retired) this.session.close();
   }
@@ -110,12 +122,16 @@ export class SessionPool {
         settings: { enablePush: false },
         createConnection: () => socket,
       });
+      letStreamsDieYoung(session);
       const pooled = new PooledSession(session);
       // Each stream hears of a failure by itself.
       session.on('error', () => {});
-      session.on('close', () => this.#open.delete(pooled) || this.#settle('mismatched'));
-      session.on('timeout', () => pooled.streams === 0 && session.destroy());
-      session.setTimeout(IDLE_MS);
+      // The session's own timeout would be set anew a dozen times for each stream.
+      const idleCheck = setInterval(() => pooled.closeIfUnused(), IDLE_MS).unref();
+      session.on('close', () => {
+        clearInterval(idleCheck);
+        if (!this.#open.delete(pooled)) this.#settle('mismatched');
+      });
       session.on('remoteSettings', ({ maxConcurrentStreams = Infinity }) => {
         pooled.maxStreams = Math.min(MAX_STREAMS, Math.max(1, maxConcurrentStreams));
         if (this.#open.has(pooled) || session.destroyed) return;

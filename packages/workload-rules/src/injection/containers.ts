@@ -15,7 +15,7 @@ export interface SidecarOptions {
   secret?: string;
 }
 
-const SIDECAR_COMMAND = ['node', '--max-semi-space-size=2', '/app/queue-proxy.js'];
+const SIDECAR_COMMAND = ['node', '--max-semi-space-size=4', '/app/queue-proxy.js'];
 const SECRET_FOLDER = '/var/run/secrets/tidegate';
 const NON_ROOT_USER = 65_532;
 const LISTEN_POLL_MS = 10;

@@ -64,7 +64,7 @@ export function startSidecar(
     onListening = resolve;
   });
   const child = startChild({
-    command: [process.execPath, '--max-semi-space-size=2', sidecarScript, ...flags],
+    command: [process.execPath, '--max-semi-space-size=4', sidecarScript, ...flags],
     env: environment(nats),
     onLine(line) {
       const { level, msg, time: _time, service: _service, ...fields } = parseLogLine(line);
