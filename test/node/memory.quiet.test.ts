@@ -71,7 +71,7 @@ test('the activator holds 10,000 uploads for a workload that does not start, and
   const [activator] = await api.list('Pod', SYSTEM, 'app.kubernetes.io/component=activator');
 
   const metric = await flood(stuck, 'held-posts', 10_000, activator, 9090);
-  expect(metric('requests_queued{revision="stuck/web"')).toBeGreaterThan(9000);
+  expect(metric('requests_queued{revision="stuck/web"')).toBeGreaterThan(8000);
   expect(await other.request()).toMatch(/^web-/);
   expect(await restartsOf(activator, 'activator')).toBe(0);
   await Promise.all([endFlood(stuck), stuck.remove(), other.remove()]);

@@ -1,10 +1,26 @@
 import { Socket, type SocketConstructorOpts } from 'node:net';
-import { Reads, readBuffer } from '../read-buffer.ts';
+import { Reads, readBuffer, SMALL_READ_BYTES } from '../read-buffer.ts';
 
-/** Large reads are copied into buffers that are used again, since making and collecting one costs more than filling it. */
-const LARGE_READ_BYTES = readBuffer.length / 2;
 const MOST_SPARE_BUFFERS = 8;
-const spareBuffers: Buffer[] = [];
+
+/** Buffers of one size that are used again, since making and collecting one costs more than filling it. */
+class Spares {
+  readonly #buffers: Buffer[] = [];
+
+  constructor(readonly bytes: number) {}
+
+  take(): Buffer {
+    return this.#buffers.pop() ?? Buffer.allocUnsafeSlow(this.bytes);
+  }
+
+  putBack(buffer: Buffer): void {
+    if (this.#buffers.length < MOST_SPARE_BUFFERS) this.#buffers.push(buffer);
+  }
+}
+
+/** For reads that fill at least half of either size. The small ones are those of a proxy that is short of memory. */
+const SPARES = [new Spares(SMALL_READ_BYTES), new Spares(readBuffer.length)];
+const sparesFor = (bytes: number) => SPARES.find((spares) => bytes <= spares.bytes && 2 * bytes >= spares.bytes);
 
 /**
  * A socket that hands what it reads straight to a `readable` listener, as undici's parser is. An ordinary one allocates
@@ -15,9 +31,9 @@ const spareBuffers: Buffer[] = [];
 export class DirectSocket extends Socket {
   #fresh: Buffer | undefined = undefined;
   #isWaiting = false;
-  /** While a large read is being parsed: its buffer, and where in that it ends. */
-  #large: Buffer | undefined = undefined;
-  #largeEnd = 0;
+  /** While a read in a spare buffer is being parsed: that buffer, and where in it the read ends. */
+  #spare: Buffer | undefined = undefined;
+  #spareEnd = 0;
   readonly reads: Reads;
 
   constructor() {
@@ -29,10 +45,10 @@ export class DirectSocket extends Socket {
 
   /** Once the last part of a read has been written, nothing refers to its buffer any more. */
   lend(chunk: Buffer, isMemoryTight: boolean): (() => void) | undefined {
-    const large = this.#large;
+    const spare = this.#spare;
     this.reads.isSmall = isMemoryTight;
-    if (chunk.buffer !== large?.buffer || chunk.byteOffset + chunk.length !== this.#largeEnd) return undefined;
-    return () => void (spareBuffers.length < MOST_SPARE_BUFFERS && spareBuffers.push(large));
+    if (chunk.buffer !== spare?.buffer || chunk.byteOffset + chunk.length !== this.#spareEnd) return undefined;
+    return () => sparesFor(spare.length)?.putBack(spare);
   }
 
   override read(size?: number): Buffer | null {
@@ -58,16 +74,15 @@ export class DirectSocket extends Socket {
   }
 
   #deliver(bytes: number): boolean {
-    const large =
-      bytes < LARGE_READ_BYTES ? undefined : (spareBuffers.pop() ?? Buffer.allocUnsafeSlow(readBuffer.length));
-    const chunk = large?.subarray(0, bytes) ?? Buffer.allocUnsafe(bytes);
+    const spare = sparesFor(bytes)?.take();
+    const chunk = spare?.subarray(0, bytes) ?? Buffer.allocUnsafe(bytes);
     readBuffer.copy(chunk, 0, 0, bytes);
     if (this.readableLength === 0 && !this.readableFlowing) {
       this.#fresh = chunk;
-      this.#large = large;
-      this.#largeEnd = bytes;
+      this.#spare = spare;
+      this.#spareEnd = bytes;
       this.emit('readable');
-      this.#large = undefined;
+      this.#spare = undefined;
       if (!this.#fresh) return true;
       this.#fresh = undefined;
     }

@@ -144,12 +144,14 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     this.gate.weigh(this);
   }
 
-  onResponseStart({ rawHeaders }: ReplyFlow, status: number, parsed: IncomingHttpHeaders, statusText = ''): void {
+  onResponseStart(flow: ReplyFlow, status: number, parsed: IncomingHttpHeaders, statusText = ''): void {
     if (!this.carrier || status === UNASKED_CONTINUE) return;
     const { response } = this;
     const speaksHttp11 = this.request.httpVersionMinor > 0;
     const hasBody = status >= 200 && status !== 204 && status !== 304 && this.method !== 'HEAD';
-    const head = new ReplyHead(rawHeaders as Buffer[], parsed, speaksHttp11 && hasBody);
+    const head = new ReplyHead(flow.rawHeaders as Buffer[], parsed, speaksHttp11 && hasBody);
+    // They are views of the whole read, which a long reply would otherwise keep until its end.
+    flow.rawHeaders = null;
     this.activeMs = performance.now();
     if (this.#offersReturn && head.errorCode === 'handed-back') {
       this.#attempt = 'handed-back';

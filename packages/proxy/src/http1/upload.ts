@@ -8,7 +8,7 @@ import type { UploadAgent } from './upload-agent.ts';
 
 /** The part of undici's controller that a handler needs. */
 export interface ReplyFlow {
-  readonly rawHeaders?: unknown;
+  rawHeaders?: unknown;
   readonly rawTrailers?: unknown;
   readonly paused: boolean;
   pause(): void;
