@@ -62,9 +62,10 @@ test.concurrent('the largest claim wins, scale holds while Prometheus is down, a
   rmSync(run.file('busy'));
   const held = await run.next(
     'the other signals want fewer pods',
-    ({ recommendedReplicas, conditions }) => recommendedReplicas < 3 && conditions.includes('signal-unknown'),
+    ({ recommendedReplicas, reason, conditions }) =>
+      recommendedReplicas < 3 && reason === 'signal-unknown' && conditions.includes('signal-unknown'),
   );
-  expect(held).toMatchObject({ desiredReplicas: 3, reason: 'signal-unknown' });
+  expect(held.desiredReplicas).toBe(3);
   expect(held.explanation).toContain('the query cannot be read');
 
   // Answering requests takes CPU too, which would make it a matter of chance which of the two wins.

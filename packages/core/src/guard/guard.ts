@@ -58,6 +58,7 @@ export class Guard {
     this.#bound(draft);
     this.#retainLastPod(draft);
     this.#pauseOnSchedule(draft);
+    this.#startEarly(draft);
     const overridden = this.#override(draft, fleet);
 
     draft.route = this.#router.route(fleet, recommendation?.burstLoad ?? 0, draft.replicas === 0, nowMs);
@@ -82,7 +83,9 @@ export class Guard {
     const { blindness } = observation;
     const { replicas } = fleet;
     const untrustedForMs = this.#trust.update(draft);
-    const worthSaying = !recommendation || this.#trust.blindForMs(nowMs) > FIRST_REPORT_MS;
+    // At zero nothing is kept by it, but a signal that cannot be read cannot wake the revision either.
+    const hindersWaking = replicas === 0 && blindness?.reason !== 'missing-data';
+    const worthSaying = !recommendation || hindersWaking || this.#trust.blindForMs(nowMs) > FIRST_REPORT_MS;
     if (blindness?.fewSilentPods !== undefined) {
       const kept = Math.min(replicas, draft.replicas + blindness.fewSilentPods);
       draft.atLeast(kept, blindness.reason, () => `${blindness.describe()}, and a silent pod may be full`);
@@ -127,17 +130,12 @@ export class Guard {
 
   #bound(draft: DraftDecision): void {
     const { initialScale } = this.#policy;
-    const { minScale, maxScale, spans, early, cannotWake } = draft.limits;
+    const { minScale, maxScale, spans, cannotWake } = draft.limits;
     draft.atLeast(
       minScale,
       spans.minScale ? 'schedule' : 'min-scale',
       () => `min-scale is ${minScale}${during(spans.minScale)}`,
     );
-    if (early) {
-      const describe = () =>
-        `the schedule asks for ${count(early.replicas, 'pod')} in ${formatDuration(early.inMs)}, and they take that long to start`;
-      draft.atLeast(early.replicas, 'schedule', describe);
-    }
     if (this.#state.awaitsInitialScale) {
       draft.atLeast(initialScale, 'initial-scale', () => `initial-scale is ${initialScale} until that many are ready`);
     }
@@ -168,6 +166,15 @@ export class Guard {
     const describe = () => `paused-replicas is ${pausedReplicas}${during(spans.pausedReplicas)}`;
     draft.exactly(pausedReplicas, 'schedule', describe);
     keepFloor(draft);
+  }
+
+  /** After the present bounds, since the span that is ending must not make the next one's pods late. */
+  #startEarly(draft: DraftDecision): void {
+    const { early } = draft.limits;
+    if (!early) return;
+    const describe = () =>
+      `the schedule asks for ${count(early.replicas, 'pod')} in ${formatDuration(early.inMs)}, which have to start now`;
+    draft.atLeast(early.replicas, 'schedule', describe);
   }
 
   /** What a person or the actuator has ordered wins over every other rule. */

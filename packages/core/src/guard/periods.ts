@@ -31,13 +31,30 @@ function runsAround(cron: Cron, localMs: number): { latestMs: number; nextMs: nu
   };
 }
 
-export function periodAt(period: Period, localMs: number): PeriodState {
-  if (period.kind === 'weekly') return weeklyAt(period, localMs);
-  if (period.kind === 'dates') {
-    if (localMs < period.startMs) return { holds: false, untilMs: period.startMs };
-    return localMs < period.endMs ? { holds: true, untilMs: period.endMs } : { holds: false, untilMs: Infinity };
-  }
-  const [start, end] = [runsAround(cronOf(period.start), localMs), runsAround(cronOf(period.end), localMs)];
+function datesAt({ startMs, endMs }: Extract<Period, { kind: 'dates' }>, localMs: number): PeriodState {
+  if (localMs < startMs) return { holds: false, untilMs: startMs };
+  return localMs < endMs ? { holds: true, untilMs: endMs } : { holds: false, untilMs: Infinity };
+}
+
+function cronAt(starts: Cron, ends: Cron, localMs: number): PeriodState {
+  const [start, end] = [runsAround(starts, localMs), runsAround(ends, localMs)];
   const holds = start.latestMs > end.latestMs;
   return { holds, untilMs: holds ? end.nextMs : start.nextMs };
+}
+
+function workOut(period: Period): (localMs: number) => PeriodState {
+  if (period.kind === 'weekly') return (localMs) => weeklyAt(period, localMs);
+  if (period.kind === 'dates') return (localMs) => datesAt(period, localMs);
+  const [starts, ends] = [cronOf(period.start), cronOf(period.end)];
+  return (localMs) => cronAt(starts, ends, localMs);
+}
+
+/** Gives the period's state at a time, and keeps the last answer for as long as it holds. */
+export function followPeriod(period: Period): (localMs: number) => PeriodState {
+  const stateAt = workOut(period);
+  let [fromMs, state] = [Infinity, { holds: false, untilMs: Infinity }];
+  return (localMs) => {
+    if (localMs < fromMs || localMs >= state.untilMs) [fromMs, state] = [localMs, stateAt(localMs)];
+    return state;
+  };
 }

@@ -99,6 +99,12 @@ test('at any moment, in any order, a span holds exactly when the local time is i
   expect(inside).toBeGreaterThan(50);
 });
 
+test('the edges of spans that a later one hides are not looked at', () => {
+  const flickering = 'cron(*/2 * * * *)..cron(1-59/2 * * * *) min-scale=1;';
+  const timetable = timetableOf(`${flickering.repeat(63)} 00:00-23:00 min-scale=2`);
+  expect(timetable.dueInMs(at('2026-11-27T00:00Z'), 0)).toBe(23 * HOUR_MS);
+});
+
 test('it tells the span in force and the next change', () => {
   const timetable = timetableOf('Mon-Fri 08:00-18:00 min-scale=10; 17:00-19:00 max-scale=4', 'Europe/Berlin');
   expect(timetable.describe(at('2026-11-27T14:30Z'))).toBe(
@@ -157,8 +163,11 @@ describe('a scaler', () => {
   });
 
   /** Gives the seconds before 09:00 at which it first asks for 10 pods. */
-  function secondsEarly(startSeconds, { restarts = false } = {}) {
-    const policy = policyOf({ 'count-requests': false, schedule: '08:00-08:30 min-scale=1; 09:00-10:00 min-scale=10' });
+  function secondsEarly(startSeconds, { restarts = false, before = '' } = {}) {
+    const policy = policyOf({
+      'count-requests': false,
+      schedule: `08:00-08:30 min-scale=1; 09:00-10:00 min-scale=10; ${before}`,
+    });
     let scaler = createScaler(policy);
     scaler.decide({ replicas: 0, readyReplicas: 0 }, at('2026-11-27T08:00Z') - 1);
     scaler.decide({ replicas: 1, readyReplicas: 0 }, at('2026-11-27T08:00Z'));
@@ -175,6 +184,13 @@ describe('a scaler', () => {
     expect([secondsEarly(40), secondsEarly(40, { restarts: true }), secondsEarly(500)]).toEqual([42, 42, 300]);
     expect(decideAt('2026-11-27T08:59:59Z', { schedule: '09:00-10:00 min-scale=10' }).desiredReplicas).toBe(0);
   });
+
+  test.each(['paused-replicas=0', 'max-scale=2'])(
+    'starts them as early under a span with %s that ends then',
+    (bound) => {
+      expect(secondsEarly(40, { before: `08:30-09:00 ${bound}` })).toBe(42);
+    },
+  );
 
   test('follows the clock even after that was set back', () => {
     const scaler = createScaler(policyOf({ schedule: '09:00-10:00 min-scale=10' }));

@@ -2,7 +2,7 @@ import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { DateTime, IANAZone } from 'luxon';
 import type { Policy } from '../policy/policy.ts';
 import type { Span, SpanBounds } from '../policy/schedule.ts';
-import { type PeriodState, periodAt } from './periods.ts';
+import { followPeriod, type PeriodState } from './periods.ts';
 
 /** No zone changes its clocks twice within this time, so two equal offsets this far apart mean no change between. */
 const CLOCK_CHECK_MS = 7 * DAY_MS;
@@ -45,15 +45,14 @@ const fewestOf = ({ minScale, maxScale, pausedReplicas }: Bounds): number =>
 /** What a policy's schedule says at any time. It keeps nothing but answers that it could work out again. */
 export class Timetable {
   readonly #policy: Policy;
-  readonly #spans: readonly Span[];
+  /** The last first, since that one wins. */
+  readonly #spans: { span: Span; stateAt(localMs: number): PeriodState }[];
   readonly #zone: IANAZone;
   #stretches: Stretch[] = [];
-  /** For each span, its latest state and the local time that it was asked for. */
-  readonly #states = new Map<Span, PeriodState & { fromMs: number }>();
 
   constructor(policy: Policy) {
     this.#policy = policy;
-    this.#spans = policy.schedule ?? [];
+    this.#spans = (policy.schedule ?? []).map((span) => ({ span, stateAt: followPeriod(span.period) })).reverse();
     this.#zone = IANAZone.create(policy.scheduleTimeZone ?? 'UTC');
   }
 
@@ -117,10 +116,13 @@ export class Timetable {
     const offsetMs = this.#offsetMs(nowMs);
     const spans: Bounds['spans'] = {};
     let edgeMs = Infinity;
-    for (const span of this.#spans) {
-      const { holds, untilMs } = this.#stateOf(span, nowMs + offsetMs);
+    for (const { span, stateAt } of this.#spans) {
+      // While later spans set all that it would, its own edges change nothing.
+      const open = BOUNDS.filter((bound) => span[bound] !== undefined && !spans[bound]);
+      if (open.length === 0) continue;
+      const { holds, untilMs } = stateAt(nowMs + offsetMs);
       edgeMs = Math.min(edgeMs, untilMs - offsetMs);
-      for (const bound of BOUNDS) if (holds && span[bound] !== undefined) spans[bound] = span;
+      for (const bound of holds ? open : []) spans[bound] = span;
     }
     const { minScale, maxScale, maxScaleLimit } = this.#policy;
     const bounds = {
@@ -131,14 +133,6 @@ export class Timetable {
     };
     // Clocks that go back may bring a span again, even after its last edge.
     return { bounds, untilMs: this.#sameOffsetUntil(nowMs, Math.min(edgeMs, nowMs + CLOCK_CHECK_MS)) };
-  }
-
-  #stateOf(span: Span, localMs: number): PeriodState {
-    const known = this.#states.get(span);
-    if (known && known.fromMs <= localMs && localMs < known.untilMs) return known;
-    const state = { ...periodAt(span.period, localMs), fromMs: localMs };
-    this.#states.set(span, state);
-    return state;
   }
 
   /** The first change of the clocks after `fromMs`, or `untilMs` if that comes first. */
@@ -160,7 +154,7 @@ export class Timetable {
 }
 
 function describeSpans({ spans }: Bounds): string | undefined {
-  const described = [...new Set(Object.values(spans))].map((span) => {
+  const described = [...new Set(BOUNDS.flatMap((bound) => spans[bound] ?? []))].map((span) => {
     const set = BOUNDS.filter((bound) => spans[bound] === span).map((bound) => `${BOUND_NAMES[bound]}=${span[bound]}`);
     return `"${span.text} ${set.join(' ')}"`;
   });

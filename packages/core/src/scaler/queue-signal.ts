@@ -31,6 +31,7 @@ export class QueueSignal implements Signal {
   /** When a queue that tells no rate last said that a job had come or gone. */
   #changedAtMs: number;
   readonly #recentJobs: RecentJobs;
+  readonly #mostReady: SlidingMaximum;
   readonly #arrivals: ArrivalRate;
   readonly #jobTime: JobTime;
   readonly #delay: SlidingMaximum;
@@ -49,6 +50,7 @@ export class QueueSignal implements Signal {
     this.#state = restore(completeQueueState(), saved.state);
     this.#changedAtMs = Number(saved.change?.changedAtMs ?? -Infinity);
     this.#recentJobs = new RecentJobs(saved.recentJobs);
+    this.#mostReady = new SlidingMaximum(policy.windowMs / SECOND_MS + 1, saved.mostReady);
     this.#arrivals = new ArrivalRate(policy.windowMs, () => (this.#jobSeconds ?? 0) * SECOND_MS, saved.arrivals);
     this.#jobTime = new JobTime(5 * policy.windowMs, saved.jobTime);
     this.#delay = new SlidingMaximum(policy.scaleDownDelayMs / SECOND_MS, saved.delay);
@@ -72,6 +74,8 @@ export class QueueSignal implements Signal {
     this.#backlog.ready = stat.queuedRequests;
     this.#backlog.inFlight = stat.runningRequests;
     this.#state = stat.queueState ?? completeQueueState();
+    // A worker may ask ahead all through a long job, and only the job time tells when that must be over.
+    if (this.#policy.secondsToProcessOneJob === undefined) this.#state = { ...this.#state, idleWorkers: 0 };
     if (this.#state.changed) this.#changedAtMs = nowMs;
 
     const periodMs = stat.periodMs || SECOND_MS;
@@ -98,23 +102,34 @@ export class QueueSignal implements Signal {
     const { windowMs, secondsToProcessOneJob } = this.#policy;
     if (inFlightHidden) {
       const fall = before.ready - this.#backlog.ready;
-      // A change that leaves no more waiting is a job taken. With no job time to end them, a trickle would keep all.
-      const unseen = changed && fall >= 0 && secondsToProcessOneJob ? newShare : 0;
-      const spanMs = secondsToProcessOneJob === undefined ? windowMs : secondsToProcessOneJob * SECOND_MS;
-      this.#recentJobs.record(spanMs > 0 ? Math.max(fall, unseen) : 0, spanMs, nowMs);
+      // A change that leaves no more waiting is a job taken.
+      const taken = Math.max(fall, changed && fall >= 0 ? newShare : 0);
+      const spanMs = (secondsToProcessOneJob ?? 0) * SECOND_MS;
+      this.#recentJobs.record(spanMs > 0 ? taken : 0, spanMs, nowMs);
     } else {
       const taken = inFlightMayWait ? this.#backlog.inFlight - before.inFlight + completed : 0;
       this.#recentJobs.record(taken, Math.max(windowMs, ackWaitMs, (this.#jobSeconds ?? 0) * SECOND_MS), nowMs);
     }
   }
 
+  /**
+   * With no job time to end them, every job of a steady trickle would keep a worker. So only what the queue has lost
+   * over the window is then taken to be in hand, as after a burst.
+   */
+  #jobsInHand(nowMs: number): number {
+    if (!this.#state.inFlightHidden || this.#policy.secondsToProcessOneJob !== undefined) return this.#recentJobs.count;
+    return this.#mostReady.record(Math.floor(nowMs / SECOND_MS), this.#backlog.ready) - this.#backlog.ready;
+  }
+
   recommend(fleet: Fleet, nowMs: number): [Observation, Recommendation | undefined] {
     this.#readyWorkers = fleet.readyReplicas;
+    // No worker of ours has them.
+    if (fleet.replicas === 0) this.#recentJobs.forget();
     const problem = this.#readings.problem(nowMs);
     const { ready, inFlight } = problem ? { ready: 0, inFlight: 0 } : this.#backlog;
     const arrivalsPerSecond = problem || !this.#tellsArrivals ? undefined : this.#arrivals.perSecond(ready, nowMs);
     const isFlowing = Boolean(arrivalsPerSecond) || nowMs - this.#changedAtMs < this.#policy.windowMs;
-    const feed = { inFlight, recentJobs: this.#recentJobs.count, state: this.#state };
+    const feed = { inFlight, recentJobs: this.#jobsInHand(nowMs), state: this.#state };
     const load = { ...feed, ready, arrivalsPerSecond, isFlowing, jobSeconds: this.#jobSeconds };
     const taken = () => (feed.state.inFlightHidden ? 'an unknown number' : figure(inFlight));
     const delayed = (workers: number) => this.#delay.record(Math.floor(nowMs / SECOND_MS), workers);
@@ -139,6 +154,7 @@ export class QueueSignal implements Signal {
       state: { ...this.#state },
       change: { changedAtMs: this.#changedAtMs },
       recentJobs: this.#recentJobs.save(),
+      mostReady: this.#mostReady.save(),
       arrivals: this.#arrivals.save(),
       jobTime: this.#jobTime.save(),
       delay: this.#delay.save(),

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { noUsage } from '../algorithms/gauges/pod-usage.ts';
 import { signalNamesOf } from '../policy/signals.ts';
-import { desired, Story } from '../test-support/stories.ts';
+import { desired, policyOf, Story } from '../test-support/stories.ts';
 
 const REQUESTS = {
   target: 10,
@@ -200,4 +200,18 @@ test('adaptive does not take the pods of another signal for its own, nor keep th
   );
   expect(story.decision.claims[0].replicas).toBe(alone);
   expect(run(story, 120, { requests: 20, cpu: 0.2, query: 0 }).at(-1).desiredReplicas).toBe(alone);
+});
+
+test('at zero, a signal that cannot be read is named, and not taken for an idle one', () => {
+  const decision = run(new Story(ALL), 20, { query: DOWN }).at(-1);
+  expect(decision).toMatchObject({ desiredReplicas: 0, reason: 'signal-unknown', held: true });
+  expect(decision.explanation).toContain('the query cannot be read (connection refused)');
+});
+
+test("the result of a former query is not set against a new one's target", () => {
+  const story = new Story({ ...QUERY, 'count-requests': false, query: 'bytes', 'query-target': 1e6 }, 3);
+  run(story, 5, { query: 3e6 }, { deaf: true });
+  story.policy = policyOf({ ...QUERY, 'count-requests': false, query: 'jobs', 'query-target': 10 });
+  story.restart({ withSnapshot: true });
+  expect(story.run(1, 0, { deaf: true })[0]).toMatchObject({ desiredReplicas: 3, reason: 'signal-unknown' });
 });

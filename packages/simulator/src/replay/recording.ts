@@ -28,8 +28,8 @@ const FIELD_TYPES: Record<string, z.ZodType> = {
   number: z.number().nullable(),
   string: z.string(),
   boolean: z.boolean(),
-  // The usage of CPU or memory.
-  object: z.record(z.string(), z.number()),
+  // The usage of CPU or memory, or the state of a queue.
+  object: z.record(z.string(), z.union([z.number(), z.string(), z.boolean()])),
 };
 const stat = z
   .object(Object.fromEntries(Object.entries(completeStat({})).map(([name, zero]) => [name, FIELD_TYPES[typeof zero]])))

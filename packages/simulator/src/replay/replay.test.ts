@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createScaler, parsePolicy } from '@tidegate/core';
 import { completeStat } from '@tidegate/core/stat';
+import { noUsage } from '@tidegate/core/usage';
 import { describe, expect, test } from 'vitest';
 import { readTotals } from '../csv/totals.ts';
 import { Simulation } from '../model/simulation.ts';
@@ -93,4 +94,16 @@ describe('a recording', () => {
   ])('that is damaged is refused with the cause (%#)', async (damage, message) => {
     await expect(replay(damage(recording))).rejects.toThrow(message);
   });
+});
+
+test("a recording keeps a queue's state and the use of CPU", async () => {
+  const stats = [
+    completeStat({ source: 'QUEUE', label: 'urgent', queueState: { limit: 'is paused', inFlightHidden: true } }),
+    completeStat({ source: 'RESOURCE', label: 'cpu', usage: { ...noUsage(), used: 0.5, measuredPods: 2 } }),
+  ];
+  const lines = stats.map((stat) => eventLine({ kind: 'report', atMs: 1, stat }));
+  const file = Buffer.from([headerLine({ namespace: 'shop', name: 'web' }), ...lines].join('\n'));
+  const read = [];
+  for await (const { event } of readRecording([file], () => {})) read.push(event.stat);
+  expect(read).toEqual(stats);
 });

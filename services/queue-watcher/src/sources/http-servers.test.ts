@@ -84,29 +84,35 @@ describe('queries', () => {
     await expect(query(allowing(url), url)).rejects.toThrow(cause);
   });
 
-  test('queries that were slow run four at a time, and a quick one does not wait for them', async () => {
-    let [nowMs, hang] = [0, false];
-    const clock = vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
-    onTestFinished(() => clock.mockRestore());
-    const { url, requests } = await serve(({ body }) => {
-      if (!body.includes('slow')) return ONE;
-      nowMs += 2000;
-      return hang ? new Promise(() => {}) : ONE;
-    });
-    const servers = allowing(url);
-    const slow = await Promise.all(Array.from({ length: 30 }, () => servers.queryReader(url, 'slow')));
-    await Promise.all(slow.map((read) => read()));
-    clock.mockRestore();
+  test.each([
+    [2000, 4, 0],
+    [5000, 2, 2000],
+  ])(
+    'queries that took %i ms run %i at a time, and one that took %i ms does not wait',
+    async (slowMs, atOnce, otherMs) => {
+      let [nowMs, hang] = [0, false];
+      const clock = vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
+      onTestFinished(() => clock.mockRestore());
+      const { url, requests } = await serve(({ body }) => {
+        nowMs += body.includes('slow') ? slowMs : otherMs;
+        return hang && body.includes('slow') ? new Promise(() => {}) : ONE;
+      });
+      const servers = allowing(url);
+      const other = await servers.queryReader(url, 'other');
+      const slow = await Promise.all(Array.from({ length: 30 }, () => servers.queryReader(url, 'slow')));
+      for (const read of [other, ...slow]) await read();
+      clock.mockRestore();
 
-    hang = true;
-    requests.length = 0;
-    let ended = 0;
-    for (const read of slow) read().catch(() => ended++);
-    await eventually('the slow ones are asked', () => requests.length >= 4);
-    expect(await query(servers, url)).toBe(1);
-    expect(requests.length).toBeLessThanOrEqual(4 + ended + 1);
-    expect(ended).toBeLessThan(12);
-  });
+      hang = true;
+      requests.length = 0;
+      let ended = 0;
+      for (const read of slow) read().catch(() => ended++);
+      await eventually('the slow ones are asked', () => requests.length >= atOnce);
+      expect(await other()).toBe(1);
+      expect(requests.length).toBeLessThanOrEqual(atOnce + ended + 1);
+      expect(ended).toBeLessThan(12);
+    },
+  );
 });
 
 describe('SQS', () => {

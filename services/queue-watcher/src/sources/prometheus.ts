@@ -11,11 +11,13 @@ const LIMITS = {
 };
 
 /**
- * Queries that run at once on one server. Those that were slow the last time wait only for each other, and so cannot
- * take every place. Together they stay under the 20 that Prometheus runs by default.
+ * Queries that run at once on one server. Each waits only for those that took about as long the last time, so the slow
+ * cannot take every place, nor the hung those of the slow. Together they stay under the 20 that Prometheus runs by default.
  */
-const AT_ONCE = { quick: 12, slow: 4 };
+const AT_ONCE = { quick: 10, slow: 4, hung: 2 };
 const SLOW_MS = SECOND_MS;
+/** Just short of the limit, at which either side may have given up first. */
+const HUNG_MS = 0.95 * LIMITS.timeoutMs;
 
 type Sample = [atSeconds: number, value: string];
 
@@ -61,7 +63,7 @@ function numberOf(answer: Answer<QueryResponse>): number {
 /** Instant queries to any server that has Prometheus's HTTP API. */
 export const open: OpenServer<number> = (entry) => {
   const api = new JsonApi(entry.origin + entry.basePath, entry, LIMITS);
-  const lanes = { quick: pLimit(AT_ONCE.quick), slow: pLimit(AT_ONCE.slow) };
+  const lanes = { quick: pLimit(AT_ONCE.quick), slow: pLimit(AT_ONCE.slow), hung: pLimit(AT_ONCE.hung) };
   // The server is told the limit too, so that it stops working on an answer that nobody waits for.
   const timeout = `${LIMITS.timeoutMs / SECOND_MS}s`;
   return {
@@ -72,7 +74,8 @@ export const open: OpenServer<number> = (entry) => {
         try {
           return numberOf(await api.call('/api/v1/query', { query, timeout }));
         } finally {
-          lane = performance.now() - startedMs < SLOW_MS ? lanes.quick : lanes.slow;
+          const tookMs = performance.now() - startedMs;
+          lane = tookMs < SLOW_MS ? lanes.quick : tookMs < HUNG_MS ? lanes.slow : lanes.hung;
         }
       }
       return () => lane(evaluate);

@@ -31,8 +31,11 @@ async function connect(entry: Entry, database: number, signal: AbortSignal, onCh
   return client.connect();
 }
 
+/** A server that does not know a command repeats its arguments, and those of HELLO include the password. */
+const withoutArguments = (reply: string): string => reply.replace(/,? with args.*/s, '');
+
 function explain(error: unknown, key: string): string {
-  const cause = causeOf(error);
+  const cause = withoutArguments(causeOf(error));
   if (cause.startsWith('WRONGTYPE')) return `${quote(key)} is of another type; a list is DB/KEY, a stream DB/KEY/GROUP`;
   if (cause === 'ERR no such key') return `there is no stream ${quote(key)}; make it with XGROUP CREATE and MKSTREAM`;
   if (/^(MOVED|ASK) /.test(cause)) return `another node of the cluster has ${quote(key)}, and no redirect is followed`;
@@ -57,7 +60,10 @@ export const open: OpenServer = (entry, { log, timeoutMs }) => {
     const client = await connect(entry, Number(database), life.signal, noteChange).catch(async (refusal) => {
       if (!(refusal instanceof ErrorReply)) throw refusal;
       const plain = await connect(entry, Number(database), life.signal);
-      log.warn({ error: refusal.message }, `${server} refuses CLIENT TRACKING, so a list shows no job between polls`);
+      log.warn(
+        { error: withoutArguments(refusal.message) },
+        `${server} refuses CLIENT TRACKING, so a list shows no job between polls`,
+      );
       return plain;
     });
     client.on('error', () => life.abort());

@@ -18,13 +18,16 @@ export class QueryGauge implements Gauge {
   readonly #readings: Readings;
   readonly #result;
 
-  constructor({ label, policy }: Labelled, saved: SavedState = {}) {
+  constructor({ label, policy }: Labelled, former: SavedState = {}) {
+    const asked = `${policy.queryServer} ${policy.query}`;
+    // Another query's result, against this one's target, could ask for any number of pods.
+    const saved = former.result?.asked === asked ? former : {};
     this.name = withLabel('query', label);
     this.#label = label;
     this.#what = label ? this.name : 'the query';
     this.#target = policy.queryTarget as number;
     this.#readings = new Readings({ what: this.#what, reader: 'queue watcher' }, saved.readings);
-    this.#result = restore({ value: 0 }, saved.result);
+    this.#result = restore({ asked, value: 0 }, saved.result);
   }
 
   hears({ source, label }: WholeStat): boolean {

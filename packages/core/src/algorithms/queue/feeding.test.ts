@@ -86,15 +86,20 @@ test.each([
   [120_000, 120],
 ])('with an ack wait of %i ms, 40 idle workers go %i s after those messages were taken', (ackWaitMs, second) => {
   const readingAt = (_, workers) => retrying(workers, { ackWaitMs });
-  expect(stepsOf(run({ workers: 40, seconds: 200, readingAt }))).toEqual([
+  expect(stepsOf(run({ keys: { [JOB_SECONDS]: 1 }, workers: 40, seconds: 200, readingAt }))).toEqual([
     [0, 40],
     [second, 1],
   ]);
 });
 
+test('with no job time, workers that ask ahead all through a long job keep it', () => {
+  const readingAt = (_, workers) => retrying(workers, { ackWaitMs: 30_000 });
+  expect(stepsOf(run({ workers: 40, seconds: 1200, readingAt }))).toEqual([[0, 40]]);
+});
+
 test('workers that ask for no job keep theirs, however long it takes', () => {
   const readingAt = (_, workers) => retrying(workers - 6);
-  expect(stepsOf(run({ workers: 40, seconds: 300, readingAt }))).toEqual([
+  expect(stepsOf(run({ keys: { [JOB_SECONDS]: 1 }, workers: 40, seconds: 300, readingAt }))).toEqual([
     [0, 40],
     [60, 6],
   ]);
@@ -102,7 +107,7 @@ test('workers that ask for no job keep theirs, however long it takes', () => {
 
 test('workers that ask ahead while they finish jobs are not taken to be idle', () => {
   const readingAt = (_, workers) => ({ ...retrying(workers), completedCount: 4 });
-  expect(stepsOf(run({ workers: 40, seconds: 300, readingAt }))).toEqual([[0, 40]]);
+  expect(stepsOf(run({ keys: { [JOB_SECONDS]: 1 }, workers: 40, seconds: 300, readingAt }))).toEqual([[0, 40]]);
 });
 
 test('a queue whose limit is filled by retries gets one worker for its ready messages', () => {
@@ -132,6 +137,11 @@ test('a trickle through a list does not keep the workers of a past burst', () =>
     [0, 20],
     [65, 1],
   ]);
+});
+
+test('nor does a list whose length goes up and down', () => {
+  const readingAt = (second) => hidden(second < 5 ? 50 : 2 * (second % 2), true);
+  expect(run({ workers: 0, seconds: 200, readingAt }).at(-1).desiredReplicas).toBe(2);
 });
 
 test('a state with a figure that is no number is refused', () => {

@@ -22,6 +22,10 @@ export class RecentJobs {
     else this.#batches.push({ fromMs: nowMs, toMs: nowMs, jobs });
   }
 
+  forget(): void {
+    this.#batches.length = 0;
+  }
+
   /** As of the last record. */
   get count(): number {
     return Math.round(this.#batches.reduce((sum, { jobs }) => sum + jobs, 0));
