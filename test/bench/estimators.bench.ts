@@ -21,7 +21,7 @@ const geometricMean = (values: number[]) =>
   Math.exp(values.reduce((sum, each) => sum + Math.log(each), 0) / values.length);
 
 function run(scenario, seed: number) {
-  const { policy, controller } = enter({ label: '', kind: 'adaptive', changes: {} }, scenario.annotations);
+  const { policy, controller } = enter({ label: '', kind: 'adaptive', changes: {} }, scenario);
   const simulation = new Simulation(scenario, policy, controller, seed);
   while (!simulation.done) simulation.step();
   const { podSeconds, late, requests, podStarts } = simulation.outcome;

@@ -1,3 +1,6 @@
+export { type BehaviorRules, DEFAULT_BEHAVIOR, type ScalingRules } from './model/behavior.ts';
+export type { IncumbentSettings, Trigger } from './model/incumbent.ts';
+export { requestRateWindowMs } from './model/queries.ts';
 export * from './model/scenario.ts';
 export type { TextFile } from './reading/lines.ts';
 export { DURATION_UNITS, RATE_UNITS, type ReadOptions, TIME_UNITS } from './reading/options.ts';
@@ -5,6 +8,7 @@ export * from './replay/recording.ts';
 export * from './replay/replay.ts';
 export * from './simulate/comparison.ts';
 export * from './simulate/contender.ts';
+export { modelledPart } from './simulate/modelled-signals.ts';
 export * from './simulate/report.ts';
 export * from './simulate/scenarios.ts';
 export { DEFAULT_APP } from './simulate/sketch.ts';

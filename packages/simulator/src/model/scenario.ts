@@ -9,6 +9,8 @@ export interface App {
   /** Spent on something else, such as a database. */
   waitMs: number;
   cores: number;
+  /** What a percentage of CPU is a share of. Unset, it is `cores`. */
+  requestedCores?: number;
   /** The standard deviation of a request's size, as a share of the mean. */
   sizeDeviation: number;
   /** How many times longer the wait is at this second. */
@@ -37,6 +39,8 @@ export interface Scenario {
   description: string;
   /** The policy that the workload's owner set. */
   annotations: Annotations;
+  /** The policy was converted from manifests. Signals that the model lacks are then left out, and named by the caller. */
+  isConverted?: boolean;
   app: App;
   arrivals: Arrivals;
   clients?: Clients;

@@ -38,6 +38,8 @@ export class Simulation {
   #desired: number;
   #waitingClients = 0;
   #podsNamed = 0;
+  #arrivals = 0;
+  #inFlight = 0;
   #cpuUtilization = 0;
   /** That of each second since the last report of it, where the policy has a use for one. */
   readonly #cpuHistory: number[] | undefined;
@@ -46,7 +48,7 @@ export class Simulation {
   /** The same seed gives every controller the same requests. */
   constructor(scenario: Scenario, policy: Policy, controller: Controller, seed = 1) {
     this.#scenario = scenario;
-    this.#startMs = policy.schedule?.length ? startMsOf(scenario) : EPOCH_MS;
+    this.#startMs = policy.schedule?.length || controller.followsClock ? startMsOf(scenario) : EPOCH_MS;
     this.#controller = controller;
     this.#cpuHistory = policy.cpuTarget && [];
     this.outcome = new Outcome(scenario.lateAfterMs);
@@ -124,6 +126,8 @@ export class Simulation {
 
   #attempt(cpuMs: number, waitMs: number, attempt: number, repeats: boolean): void {
     const arrivedMs = this.#nowMs;
+    this.#arrivals++;
+    this.#inFlight++;
     const leavesMs = arrivedMs + (this.#scenario.clients?.timeoutMs ?? Infinity);
     this.#cluster.arrive(
       {
@@ -145,6 +149,7 @@ export class Simulation {
   }
 
   #ended({ arrivedMs, cpuMs, waitMs, attempt, repeats, fate }: Request, nowMs: number): void {
+    this.#inFlight--;
     if (attempt === 0 && fate === 'answered') this.outcome.answered(arrivedMs, nowMs - arrivedMs - cpuMs - waitMs);
     else if (attempt === 0) this.outcome.lost(arrivedMs);
 
@@ -183,17 +188,16 @@ export class Simulation {
       this.#reportUsage(this.#cpuHistory.splice(0));
   }
 
-  /** A pod's request for CPU is taken to be its cores. */
   #reportUsage(utilizations: number[]): void {
-    const { cores } = this.#scenario.app;
+    const { cores, requestedCores = cores } = this.#scenario.app;
     const [measuredPods, unreadyPods] = [this.#cluster.ready.length, this.#starting.length];
     const utilization = utilizations.reduce((sum, each) => sum + each) / utilizations.length;
     const measured = {
       used: utilization * cores * measuredPods,
       measuredPods,
-      measuredRequested: cores * measuredPods,
+      measuredRequested: requestedCores * measuredPods,
     };
-    const usage = { ...noUsage(), ...measured, unreadyPods, unreadyRequested: cores * unreadyPods };
+    const usage = { ...noUsage(), ...measured, unreadyPods, unreadyRequested: requestedCores * unreadyPods };
     this.#send({ source: 'RESOURCE', label: 'cpu', periodMs: USAGE_PERIOD_SECONDS * SECOND_MS, usage });
   }
 
@@ -214,6 +218,8 @@ export class Simulation {
       readyReplicas: ready.length,
       readyPods,
       cpuUtilization: this.#cpuUtilization,
+      arrivals: this.#arrivals,
+      inFlight: this.#inFlight,
     };
     const decision = this.#controller.decide(fleet, this.#startMs + this.#nowMs);
     this.#cluster.routing = decision.routing;

@@ -1,5 +1,5 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
-import { count, figure, formatDuration } from '@tidegate/base';
+import { count, figure, formatDuration, HOUR_MS, percent, SECOND_MS } from '@tidegate/base';
 import type { Policy } from '@tidegate/core';
 import { DateTime } from 'luxon';
 import type { Outcome } from '../model/outcome.ts';
@@ -36,9 +36,13 @@ export async function compare(
   // Every policy is read first, so that a mistake in the last does not wait for the others to run.
   const entered = contenders.map((contender) => ({
     label: contender.label,
-    ...enter(contender, scenario.annotations),
+    ...enter(contender, scenario),
   }));
-  if (scenario.dateDoubt && entered.some(({ policy }) => policy.schedule?.length)) throw scenario.dateDoubt;
+  if (
+    scenario.dateDoubt &&
+    entered.some(({ policy, controller }) => policy.schedule?.length || controller.followsClock)
+  )
+    throw scenario.dateDoubt;
   const results: Result[] = [];
   for (const { label, policy, controller } of entered) {
     const simulation = new Simulation(scenario, policy, controller, seed);
@@ -56,9 +60,21 @@ export async function compare(
   return { scenario, seed, results };
 }
 
+const podHoursOf = ({ podSeconds }: Outcome): number => (podSeconds * SECOND_MS) / HOUR_MS;
+
 export function summaryOf({ label, outcome }: Result) {
   const { requests, late, failed, p99DelayMs, podSeconds, podStarts, peakPods } = outcome;
-  return { policy: label, requests, late, failed, p99DelayMs, podSeconds, podStarts, peakPods };
+  return {
+    policy: label,
+    requests,
+    late,
+    failed,
+    p99DelayMs,
+    podSeconds,
+    podHours: podHoursOf(outcome),
+    podStarts,
+    peakPods,
+  };
 }
 
 /** A heading, and a row for each policy. */
@@ -75,6 +91,19 @@ export function tableOf({ results }: Comparison): string[][] {
       figure(summary.peakPods),
     ]);
   return [['Policy', 'Late', 'Failed', 'p99 delay', 'Pod-seconds', 'Pod starts', 'Most pods'], ...rows];
+}
+
+/** A sentence for each policy after the first, against the first. */
+export function verdictsOf({ results: [first, ...others] }: Comparison): string[] {
+  if (!first) return [];
+  const before = first.outcome;
+  return others.map(({ label, outcome }) => {
+    const change = outcome.podSeconds / before.podSeconds - 1;
+    const share =
+      Number.isFinite(change) && change !== 0 ? ` (${percent(Math.abs(change))} ${change < 0 ? 'fewer' : 'more'})` : '';
+    const hours = `${figure(podHoursOf(outcome))} pod-hours against ${figure(podHoursOf(before))}${share}`;
+    return `Beside ${first.label}, ${label} takes ${hours}, with ${count(outcome.late, 'late request')} against ${figure(before.late)}.`;
+  });
 }
 
 function describeStart(scenario: Scenario, results: Result[]): string[] {

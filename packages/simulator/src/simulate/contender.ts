@@ -1,9 +1,13 @@
 import { InputError, type ValueType } from '@tidegate/base';
 import { type Annotations, createScaler, type Policy, parsePolicy } from '@tidegate/core';
-import { POLICY_PREFIX, signalNamesOf, withChanges } from '@tidegate/core/policy';
+import { countsRequests, POLICY_PREFIX, parseKeys, withChanges } from '@tidegate/core/policy';
 import { annotationName, assignment } from '@tidegate/runtime';
 import type { Controller } from '../model/controller.ts';
 import { Hpa } from '../model/hpa.ts';
+import { Incumbent, type IncumbentSettings } from '../model/incumbent.ts';
+import { withQueries } from '../model/queries.ts';
+import type { Scenario } from '../model/scenario.ts';
+import { modelledPart } from './modelled-signals.ts';
 
 const KINDS = ['adaptive', 'knative', 'hpa', 'hpa-cpu'] as const;
 
@@ -12,6 +16,8 @@ export interface Contender {
   label: string;
   kind: (typeof KINDS)[number];
   changes: Annotations;
+  /** The autoscaler that a workload has today, which the shared policy does not touch: an HPA's settings, or Knative's. */
+  own?: { settings: IncumbentSettings } | { annotations: Annotations };
 }
 
 /** `knative`, or `knative:window=30s,scale-down-delay=2m`. */
@@ -27,12 +33,31 @@ export const contender: ValueType<Contender> = {
   },
 };
 
-export function enter({ kind, changes }: Contender, shared: Annotations): { policy: Policy; controller: Controller } {
+/** With nothing in front of the pods to hold it, a request that finds none ready fails. */
+const unheld = (policy: Policy): Policy => ({ ...policy, maxHeldRequests: 0 });
+
+export function enter(
+  { kind, changes, own }: Contender,
+  scenario: Scenario,
+): { policy: Policy; controller: Controller } {
+  if (own && 'settings' in own) {
+    const policy = parsePolicy({});
+    const controller = new Incumbent(own.settings, scenario.app.cores);
+    return { policy: own.settings.intercepts ? policy : unheld(policy), controller };
+  }
   const isHpa = kind === 'hpa' || kind === 'hpa-cpu';
-  const policy = parsePolicy(
-    withChanges(shared, isHpa ? changes : { ...changes, [`${POLICY_PREFIX}algorithm`]: kind }),
+  const annotations = withChanges(
+    own?.annotations ?? scenario.annotations,
+    isHpa ? changes : { ...changes, [`${POLICY_PREFIX}algorithm`]: kind },
   );
-  const others = signalNamesOf(policy).filter((signal) => signal !== 'requests' && signal !== 'cpu');
-  if (others.length > 0) throw new InputError(`simulate models requests and CPU, and not ${others.join(' or ')}`);
-  return { policy, controller: isHpa ? new Hpa(policy, { onCpu: kind === 'hpa-cpu' }) : createScaler(policy) };
+  // A converted policy may still lack the address of a server, which the model has no use for.
+  const { policy, leftOut } = modelledPart(scenario.isConverted ? parseKeys(annotations) : parsePolicy(annotations));
+  if (leftOut.length > 0 && !scenario.isConverted) {
+    throw new InputError(`simulate models requests and CPU, and not ${leftOut.join(' or ')}`);
+  }
+  if (isHpa) return { policy, controller: new Hpa(policy, { onCpu: kind === 'hpa-cpu' }) };
+  return {
+    policy: countsRequests(policy) ? policy : unheld(policy),
+    controller: withQueries(createScaler(policy), policy),
+  };
 }

@@ -61,7 +61,7 @@ function decisionsFor(kind, { phases, policy, app, clients, replicas }) {
     seconds: 4 * PHASE_SECONDS * phases.length,
     rpsAt: (second) => at(second).rps * at(second).endRatio ** ((second % PHASE_SECONDS) / PHASE_SECONDS),
   });
-  const entered = enter({ kind, changes: {} }, scenario.annotations);
+  const entered = enter({ kind, changes: {} }, scenario);
   const decisions = [];
   // A step gives only its last decision, and not the urgent ones on the way.
   const simulation = new Simulation(scenario, entered.policy, {

@@ -33,3 +33,15 @@ test('a schedule is not run on a date whose day and month could be swapped', asy
   const scenario = { ...sketch({ schedule: 'Mon-Fri 08:00-18:00 min-scale=10' }), ...traffic };
   await expect(run(scenario)).rejects.toThrow('--date-order');
 });
+
+test('a query for the rate of requests is answered from the model', async () => {
+  const query = {
+    query: 'sum(rate(http_requests_total{app="shop"}[1m]))',
+    'query-target': 18,
+    'query-server': 'http://p',
+  };
+  const { results } = await run(sketch({ ...query, 'count-requests': false }, 45));
+  expect(results[0].outcome.timeline.at(-1)).toMatchObject({ desired: 3, reason: 'query' });
+  const errors = { ...query, query: 'sum(rate(http_requests_total{code=~"5.."}[1m]))' };
+  await expect(run(sketch(errors))).rejects.toThrow('and not query');
+});

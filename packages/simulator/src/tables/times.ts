@@ -25,11 +25,14 @@ const SWAPPABLE = /^\D*\d\d?[-/.,\s]+\d\d?[-/.,\s]+\d/;
 const WHICH_ORDER =
   'could have the day or the month first; say which with --date-order day-first or --date-order month-first';
 
+/** Spreadsheets count days from 1900, which gives such numbers for this century. */
+const couldBeSheetDate = (days: number) => days > 36_500 && days < 73_000;
+const SHEET_ORIGIN_MS = Date.UTC(1899, 11, 30);
+
 function unitOf(column: Column, row: Row, first: number): TimeUnit {
   const named = NAMED_UNITS.find(([pattern]) => pattern.test(column.name))?.[1];
   const unit = EPOCH_UNITS.find(([least]) => first >= least)?.[1] ?? named;
-  // Spreadsheets count days from 1900, which gives such numbers for this century.
-  if (!unit && first > 36_500 && first < 73_000) {
+  if (!unit && couldBeSheetDate(first)) {
     const fix = 'say which with --time-unit s or --time-unit day';
     throw cellError(column, row, `could be seconds or a spreadsheet's date; ${fix}`);
   }
@@ -71,7 +74,8 @@ function collectNumbers(column: Column, readNumber: NumberReader, given: TimeUni
       const value = readNumber(column, row);
       if (value === undefined) throw cellError(column, row, 'is not a time');
       unit ??= unitOf(column, row, value);
-      timesMs.push(tidyMs(value * UNIT_MS[unit]));
+      const timeMs = value * UNIT_MS[unit];
+      timesMs.push(unit === 'day' && couldBeSheetDate(value) ? SHEET_ORIGIN_MS + Math.round(timeMs) : tidyMs(timeMs));
     },
     finish: () => ({ timesMs }),
   };

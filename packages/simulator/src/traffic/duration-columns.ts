@@ -19,6 +19,8 @@ const TITLE_UNITS: [RegExp, DurationUnit][] = [
 ];
 /** Whole numbers above this, where a proxy would write seconds with decimals, are likelier to be in a smaller unit. */
 const MOST_WHOLE_SECONDS = 60;
+/** A proxy always writes three decimals, which elsewhere could be thousands. */
+const PROXY_SECONDS = /^\d+\.\d{3}$/;
 const SEVERAL_UPSTREAMS = /^[\d.-]+((, | : )[\d.-]+)+$/;
 
 /** Programs whose logs give a duration with no unit, and the other fields by which they are known. */
@@ -109,7 +111,8 @@ export function readDurationMs({ column, unit }: DurationColumn, row: Row, readN
   const text = column.textOf(row);
   // A load balancer writes -1 where no target answered.
   if (!hasValue(text) || Number(text) === -1) return undefined;
-  if (unit === 's' && SEVERAL_UPSTREAMS.test(text)) return sumOfSecondsMs(text);
+  const isProxys = PROXY_NAMES.includes(column.name) && PROXY_SECONDS.test(text);
+  if (unit === 's' && (isProxys || SEVERAL_UPSTREAMS.test(text))) return sumOfSecondsMs(text);
   const [amount, ownUnit] = splitUnit(text);
   if (!ownUnit && unit) return (readNumber(column, row, amount) as number) * UNIT_MS[unit];
   const unitMs = ownUnit && isNumber(amount) ? withUnitMs(`1${ownUnit}`) : undefined;

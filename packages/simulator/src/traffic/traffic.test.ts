@@ -109,3 +109,12 @@ test('a date that only the last row settles is right from the first', async () =
   const { startMs, dateDoubt } = await read('time,rps\n03/12/2026 23:59,2\n03/13/2026 00:00,4');
   expect([startMs, dateDoubt]).toEqual([Date.UTC(2026, 2, 12, 23, 59), undefined]);
 });
+
+test("a spreadsheet's number of days is a date", async () => {
+  const { startMs } = await read('time,rps\n46090.4166666667,2\n46090.4173611111,4', { timeUnit: 'day' });
+  expect(startMs).toBe(TEN);
+});
+
+test("nginx's three decimals are not thousands, whatever separates the columns", async () => {
+  expect(requestsOf(await read('time\trequest_time\n2026-03-09T10:00Z\t2.000'))).toEqual([[TEN, 2000]]);
+});
