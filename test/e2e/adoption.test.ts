@@ -47,3 +47,19 @@ it('prints no manifests, and one line of cause, for a file that it cannot read',
     stderr: `tidegate inject: cannot read ${file}: it is not UTF-8 text; save it as UTF-8\n`,
   });
 });
+
+it('converts nothing that would lose a setting, unless it is allowed to', async () => {
+  const scaled = {
+    apiVersion: 'keda.sh/v1alpha1',
+    kind: 'ScaledObject',
+    metadata: { name: 'web' },
+    spec: { scaleTargetRef: { name: 'web' }, triggers: [{ type: 'kafka' }] },
+  };
+  const input = [workload('web', { enabled: false, ports: [] }), scaled].map((each) => stringify(each)).join('---\n');
+  const [refused, allowed, json] = await Promise.all(
+    [[], ['--allow-loss'], ['--json']].map((flags) => tidegate(['convert', '-f', '-', ...flags], { input })),
+  );
+  expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/\(kafka\)[\s\S]*--allow-loss/) });
+  expect(allowed).toMatchObject({ code: 0, stdout: expect.stringContaining('tidegate.dev/max-scale: "100"') });
+  expect([json.code, JSON.parse(json.stdout)]).toMatchObject([0, { name: 'web', kind: 'Deployment', source: 'keda' }]);
+});

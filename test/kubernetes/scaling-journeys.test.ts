@@ -10,6 +10,7 @@ import { formatAddress, listen } from '@tidegate/runtime';
 import { tidegate } from '@tidegate/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { testAgainstHpa } from './signals/against-hpa.ts';
+import { testConverted } from './signals/converted.ts';
 import { testSignals } from './signals/journeys.ts';
 import { type Sources, startSources } from './signals/sources.ts';
 import {
@@ -199,12 +200,13 @@ describe.concurrent('a workload with other signals', { timeout: 480_000 }, () =>
   const stage = () => ({ cluster, system, sources });
   testSignals(stage);
   testAgainstHpa(stage);
+  testConverted(stage);
 });
 
 test('CPU and memory were read only in lists, and only of the namespaces with a target', () => {
   const reads = cluster.audit().filter(({ objectRef }) => objectRef?.apiGroup === 'metrics.k8s.io');
   expect(new Set(reads.map(({ verb, objectRef }) => `${verb} ${objectRef.namespace}`))).toEqual(
-    new Set(['list against-hpa', 'list several']),
+    new Set(['list against-hpa', 'list from-hpa', 'list several']),
   );
 });
 

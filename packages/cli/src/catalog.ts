@@ -36,6 +36,11 @@ export const catalog: Record<string, CatalogEntry[]> = {
   ],
   Kubernetes: [
     entry('check', 'Say what each workload needs before it can be adopted', () => import('./commands/check/index.ts')),
+    entry(
+      'convert',
+      "Turn an HPA's, KEDA's or Knative's settings into Tidegate's",
+      () => import('./commands/convert/index.ts'),
+    ),
     entry('inject', 'Add the sidecar to manifests', () => import('./commands/inject/index.ts')),
     entry('release', 'Hand workloads back to Kubernetes', () => import('./commands/release.ts')),
   ],

@@ -134,7 +134,12 @@ const FIXABLE = [
     'ready',
     [],
   ],
-  ['an HPA', [web(), service(), autoscaler()], 'needs-changes', ['other-autoscaler']],
+  [
+    'an HPA',
+    [web({ container: { resources: { requests: { cpu: '1' } } } }), service(), autoscaler()],
+    'needs-changes',
+    ['other-autoscaler', 'setting-differs'],
+  ],
   [
     'a strict NetworkPolicy',
     [web(), service(), lockedDown],
@@ -262,11 +267,20 @@ describe('a workload with', () => {
 
 it('allows traffic first, names the port in every pod before the Service asks for it, and deletes the HPA last', () => {
   const v2 = workload('v2', { enabled: false, ...unnamed(8080), podLabels: { app: 'web' } });
-  const { steps } = plan([web({ ...unnamed(8080), podAnnotations: scraped }), v2, autoscaler(), numeric, lockedDown]);
+  const { steps } = plan([
+    web({ ...unnamed(8080), podAnnotations: scraped, policy: { 'count-requests': 'true' } }),
+    v2,
+    autoscaler(),
+    numeric,
+    lockedDown,
+  ]);
+  expect(steps.at(-2).stage).toBe('shadow');
   expect(
-    steps.map(
-      ({ change, optional }) => `${change.action} ${change.target.kind} ${change.target.name}${optional ? '?' : ''}`,
-    ),
+    steps
+      .filter(({ change }) => change)
+      .map(
+        ({ change, optional }) => `${change.action} ${change.target.kind} ${change.target.name}${optional ? '?' : ''}`,
+      ),
   ).toEqual([
     'create NetworkPolicy web-tidegate-sidecar',
     'create NetworkPolicy web-tidegate-nats',
@@ -284,6 +298,8 @@ it('allows traffic first, names the port in every pod before the Service asks fo
   expect(steps[6].change.patch.metadata.annotations).toEqual({
     'tidegate.dev/min-scale': '2',
     'tidegate.dev/max-scale': '9',
+    'tidegate.dev/cpu-target': '80%',
+    'tidegate.dev/scale-down-delay': '5m',
   });
 });
 
@@ -317,4 +333,11 @@ it("adds to the ports that already skip a mesh, the namespace's included", () =>
     'config.linkerd.io/skip-inbound-ports': '15300',
     'config.linkerd.io/skip-outbound-ports': '25,3306,4222',
   });
+});
+
+it('never tells a workload in a mesh to use both ways of capture', () => {
+  const { steps } = plan([web(), numeric, namespace({ 'istio-injection': 'enabled' })], redirect);
+  expect(steps.flatMap(({ description }) => description.match(/Use \S+ capture/g) ?? [])).toEqual([
+    'Use named-port capture',
+  ]);
 });

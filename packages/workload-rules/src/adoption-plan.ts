@@ -1,12 +1,15 @@
 import type { Policy } from '@tidegate/core';
 import { applyChange, merged } from './apply-change.ts';
 import { assess } from './assess.ts';
+import { type Conversion, convertAutoscalers } from './conversion/convert.ts';
+import { annotateWorkload, conversionFindings, conversionSteps } from './conversion/handover.ts';
 import { type Finding, findingTable, type Verdict, verdictOf } from './findings.ts';
 import { graceSecondsOf, raisedGraceSeconds } from './injection/grace-period.ts';
 import { type Capture, type Sidecar, sidecarOf } from './injection/layout.ts';
 import { withoutSidecar } from './injection/remove.ts';
+import { fieldAt } from './kinds/custom.ts';
 import { withRealChanges } from './kinds/real-changes.ts';
-import { isSameObject, type Surroundings, type Workload, type WorkloadKind } from './objects.ts';
+import { isSameObject, type Labels, type Surroundings, type Workload, type WorkloadKind } from './objects.ts';
 import { countedScrapes, declaredReplicas, meshedSidecarPorts, ownShutdownHooks, released } from './rules/advice.ts';
 import { staleSidecar } from './rules/capture.ts';
 import { gkeFirewall, gkeHealthChecks } from './rules/gke.ts';
@@ -15,7 +18,7 @@ import { unlistedKind } from './rules/ownership.ts';
 import { resizedSidecar, resourceConflicts } from './rules/resources.ts';
 import { missingResourceRequests } from './rules/signals.ts';
 import { type AssessOptions, subjectOf } from './rules/subject.ts';
-import { annotateTemplate, patchTemplateMetadata, STAGES, type Step } from './steps.ts';
+import { annotateTemplate, type Change, patchTemplateMetadata, STAGES, type Step } from './steps.ts';
 import { ENABLED_LABEL, isEnabled, mergedAnnotations, sidecarRoleOf } from './workload-policy.ts';
 
 /** Far more than the rules can need; it only guards against two fixes that undo each other. */
@@ -26,6 +29,8 @@ export interface AdoptionOptions extends AssessOptions {
   capture?: Capture;
   /** The kinds that the chart is known to list. */
   kinds?: readonly WorkloadKind[];
+  /** Default: that of the autoscalers that target the workload. */
+  conversion?: Conversion;
 }
 
 export interface PlannedStep extends Step {
@@ -38,12 +43,16 @@ export interface AdoptionPlan {
   /** What stands in the way now, and what will once that is fixed. */
   findings: Finding[];
   steps: PlannedStep[];
+  /** All that can be written down, even where `steps` waits for a person's choice. */
+  changes?: Change[];
   /** The policy that the workload has after the steps, unless that is invalid. */
   policy?: Policy;
   /** The sidecar that it has then. */
   sidecar?: Sidecar;
   /** The pod's own, and the one that it has with that sidecar. */
   gracePeriodSeconds?: { own: number; withSidecar: number };
+  /** Where it has another autoscaler. */
+  conversion?: Conversion;
 }
 
 const PLATFORM_ADVICE = [numericRoutePorts, gkeHealthChecks, gkeFirewall];
@@ -84,6 +93,9 @@ function rehearse(workload: Workload, surroundings: Surroundings, options: Adopt
   const findings: Finding[] = [];
   const steps: PlannedStep[] = [];
   const tried = new Set<string>();
+  // As if they had been filled in.
+  const { blanks } = options.conversion ?? {};
+  if (blanks) state = applyChange(state, annotateWorkload(workload, blanks));
 
   let fix: Pick<Finding, 'steps'> & Partial<Finding> = { steps: first };
   for (;;) {
@@ -98,6 +110,21 @@ function rehearse(workload: Workload, surroundings: Surroundings, options: Adopt
     tried.add(next.message);
     fix = next;
   }
+}
+
+const templateAnnotationsOf = ({ change }: Step) =>
+  Object.entries((fieldAt(change, ['patch', 'spec', 'template', 'metadata', 'annotations']) ?? {}) as Labels);
+
+/** A fix may reverse an earlier one, as when a mesh rules out `redirect`. Only the last word is a step. */
+function withoutReversed(steps: PlannedStep[]): PlannedStep[] {
+  // A list that a later step adds to still holds.
+  const reverses = (later: Step, [name, text]: [string, string]) =>
+    templateAnnotationsOf(later).some(([other, last]) => other === name && !`${last},`.startsWith(`${text},`));
+  return steps.filter((step, at) => {
+    const settings = templateAnnotationsOf(step);
+    const isReversed = (setting: [string, string]) => steps.slice(at + 1).some((later) => reverses(later, setting));
+    return settings.length === 0 || !settings.every(isReversed);
+  });
 }
 
 /** Sorts the steps, and joins those of a stage that patch the same object, so that each needs one rollout. */
@@ -137,26 +164,45 @@ export function planAdoption(
   const { template } = workload.spec;
   const present = sidecarOf(template)?.capture;
   const plain = { ...workload, spec: { ...workload.spec, template: withoutSidecar(template) } };
-  const assessOptions = { ...options, defaults: { ...options.defaults, ...(present && { capture: present }) } };
+  const { conversion = convertAutoscalers(workload, surroundings, options) } = options;
+  const assessOptions = {
+    ...options,
+    conversion,
+    defaults: { ...options.defaults, ...(present && { capture: present }) },
+  };
   const subject = subjectOf(workload, surroundings, options);
   const { capture = subject.sidecar.capture } = options;
-  const isProxied = sidecarRoleOf(mergedAnnotations(workload), options.defaults ?? {}) === 'proxy';
+  const isProxied =
+    sidecarRoleOf({ ...mergedAnnotations(workload), ...conversion?.annotations.template }, options.defaults ?? {}) ===
+    'proxy';
   const switchesCapture = isProxied && capture !== subject.sidecar.capture;
-  const first = switchesCapture ? [annotateTemplate(workload, `Use ${capture} capture.`, { capture })] : [];
+  const first = [
+    ...(conversion ? conversionSteps(workload, conversion) : []),
+    ...(switchesCapture ? [annotateTemplate(workload, `Use ${capture} capture.`, { capture })] : []),
+  ];
 
   const rehearsal = rehearse(plain, surroundings, assessOptions, first);
   // The rehearsal was of a new sidecar. One that the template holds has the resources that it was given then.
   const outdated = (present ? resourceConflicts(subject) : []).filter(
     ({ code }) => !rehearsal.findings.some((known) => known.code === code),
   );
-  const findings = [...staleSidecar(subject), ...outdated, ...rehearsal.findings];
+  const findings = [
+    ...staleSidecar(subject),
+    ...outdated,
+    ...rehearsal.findings,
+    ...(conversion ? conversionFindings(conversion) : []),
+  ];
   const { policy, sidecar } = rehearsal.outcome;
   const own = graceSecondsOf(subject.pod.spec);
   const withSidecar = sidecar?.ports.length ? raisedGraceSeconds(own, subject.settings.drainTimeoutMs) : own;
   const gracePeriodSeconds = sidecar && { own, withSidecar };
   const verdict = verdictOf(findings);
-  if (verdict === 'unsupported') return { verdict, findings, steps: [] };
+  if (verdict === 'unsupported') return { verdict, findings, steps: [], conversion };
 
+  const byHandFirst = (outdated[0]?.steps ?? []).map(({ description }) => byHand(description));
+  const ordered = inSafeOrder([...byHandFirst, ...withoutReversed(rehearsal.steps), ...optIn(workload)]);
+  const steps = withRealChanges(ordered, [workload, ...surroundings.workloads]);
+  const changes = steps.flatMap(({ change }) => change ?? []);
   // Every other step may depend on how these are settled.
   const open = rehearsal.outcome.findings.filter(({ effect }) => effect === 'hold').map(({ code }) => code);
   if (open.length > 0) {
@@ -166,12 +212,11 @@ export function planAdoption(
       policy,
       sidecar,
       gracePeriodSeconds,
+      conversion,
+      changes,
       steps: [byHand(`Settle ${[...new Set(open)].join(' and ')} as it says, and check again.`)],
     };
   }
-  const byHandFirst = (outdated[0]?.steps ?? []).map(({ description }) => byHand(description));
-  const ordered = inSafeOrder([...byHandFirst, ...rehearsal.steps, ...optIn(workload)]);
-  const steps = withRealChanges(ordered, [workload, ...surroundings.workloads]);
   if (present && steps.some(({ stage }) => stage === 'port-names' || stage === 'template')) {
     steps.unshift(
       byHand(
@@ -179,5 +224,5 @@ export function planAdoption(
       ),
     );
   }
-  return { verdict, findings, policy, sidecar, gracePeriodSeconds, steps };
+  return { verdict, findings, policy, sidecar, gracePeriodSeconds, steps, changes, conversion };
 }

@@ -1,9 +1,12 @@
 import jsonPatch from 'fast-json-patch';
-import type { BackendConfig, KubernetesObject, NetworkPolicy, Surroundings } from './objects.ts';
+import {
+  type BackendConfig,
+  isRecord,
+  type KubernetesObject,
+  type NetworkPolicy,
+  type Surroundings,
+} from './objects.ts';
 import { type Change, isTarget } from './steps.ts';
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Applies a JSON merge patch. */
 export function merged<T>(target: T, patch: unknown): T {
@@ -12,14 +15,18 @@ export function merged<T>(target: T, patch: unknown): T {
   return { ...target, ...Object.fromEntries(patched) };
 }
 
+/** A copy of the object with the change made. */
+export function patched<T>(object: T, change: Extract<Change, { action: 'patch' }>): T {
+  if (change.patchType === 'merge') return merged(object, change.patch);
+  return jsonPatch.applyPatch(object, structuredClone(change.patch), true, false).newDocument;
+}
+
 /** The namespace as it would be after the change. */
 export function applyChange(surroundings: Surroundings, change: Change): Surroundings {
   const changed = <T extends KubernetesObject>(objects: readonly T[]): T[] =>
     objects.flatMap((object) => {
       if (!isTarget(object, change)) return [object];
-      if (change.action !== 'patch') return [];
-      if (change.patchType === 'merge') return [merged(object, change.patch)];
-      return [jsonPatch.applyPatch(object, structuredClone(change.patch), true, false).newDocument];
+      return change.action === 'patch' ? [patched(object, change)] : [];
     });
   const created = <T>(kind: string) =>
     change.action === 'create' && change.target.kind === kind ? [change.object as T] : [];

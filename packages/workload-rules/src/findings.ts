@@ -52,6 +52,8 @@ export const findingTable = {
   'nothing-wakes': { effect: 'floor', verdict: 'ready' },
   mesh: { effect: 'floor', verdict: 'ready' },
   'activator-blocked': { effect: 'floor', verdict: 'ready' },
+  'setting-lost': { effect: 'notice', verdict: 'ready' },
+  'setting-differs': { effect: 'notice', verdict: 'ready' },
   'unlisted-kind': { effect: 'notice', verdict: 'ready' },
   'replicas-in-manifest': { effect: 'notice', verdict: 'ready' },
   'scrape-keeps-awake': { effect: 'notice', verdict: 'ready' },

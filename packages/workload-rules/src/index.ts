@@ -1,6 +1,16 @@
 export { admitPod, labelWarnings, mistakesIn, reviewWorkload } from './admission.ts';
 export { type AdoptionOptions, type AdoptionPlan, type PlannedStep, planAdoption } from './adoption-plan.ts';
+export { patched } from './apply-change.ts';
 export { type Assessment, assess } from './assess.ts';
+export {
+  type Conversion,
+  convertAutoscalers,
+  convertKnativeService,
+  convertWithoutWorkload,
+} from './conversion/convert.ts';
+export type { Loss } from './conversion/field.ts';
+export type * from './conversion/sources.ts';
+export { AUTOSCALER_KINDS, autoscalersOf, scaleTargetOf } from './conversion/sources.ts';
 export { constraintsOf, type Effect, type Finding, type FindingCode, findingTable, type Verdict } from './findings.ts';
 export type { SidecarOptions } from './injection/containers.ts';
 export { injectSidecar } from './injection/inject.ts';
@@ -16,8 +26,9 @@ export { fieldAt, isPartOf, podOwners, readCustom, type ServedKind } from './kin
 export { formatKind, ROLLOUT, workloadKind } from './kinds/kind.ts';
 export { type Owner, ownerAmong, ownerLabelsOf, ownerOf } from './kinds/owner.ts';
 export { isExtraPod, workloadRefOf } from './kinds/rollout.ts';
+export { indexSurroundings } from './neighbours.ts';
 export type * from './objects.ts';
-export { controllerOf, groupOf, replicasManagersOf, titleOf, typeOf } from './objects.ts';
+export { controllerOf, groupOf, isRecord, replicasManagersOf, titleOf, typeOf } from './objects.ts';
 export { portNumber } from './ports.ts';
 export { appRequestOf, missingRequestMessage } from './resources/app-request.ts';
 export { readQuantity } from './resources/quantity.ts';
@@ -25,5 +36,5 @@ export { hasSelector, isBypassed, leadsTo, podPortOf, type Route, selectsPod, WO
 export { isScalableType, unsupportedKind } from './rules/ownership.ts';
 export { resourceFindings } from './rules/resources.ts';
 export { type AssessOptions, DEFAULT_SYSTEM_NAMESPACE } from './rules/subject.ts';
-export { type Change, type Step, type Target, targetOf } from './steps.ts';
-export { ENABLED_LABEL, isEnabled, isPodEnabled, RELEASED_ANNOTATION } from './workload-policy.ts';
+export { type Change, isTarget, type Step, type Target, targetOf } from './steps.ts';
+export { ENABLED_LABEL, isEnabled, isPodEnabled, mergedAnnotations, RELEASED_ANNOTATION } from './workload-policy.ts';

@@ -92,11 +92,20 @@ export interface Workload extends KubernetesObject {
   custom?: CustomTraits;
 }
 
-/** A HorizontalPodAutoscaler, or KEDA's ScaledObject, which has other names for the bounds and may omit the kind. */
+/** A HorizontalPodAutoscaler, or KEDA's ScaledObject or HTTPScaledObject. Only a conversion reads the rest of `spec`. */
 export interface Autoscaler extends KubernetesObject {
-  spec: Partial<Record<'minReplicas' | 'maxReplicas' | 'minReplicaCount' | 'maxReplicaCount', number>> & {
-    scaleTargetRef: { kind?: string; name: string };
+  spec: {
+    scaleTargetRef: Partial<Record<'kind' | 'name' | 'deploymentName' | 'deployment', string>>;
+    [field: string]: unknown;
   };
+}
+
+type RevisionLimits = Partial<
+  Record<'containerConcurrency' | 'timeoutSeconds' | 'responseStartTimeoutSeconds' | 'idleTimeoutSeconds', unknown>
+>;
+
+export interface KnativeService extends KubernetesObject {
+  spec: { template: { metadata?: Metadata; spec: PodSpec & RevisionLimits } };
 }
 
 /** What the resource metrics API has for one pod. `window` is the time that was measured, which ended at `timestamp`. */
@@ -139,6 +148,9 @@ export interface Surroundings {
   ingresses?: readonly Ingress[];
   backendConfigs?: readonly BackendConfig[];
 }
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const nameOf = (object: KubernetesObject): string => object.metadata.name;
 

@@ -4,9 +4,9 @@ import { groupOf, type KubernetesObject, type Labels, type Metadata, nameOf } fr
 
 /**
  * The order in which changes are safe. Traffic is allowed before it moves; every pod has a port's name before a
- * Service asks for it; and the old autoscaler goes only once the sidecars report.
+ * Service asks for it; and the old autoscaler goes only once the sidecars report and their decisions have been compared with it.
  */
-export const STAGES = ['network', 'port-names', 'services', 'workload', 'template', 'handover'] as const;
+export const STAGES = ['network', 'port-names', 'services', 'workload', 'template', 'shadow', 'handover'] as const;
 
 export type Stage = (typeof STAGES)[number];
 

@@ -1,8 +1,13 @@
-import { InputError, quote } from '@tidegate/base';
+import { editDistance, InputError, quote } from '@tidegate/base';
 import {
+  AUTOSCALER_KINDS,
+  type Autoscaler,
   ENABLED_LABEL,
   fieldAt,
+  indexSurroundings,
   isPartOf,
+  isRecord,
+  type KnativeService,
   type KubernetesObject,
   type Namespace,
   podOwners,
@@ -15,7 +20,6 @@ import {
 import type { z } from 'zod';
 import type { ManifestDocument } from './documents.ts';
 import { customSchema, schemas } from './schemas.ts';
-import { isRecord } from './yaml-edit.ts';
 
 type Category = keyof typeof schemas;
 
@@ -30,6 +34,9 @@ const CATEGORIES: Record<string, Category> = {
   '/Namespace': 'namespaces',
   'autoscaling/HorizontalPodAutoscaler': 'autoscalers',
   'keda.sh/ScaledObject': 'autoscalers',
+  'keda.k8s.io/ScaledObject': 'autoscalers',
+  'http.keda.sh/HTTPScaledObject': 'autoscalers',
+  'serving.knative.dev/Service': 'knativeServices',
   'networking.k8s.io/NetworkPolicy': 'networkPolicies',
   'monitoring.coreos.com/ServiceMonitor': 'monitors',
   'monitoring.coreos.com/PodMonitor': 'monitors',
@@ -49,6 +56,7 @@ const UNSCALABLE = new Set([
   'extensions/Deployment',
   'apps.openshift.io/DeploymentConfig',
   'serving.knative.dev/Service',
+  'keda.sh/ScaledJob',
 ]);
 
 /** An object where it was found. `object` is part of its document's value, so a change to one shows in the other. */
@@ -59,7 +67,9 @@ export interface Entry {
 
 function objectsIn(value: unknown): Record<string, unknown>[] {
   if (Array.isArray(value)) return value.flatMap(objectsIn);
-  if (!isRecord(value) || typeof value.kind !== 'string') return [];
+  if (!isRecord(value)) return [];
+  // One that has lost its kind is refused later, where its place is known.
+  if (typeof value.kind !== 'string') return isRecord(value.metadata) && isRecord(value.spec) ? [value] : [];
   return value.kind.endsWith('List') && Array.isArray(value.items) ? objectsIn(value.items) : [value];
 }
 
@@ -75,18 +85,28 @@ export function describeEntry({ place, object: { kind, metadata } }: Entry): str
   return `${place}: ${kind}${isRecord(metadata) && metadata.name ? ` ${metadata.name}` : ''}`;
 }
 
+/** No two real kinds of one group are within two letters of each other. */
+function isSlipFor(type: string, known: string): boolean {
+  const [[group, kind = ''], [knownGroup, knownKind = '']] = [type.split('/'), known.split('/')];
+  return group === knownGroup && editDistance(kind.slice(0, 100).toLowerCase(), knownKind.toLowerCase()) <= 2;
+}
+
 /** A slip in `apiVersion` or `kind` must not make a workload, or its Service, count as some other kind. */
 function checkType(entry: Entry, knownTypes: readonly string[]): void {
   const { apiVersion, kind } = entry.object;
-  const known = knownTypes.find((type) => type.toLowerCase().endsWith(`/${String(kind).toLowerCase()}`));
+  if (typeof kind !== 'string') throw new InputError(`${entry.place}: this object has no kind; add it, spelled kind:`);
+  const type = typeOf(entry.object);
+  const isWellFormed = /^([a-z0-9.-]+\/)?v\d+[a-z0-9]*$/.test(String(apiVersion));
+  if (isWellFormed && (knownTypes.includes(type) || UNSCALABLE.has(type))) return;
+  const known =
+    knownTypes.find((each) => isSlipFor(type, each)) ??
+    knownTypes.find((each) => each.toLowerCase().endsWith(`/${String(kind).toLowerCase()}`));
   // An Ingress of the old group `extensions` is no slip, and tells nothing that the rules need.
   if (!known || typeOf(entry.object) === 'extensions/Ingress') return;
   const [group, spelling] = known.split('/');
-  const isWellFormed = /^([a-z0-9.-]+\/)?v\d+[a-z0-9]*$/.test(String(apiVersion));
-  const type = typeOf(entry.object);
-  // The groups of other projects always have a dot.
-  const isForeign = type.includes('.') && kind === spelling;
-  if (isWellFormed && (knownTypes.includes(type) || isForeign || UNSCALABLE.has(type))) return;
+  // The groups of other projects always have a dot, and none has an autoscaler of these names.
+  const isForeign = type.includes('.') && kind === spelling && !AUTOSCALER_KINDS.includes(String(kind));
+  if (isWellFormed && isForeign) return;
   const given = apiVersion === undefined ? 'has no apiVersion' : `is not a kind of ${quote(String(apiVersion))}`;
   throw new InputError(
     `${describeEntry(entry)} ${given}; did you mean ${spelling} of ${group ? `the group ${group}` : 'v1'}?`,
@@ -108,11 +128,21 @@ const identityOf = ({ apiVersion, kind, metadata }: KubernetesObject, namespace:
 export const hasOptedIn = (object: object) =>
   fieldAt(object, ['spec', 'template', 'metadata', 'labels', ENABLED_LABEL]) === 'true';
 
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): (key: string) => T[] {
+  const groups = new Map<string, T[]>(items.map((item) => [keyOf(item), []]));
+  for (const item of items) groups.get(keyOf(item))?.push(item);
+  return (key) => groups.get(key) ?? [];
+}
+
 export interface Inventory {
   /** One of a listed kind shares its `metadata` and its template with the objects that they are read from. */
   workloads: Workload[];
   unscalable: KubernetesObject[];
-  /** The workload as it would be once applied, and what shares its namespace. */
+  autoscalers: Autoscaler[];
+  /** These are among the unscalable too. */
+  knativeServices: KnativeService[];
+  fallbackNamespace: string;
+  /** The workload as it would be once applied, and what in its namespace bears on it. */
   situate(workload: Workload): { workload: Workload; surroundings: Surroundings };
 }
 
@@ -135,60 +165,60 @@ export function takeInventory(
     if (kind) check(entry, customSchema(kind));
   }
   const objects = entries.map(({ object }) => object).filter(hasMetadata);
+  const namespaceOf = ({ metadata }: KubernetesObject) => metadata.namespace ?? fallbackNamespace;
   // Here parsed text becomes the model. Each object has just passed the schema of its category.
-  const all = <T>(category: Category) => objects.filter((object) => CATEGORIES[typeOf(object)] === category) as T[];
-
+  const all = <T>(category: Category, among: readonly Entry['object'][] = objects) =>
+    among.filter((object) => CATEGORIES[typeOf(object)] === category) as T[];
   const placed = <T extends KubernetesObject>(object: T): T => ({
     ...object,
     metadata: { namespace: fallbackNamespace, ...object.metadata },
   });
   // Of two objects with one name, the later is the one that would be left after applying both.
-  const latestIn = <T extends KubernetesObject>(namespace: string, candidates: T[]) => [
-    ...new Map(
-      candidates
-        .map(placed)
-        .filter(({ metadata }) => metadata.namespace === namespace)
-        .map((object) => [identityOf(object, namespace), object]),
-    ).values(),
+  const latest = <T extends KubernetesObject>(candidates: readonly T[]) => [
+    ...new Map(candidates.map((object) => [identityOf(object, fallbackNamespace), placed(object)])).values(),
   ];
-  const within = <T extends KubernetesObject>(namespace: string, category: Category) =>
-    latestIn(namespace, all<T>(category));
-  const byNamespace = new Map<string, Surroundings>();
 
-  const namespaceOf = ({ metadata }: KubernetesObject) => metadata.namespace ?? fallbackNamespace;
   const builtIn = all<Workload>('workloads');
+  const builtInOf = groupBy(builtIn.toReversed(), namespaceOf);
   const custom = objects.flatMap((object) => {
     const kind = kinds.get(typeOf(object));
-    const beside = () => builtIn.filter((other) => namespaceOf(other) === namespaceOf(object)).reverse();
-    return kind ? [readCustom(object, kind, beside())] : [];
+    return kind ? [readCustom(object, kind, builtInOf(namespaceOf(object)))] : [];
   });
-  const isPart = (workload: Workload) =>
-    custom.some((each) => namespaceOf(each) === namespaceOf(workload) && isPartOf(workload, each));
+  const [objectsOf, customOf] = [groupBy(objects, namespaceOf), groupBy(custom, namespaceOf)];
+  const isPart = (workload: Workload) => customOf(namespaceOf(workload)).some((each) => isPartOf(workload, each));
   const isUnscalable = (object: Entry['object']) =>
-    !kinds.has(typeOf(object)) && !CATEGORIES[typeOf(object)] && (UNSCALABLE.has(typeOf(object)) || hasOptedIn(object));
+    UNSCALABLE.has(typeOf(object)) || (!kinds.has(typeOf(object)) && !CATEGORIES[typeOf(object)] && hasOptedIn(object));
+  const namespaces = new Map(all<Namespace>('namespaces').map((each) => [each.metadata.name, each]));
 
-  function situate(given: Workload) {
-    const workload = placed(given);
-    const name = workload.metadata.namespace ?? fallbackNamespace;
-    const surroundings: Surroundings = byNamespace.get(name) ?? {
-      workloads: podOwners(within(name, 'workloads'), latestIn(name, custom)),
-      services: within(name, 'services'),
-      autoscalers: within(name, 'autoscalers'),
-      networkPolicies: within(name, 'networkPolicies'),
-      monitors: within(name, 'monitors'),
-      quotas: within(name, 'quotas'),
-      limitRanges: within(name, 'limitRanges'),
-      openShiftRoutes: within(name, 'openShiftRoutes'),
-      ingresses: within(name, 'ingresses'),
-      backendConfigs: within(name, 'backendConfigs'),
-      namespace: all<Namespace>('namespaces').findLast(({ metadata }) => metadata.name === name),
+  function readNamespace(name: string): Surroundings {
+    const within = <T extends KubernetesObject>(category: Category) => latest(all<T>(category, objectsOf(name)));
+    return {
+      workloads: podOwners(within('workloads'), latest(customOf(name))),
+      services: within('services'),
+      autoscalers: within('autoscalers'),
+      networkPolicies: within('networkPolicies'),
+      monitors: within('monitors'),
+      quotas: within('quotas'),
+      limitRanges: within('limitRanges'),
+      openShiftRoutes: within('openShiftRoutes'),
+      ingresses: within('ingresses'),
+      backendConfigs: within('backendConfigs'),
+      namespace: namespaces.get(name),
     };
-    byNamespace.set(name, surroundings);
-    return { workload, surroundings };
   }
+
+  const indexes = new Map<string, (workload: Workload) => Surroundings>();
   return {
     workloads: [...builtIn.filter((workload) => !isPart(workload)), ...custom],
     unscalable: objects.filter(isUnscalable),
-    situate,
+    autoscalers: all('autoscalers'),
+    knativeServices: all<KnativeService>('knativeServices').filter(({ spec }) => spec.template),
+    fallbackNamespace,
+    situate(given) {
+      const [workload, name] = [placed(given), namespaceOf(given)];
+      const surroundingsOf = indexes.get(name) ?? indexSurroundings(readNamespace(name));
+      indexes.set(name, surroundingsOf);
+      return { workload, surroundings: surroundingsOf(workload) };
+    },
   };
 }

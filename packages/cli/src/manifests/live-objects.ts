@@ -24,8 +24,10 @@ const NEEDED = [
 /** Without these, a sidecar that the API server would refuse goes unnoticed. */
 const ALLOWANCES = [resources.limitRanges, resources.resourceQuotas];
 
-/** These only lead to advice. Many clusters have no monitors, and a user without rights is told "forbidden" either way. */
+/** These only add to the advice. Many clusters have no KEDA or monitors, and a user without rights is told "forbidden" either way. */
 const OPTIONAL = [
+  resource('keda.sh/v1alpha1', 'ScaledObject'),
+  resource('http.keda.sh/v1alpha1', 'HTTPScaledObject'),
   resource('monitoring.coreos.com/v1', 'ServiceMonitor'),
   resource('monitoring.coreos.com/v1', 'PodMonitor'),
   resource('route.openshift.io/v1', 'Route'),

@@ -85,6 +85,19 @@ export function customSchema(kind: WorkloadKind): z.ZodType {
   return (typeOf(kind) === typeOf(ROLLOUT) ? named.extend({ spec: rolloutSpec }) : named).and(atItsPath);
 }
 
+const scaleTargetRef = some({ kind: text, name: text, deploymentName: text, deployment: text }).refine(
+  ({ name, deploymentName, deployment }) => name ?? deploymentName ?? deployment,
+  { path: ['name'], error: 'is missing' },
+);
+
+/** Knative fills in a container's name, and the ports of its probes. */
+const revisionSpec = z.object({
+  initContainers: z.array(z.object({})).optional(),
+  containers: z
+    .array(some({ name: text, ports: z.array(some({ containerPort: port })), env: z.array(z.object({ name: text })) }))
+    .min(1),
+});
+
 export const schemas = {
   workloads: named.extend({
     spec: z.object({
@@ -98,7 +111,11 @@ export const schemas = {
       ports: z.array(some({ name: text, appProtocol: text, targetPort: portReference }).extend({ port })),
     }),
   }),
-  autoscalers: named.extend({ spec: z.object({ scaleTargetRef: z.object({ name: text }) }) }),
+  autoscalers: named.extend({ spec: z.object({ scaleTargetRef }) }),
+  // The first versions of Knative had no template here, and those are not converted.
+  knativeServices: named.extend({
+    spec: some({ template: z.object({ metadata: metadata.optional(), spec: revisionSpec }) }),
+  }),
   networkPolicies: named.extend({
     spec: some({ podSelector: selector, policyTypes: z.array(text), ingress: networkRules, egress: networkRules }),
   }),

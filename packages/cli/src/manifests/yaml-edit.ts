@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '@tidegate/workload-rules';
 import {
   type Document,
   isAlias,
@@ -24,9 +25,6 @@ export const KUBERNETES_YAML = {
   customTags: (tags: Tags) =>
     tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || tag.tag.endsWith(':timestamp'))),
 } as const;
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Text that every YAML reader takes for text without quotes. */
 const PLAIN_TEXT = /^(?!(y|n|yes|no|on|off|true|false|null)$)([a-z/$]|--[a-z]|\d+(m|Mi|Gi)$)/i;
@@ -85,6 +83,8 @@ function updated(document: Document, given: unknown, before: unknown, after: unk
   if (node.items.length > 0 && Object.keys(before as object).length === 0) node.flow = false;
   return node;
 }
+
+export const toYaml = (value: unknown): string => editYaml('', undefined, value);
 
 /**
  * Rewrites one document so that what read as `before` reads as `after`, keeping its comments and its style.

@@ -1,5 +1,5 @@
 // Whether the workload is ours to scale.
-import { parsePolicy } from '@tidegate/core';
+import { autoscalersOf, withoutGenerated } from '../conversion/sources.ts';
 import { type Finding, finding } from '../findings.ts';
 import { isPartOf } from '../kinds/custom.ts';
 import { formatKind } from '../kinds/kind.ts';
@@ -12,8 +12,8 @@ import {
   type Workload,
   type WorkloadKind,
 } from '../objects.ts';
-import { annotationsFor, mergePatch, type Step, targetOf } from '../steps.ts';
-import { isEnabled, readWorkloadPolicy } from '../workload-policy.ts';
+import { targetOf } from '../steps.ts';
+import { isEnabled } from '../workload-policy.ts';
 
 /** @param type As `typeOf` gives it. */
 export const isScalableType = (type: string, listed: readonly WorkloadKind[] = []): boolean =>
@@ -62,33 +62,16 @@ export function refusalOf(workload: Workload, workloads: readonly Workload[]): F
   return rival && finding('name-taken', `${titleOf(rival)} is already scaled under this name. Rename one of the two.`);
 }
 
-/** Carries the other autoscaler's bounds over, where the workload has none of its own. */
-function keepBounds(workload: Workload, { spec }: Autoscaler): Step[] {
-  const { settings } = readWorkloadPolicy(workload, {}).policy ?? parsePolicy();
-  if (settings.some(({ key }) => key === 'min-scale' || key === 'max-scale')) return [];
-  const least = spec.minReplicas ?? spec.minReplicaCount ?? 1;
-  const most = spec.maxReplicas ?? spec.maxReplicaCount;
-  const annotations = annotationsFor({ 'min-scale': String(least), ...(most && { 'max-scale': String(most) }) });
-  const change = mergePatch(workload, { metadata: { annotations } });
-  return [{ stage: 'workload', description: "Keep the present autoscaler's bounds.", change }];
-}
-
 export function otherAutoscalers(workload: Workload, autoscalers: readonly Autoscaler[]): Finding[] {
-  return autoscalers
-    .filter(
-      ({ spec: { scaleTargetRef: target } }) =>
-        target.name === nameOf(workload) && (target.kind ?? 'Deployment') === workload.kind,
-    )
-    .map((autoscaler) => {
-      // KEDA would make its HPA again.
-      const owner = controllerOf(autoscaler.metadata);
-      const target = owner?.kind === 'ScaledObject' ? targetOf({ ...owner, metadata: owner }) : targetOf(autoscaler);
-      const title = `${target.kind} ${target.name}`;
-      const description = `Compare the decisions in \`tidegate watch\` with the real pods. When they suit you, delete ${title}.`;
-      return finding(
-        'other-autoscaler',
-        `${title} also scales this workload, so decisions are published but not applied. Delete it to hand over.`,
-        [...keepBounds(workload, autoscaler), { stage: 'handover', description, change: { action: 'delete', target } }],
-      );
-    });
+  return withoutGenerated(autoscalersOf(workload, autoscalers)).map((autoscaler) => {
+    // KEDA would make its HPA again.
+    const owner = controllerOf(autoscaler.metadata);
+    const target = owner?.kind === 'ScaledObject' ? targetOf({ ...owner, metadata: owner }) : targetOf(autoscaler);
+    const title = `${target.kind} ${target.name}`;
+    return finding(
+      'other-autoscaler',
+      `${title} also scales this workload, so decisions are published but not applied. Delete it to hand over.`,
+      [{ stage: 'handover', description: `Hand over: delete ${title}.`, change: { action: 'delete', target } }],
+    );
+  });
 }

@@ -94,7 +94,14 @@ function reportOf(object: KubernetesObject, enabled: boolean, plan: AdoptionPlan
 
 function whyUnscalable(object: KubernetesObject): Finding {
   const { apiVersion, kind } = object;
-  if (kind === 'Service') return unsupportedKind('Knative Service');
+  if (kind === 'Service') {
+    const unsupported = unsupportedKind('Knative Service');
+    return {
+      ...unsupported,
+      message: `${unsupported.message} tidegate convert makes a Deployment and a Service of it.`,
+    };
+  }
+  if (kind === 'ScaledJob') return unsupportedKind(kind);
   if (kind === 'Deployment' && !groupOf(object)) return unsupportedKind(`Deployment of ${apiVersion}`);
   const unsupported = unsupportedKind(kind);
   if (!groupOf(object)) return unsupported;
@@ -103,9 +110,15 @@ function whyUnscalable(object: KubernetesObject): Finding {
 }
 
 /** @param namespace The one that the user named, if any. */
-export function checkWorkloads(inventory: Inventory, options: AdoptionOptions, namespace?: string): Report[] {
+export function checkWorkloads(
+  inventory: Inventory,
+  options: AdoptionOptions,
+  namespace?: string,
+  onProgress?: (share: number) => void,
+): Report[] {
   return [
-    ...inventory.workloads.map((given) => {
+    ...inventory.workloads.map((given, index, { length }) => {
+      onProgress?.(index / length);
       const { workload, surroundings } = inventory.situate(given);
       const report = reportOf(given, isEnabled(workload), planAdoption(workload, surroundings, options), namespace);
       const holder = workload.custom?.holder;

@@ -11,15 +11,18 @@ import {
 import { namespaceName } from '@tidegate/protocol';
 import { defineCommand, flag, jsonFlag, type Log, print } from '@tidegate/runtime';
 import type { WorkloadKind } from '@tidegate/workload-rules';
-import { parseDocuments } from '../../manifests/documents.ts';
+import { parseSources } from '../../manifests/documents.ts';
 import { type Entry, entriesOf, takeInventory } from '../../manifests/inventory.ts';
 import { type Reading, readNamespace } from '../../manifests/live-objects.ts';
 import { filesFlag, readSources } from '../../manifests/sources.ts';
+import { createProgress } from '../simulate/progress.ts';
 import { checkWorkloads } from './check.ts';
 import { formatReport, formatSummary } from './format-report.ts';
 
-async function readFiles(files: string[], signal: AbortSignal): Promise<Entry[]> {
-  const entries = (await readSources(files, signal)).flatMap(parseDocuments).flatMap(entriesOf);
+async function readFiles(files: string[], signal: AbortSignal, onProgress: (share: number) => void): Promise<Entry[]> {
+  const entries = parseSources(await readSources(files, signal), onProgress)
+    .flat()
+    .flatMap(entriesOf);
   if (entries.length === 0)
     throw new InputError(`found no Kubernetes object in ${files.join(', ').replace(/^-$/, 'stdin')}`);
   return entries;
@@ -76,11 +79,15 @@ export const command = defineCommand({
   async run({ flags, log, signal }) {
     const { files, namespace, capture, systemNamespace } = flags;
     const options = { capture, systemNamespace, kinds: flags.kinds, defaults: readDefaults(flags.defaults) };
+    const { progress, clear } = createProgress('manifests', log);
     const { entries, kinds } =
       files.length > 0
-        ? { entries: await readFiles(files, signal), kinds: flags.kinds }
+        ? { entries: await readFiles(files, signal, (share) => progress('reading', share)), kinds: flags.kinds }
         : await readCluster(namespace, flags.kubeconfig, flags.kinds, log, signal);
-    const reports = checkWorkloads(takeInventory(entries, namespace ?? 'default', kinds), options, namespace);
+    const reports = checkWorkloads(takeInventory(entries, namespace ?? 'default', kinds), options, namespace, (share) =>
+      progress('checking', share),
+    );
+    clear();
 
     for (const report of reports) print(flags.json ? JSON.stringify(report) : `${formatReport(report)}\n`);
     if (reports.length === 0) log.warn('found no workload');

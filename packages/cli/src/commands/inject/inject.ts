@@ -14,8 +14,8 @@ import {
   type Workload,
   type WorkloadKind,
 } from '@tidegate/workload-rules';
-import { type ManifestDocument, parseDocuments, rewrite } from '../../manifests/documents.ts';
-import { describeEntry, entriesOf, type Inventory, takeInventory } from '../../manifests/inventory.ts';
+import { openManifests } from '../../manifests/editing.ts';
+import { describeEntry, type Inventory, takeInventory } from '../../manifests/inventory.ts';
 import type { Source } from '../../manifests/sources.ts';
 
 export interface InjectOptions {
@@ -71,29 +71,13 @@ function replaceTemplate({ spec }: Workload, template: PodTemplate): void {
   Object.assign(spec.template, { metadata: template.metadata, spec: template.spec });
 }
 
-/** Files are joined as kubectl reads them: JSON values one after another, and anything else as YAML documents. */
-function join(files: { format?: ManifestDocument['format']; text: string }[]): string {
-  const allJson = files.every(({ format }) => format === 'json');
-  return files
-    .map(({ text }, index) => {
-      const opening = index === 0 || allJson || /^---\s/.test(text) ? '' : '---\n';
-      return `${opening}${text}${index === files.length - 1 || text.endsWith('\n') ? '' : '\n'}`;
-    })
-    .join('');
-}
-
 /** @throws InputError naming every labelled workload that cannot take the sidecar. */
 export function injectSources(
   sources: readonly Source[],
   options: InjectOptions,
 ): { text: string; warnings: string[] } {
-  // The copies are changed, and then compared with the documents. JSON parts what an alias has made one object.
-  const files = sources.map((source) =>
-    parseDocuments(source).map((document) => ({ document, copy: JSON.parse(JSON.stringify(document.value)) })),
-  );
-  const entries = files.flat().flatMap(({ document, copy }) => entriesOf({ place: document.place, value: copy }));
-  if (entries.length === 0)
-    throw new InputError(`found no Kubernetes object in ${sources.map(({ name }) => name).join(', ')}`);
+  const manifests = openManifests(sources);
+  const entries = manifests.entries();
   const inventory = takeInventory(entries, 'default', options.kinds);
   const titles = new Map(entries.map((entry) => [entry.object.metadata, describeEntry(entry)]));
 
@@ -111,9 +95,5 @@ export function injectSources(
   if (!inventory.workloads.some(isEnabled)) {
     warnings.push(`nothing was changed: no workload has the label ${ENABLED_LABEL}: "true" on its pod template`);
   }
-  const texts = files.map((file) => ({
-    format: file[0]?.document.format,
-    text: file.map(({ document, copy }) => rewrite(document, copy)).join(''),
-  }));
-  return { text: join(texts), warnings };
+  return { text: manifests.text(), warnings };
 }
