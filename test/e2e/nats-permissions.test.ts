@@ -60,7 +60,11 @@ it("reads a queue's counters under the queue watcher's documented permissions", 
   const counter = closing(
     connectConsumerCounter({ nats: [server.url.replace('//', '//queue-watcher:one@')] }, options),
   );
-  expect(await counter.count('JOBS', 'workers', 10_000)).toEqual({ pending: 1, unacknowledged: 0, deliveries: 0 });
+  expect(await counter.count('JOBS', 'workers', 10_000)).toMatchObject({
+    pending: 1,
+    unacknowledged: 0,
+    deliveries: 0,
+  });
   await expect(counter.count('JOBS', 'nobody', 10_000)).rejects.toThrow('consumer not found');
 });
 

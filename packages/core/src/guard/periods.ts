@@ -2,7 +2,8 @@
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { Cron } from 'croner';
 import { DateTime } from 'luxon';
-import { cronOf, type Period } from '../policy/schedule.ts';
+import { cronOf } from '../policy/cron.ts';
+import type { Period } from '../policy/schedule.ts';
 
 /** The first day of 1970 was a Thursday. */
 const FIRST_WEEKDAY = 3;

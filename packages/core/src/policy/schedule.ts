@@ -1,8 +1,8 @@
 // Reads the text of a schedule. Its times are local ones, counted as if they were UTC, so none is skipped or repeated.
 import { DAY_MS, HOUR_MS, InputError, MINUTE_MS, messageOf, nearest, quote } from '@tidegate/base';
 import { integer } from '@tidegate/base/values';
-import { Cron } from 'croner';
 import { DateTime } from 'luxon';
+import { cronOf } from './cron.ts';
 
 /** Every span is looked at for each change, and each may be named in an explanation. */
 const MOST_SPANS = 64;
@@ -28,9 +28,6 @@ export interface Span extends SpanBounds {
 function refuse(mistake: string): never {
   throw new InputError(mistake);
 }
-
-export const cronOf = (pattern: string): Cron =>
-  new Cron(pattern, { utcOffset: 0, mode: '5-part', sloppyRanges: true });
 
 function readDay(text: string): number {
   const name = text.toLowerCase();
