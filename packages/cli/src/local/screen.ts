@@ -88,10 +88,10 @@ export function textScreen(): Screen {
       const elsewhere = formatAddress(api) === formatAddress(USUAL_API_ADDRESS) ? '' : ` --gateway ${dashboardUrl}`;
       const rows = {
         App: app ? [`http://${formatAddress(app)}`] : [],
-        Signals: describeSignals(policy),
-        Schedule: describeSchedule(policy),
         Dashboard: [dashboardUrl],
         NATS: [natsUrls.join(',')],
+        Signals: describeSignals(policy),
+        Schedule: describeSchedule(policy),
         'Ask why': [`tidegate explain ${revisionId(revision)}${elsewhere}`],
       };
       const lines = Object.entries(rows).flatMap(([label, texts]) =>
