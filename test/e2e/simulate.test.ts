@@ -43,3 +43,75 @@ test.concurrent('a CSV is streamed, in a heap that could not hold its rows', asy
   const { stdout } = await tidegate(['simulate', file, '--compare', 'hpa', '--json'], { env });
   expect(jsonLines(stdout)).toMatchObject([{ requests: 400_000 }]);
 });
+
+const deployment = {
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  metadata: { name: 'shop' },
+  spec: {
+    selector: { matchLabels: { app: 'shop' } },
+    template: {
+      metadata: { labels: { app: 'shop' } },
+      spec: { containers: [{ name: 'app', image: 'shop', resources: { requests: { cpu: '250m' } } }] },
+    },
+  },
+};
+const scaledBy = (apiVersion, kind, spec) => [
+  deployment,
+  {
+    apiVersion,
+    kind,
+    metadata: { name: 'shop' },
+    spec: { scaleTargetRef: { kind: 'Deployment', name: 'shop' }, ...spec },
+  },
+];
+const query = { serverAddress: 'http://prometheus', query: 'sum(rate(http_requests_total[1m]))', threshold: '12' };
+const knativeTemplate = {
+  metadata: { annotations: { 'autoscaling.knative.dev/max-scale': '2', 'autoscaling.knative.dev/target': '1' } },
+  spec: { containers: [{ image: 'shop' }] },
+};
+
+// 40 requests a second, at 5 ms of CPU each, are a fifth of a core.
+test.concurrent.for([
+  [
+    'your HPA',
+    3,
+    scaledBy('autoscaling/v1', 'HorizontalPodAutoscaler', { maxReplicas: 9, targetCPUUtilizationPercentage: 32 }),
+  ],
+  [
+    'your KEDA',
+    4,
+    scaledBy('keda.sh/v1alpha1', 'ScaledObject', {
+      triggers: [
+        { type: 'prometheus', metadata: query },
+        { type: 'kafka', metadata: {} },
+      ],
+    }),
+  ],
+  [
+    'your HTTP add-on',
+    3,
+    scaledBy('http.keda.sh/v1alpha1', 'HTTPScaledObject', { scalingMetric: { requestRate: { targetValue: 16 } } }),
+  ],
+  [
+    'your Knative',
+    2,
+    [
+      {
+        apiVersion: 'serving.knative.dev/v1',
+        kind: 'Service',
+        metadata: { name: 'shop' },
+        spec: { template: knativeTemplate },
+      },
+    ],
+  ],
+])('with manifests, %s is run beside the converted policy', async ([label, pods, items], { expect }) => {
+  const manifests = write(`${label}.json`, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const args = ['simulate', '-', '-f', manifests, '--max-scale', '1', '--json'];
+  const { stdout, stderr } = await tidegate(args, { input: 'time,rps\n0,40\n60,40\n' });
+  expect(jsonLines(stdout)).toMatchObject([
+    { policy: label, peakPods: pods },
+    { policy: 'tidegate', peakPods: 1 },
+  ]);
+  expect(/cannot simulate .*: kafka/.test(stderr)).toBe(label === 'your KEDA');
+});

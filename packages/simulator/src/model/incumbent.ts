@@ -53,15 +53,16 @@ function gaugeOf(trigger: Trigger, cores: number): Gauge {
   if (trigger.kind === 'cron') {
     return (_, nowMs) => ({ pods: trigger.replicasAt(nowMs), isActive: trigger.replicasAt(nowMs) > 0 });
   }
+  // Of all pods together, or one that became ready just now would be charged with the load of the few before it.
   let samples: { atMs: number; cores: number }[] = [];
   return (fleet, nowMs) => {
     if (fleet.readyReplicas === 0) return { pods: fleet.replicas, isActive: false };
     samples = [
       ...samples.filter(({ atMs }) => nowMs - atMs < SYNC_MS),
-      { atMs: nowMs, cores: fleet.cpuUtilization * cores },
+      { atMs: nowMs, cores: fleet.cpuUtilization * cores * fleet.readyReplicas },
     ];
     const used = samples.reduce((sum, sample) => sum + sample.cores, 0) / samples.length;
-    return { pods: podsForRatio(used / trigger.coresPerPod, fleet), isActive: false };
+    return { pods: podsForRatio(used / fleet.readyReplicas / trigger.coresPerPod, fleet), isActive: false };
   };
 }
 

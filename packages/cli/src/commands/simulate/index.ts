@@ -17,9 +17,12 @@ import {
   startTime,
   summaryOf,
   tableOf,
+  verdictsOf,
 } from '@tidegate/simulator';
 import { fileProblem } from '../../files/input.ts';
 import { trafficFlags } from '../../files/read-flags.ts';
+import { filesFlag } from '../../manifests/sources.ts';
+import { type Move, readMove } from './move.ts';
 import { createProgress } from './progress.ts';
 import { findSources, type Source } from './sources.ts';
 
@@ -34,6 +37,12 @@ const flags = {
     {
       whenUnset: 'adaptive, knative and hpa',
     },
+  ),
+  files: { ...filesFlag, help: "A workload's manifests, to compare its own autoscaler with the converted policy." },
+  workload: flag.optional(
+    'workload',
+    values.text('[NAMESPACE/]NAME'),
+    'Which workload, if the manifests have several.',
   ),
   html: flag.optional('html', values.text('FILE'), 'Also write a report with charts to this file.'),
   json: jsonFlag,
@@ -79,13 +88,14 @@ function headingOf({ scenario: { name, description }, file }: Source): string[] 
   return file ? [heading, ...file.notes].map(printable) : [paragraph(heading)];
 }
 
-function asText(comparison: Comparison): string {
+function asText(comparison: Comparison, move: Move | undefined): string {
   const rows = tableOf(comparison).map((row) => row.map(printable));
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const table = rows.map((row) =>
     row.map((cell, at) => (at === 0 ? cell.padEnd(width(at)) : cell.padStart(width(at)))).join('  '),
   );
-  return ['', ...table, '', paragraph(assumptionsOf(comparison).join(' ')), ''].join('\n');
+  const findings = move ? [...verdictsOf(comparison), ...move.notes].flatMap((text) => [paragraph(text), '']) : [];
+  return ['', ...table, '', ...findings, paragraph(assumptionsOf(comparison).join(' ')), ''].join('\n');
 }
 
 function asJson({ scenario, file }: Source, result: Result): string {
@@ -93,7 +103,8 @@ function asJson({ scenario, file }: Source, result: Result): string {
   return JSON.stringify({ scenario: scenario.name, ...summaryOf(result), ...reading });
 }
 
-function contendersOf(given: Given, changes: Annotations): Contender[] {
+function contendersOf(given: Given, changes: Annotations, move: Move | undefined): Contender[] {
+  if (move) return [...move.contenders, ...given.compare];
   if (given.compare.length > 0) return given.compare;
   const algorithm = changes[`${POLICY_PREFIX}algorithm`];
   return (algorithm ? [algorithm] : ['adaptive', 'knative', 'hpa']).flatMap((name) => contender.read(name) ?? []);
@@ -117,6 +128,7 @@ export const command = defineCommand({
   examples: [
     'tidegate simulate soak --html soak.html',
     'tidegate simulate access.log* --startup-time 20s --target 10',
+    'tidegate simulate access.log -f shop.yaml --startup-time 20s',
     'kubectl logs deploy/shop -c istio-proxy | tidegate simulate -',
     'tidegate simulate bursts --compare adaptive --compare knative:scale-down-delay=3m',
   ],
@@ -132,19 +144,26 @@ export const command = defineCommand({
     if (positionals.length === 0)
       throw new InputError('name a scenario or a file of traffic; --list describes the scenarios');
 
+    if (given.files.includes('-') && positionals.includes('-')) {
+      throw new InputError('stdin can give the traffic or the manifests, but not both');
+    }
+    if (given.workload && given.files.length === 0) throw new InputError('--workload needs manifests, given with -f');
+    const move = given.files.length > 0 ? await readMove(given.files, given.workload, annotations, signal) : undefined;
+    if (given.json) for (const note of move?.notes ?? []) log.warn(note);
+
     const comparisons: Comparison[] = [];
     const ignorePaths = annotations[`${POLICY_PREFIX}ignore-paths`]?.split(',').map((path) => path.trim());
     for (const source of await findSources(positionals, { ...given, ignorePaths }, log, signal)) {
-      const scenario = adjusted(source.scenario, given, annotations);
+      const scenario = adjusted(move?.applyTo(source.scenario) ?? source.scenario, given, annotations);
       if (!given.json) print(headingOf(source).join('\n'));
       else if (source.file) for (const line of headingOf(source)) log.info(line);
 
       const { progress, clear } = createProgress(scenario.name, log);
-      const contenders = contendersOf(given, annotations);
+      const contenders = contendersOf(given, annotations, move);
       const comparison = await compare(scenario, contenders, given.seed, { progress, signal }).finally(clear);
       comparisons.push(comparison);
       if (given.json) for (const result of comparison.results) print(asJson(source, result));
-      else print(asText(comparison));
+      else print(asText(comparison, move));
     }
     if (!given.html) return;
     await writeFile(given.html, htmlReport(comparisons)).catch((cause) => {
