@@ -82,8 +82,10 @@ function accountOf(answers: readonly Answer[], standing: readonly Answer[], winn
     return [...recommendation.account().steps, ...aside].map((step) => `${signal.name}: ${step}`);
   });
   const claims = standing.map((answer) => `${answer.signal.name} ${claimedBy(answer, winner)}`).join(', ');
+  // Every other signal's own words say which it is.
+  const place = winner.signal.name.startsWith('queue.') ? `in ${winner.signal.name}, ` : '';
   return {
-    summary: replicas === 0 ? `no signal needs a pod (${own.summary})` : `on ${winner.signal.name}, ${own.summary}`,
+    summary: replicas === 0 ? `no signal needs a pod (${own.summary})` : place + own.summary,
     steps: [...steps, `the largest claim is for ${count(replicas, 'pod')} (${claims})`],
     hints: own.hints,
   };

@@ -46,7 +46,7 @@ test('the largest claim wins, whichever signal makes it', () => {
   const last = settle({ requests: 10, cpu: 0.4, query: 290 });
   expect(last).toMatchObject({ desiredReplicas: 3, recommendedReplicas: 3, reason: 'query', conditions: [] });
   expect(last.claims[1]).toEqual({ signal: 'query', known: true, replicas: 3, load: 290, target: 100, won: true });
-  expect(last.explanation).toBe('Keep 3 pods: on query, the query gives 290, which at 100 for each pod needs 3 pods.');
+  expect(last.explanation).toBe('Keep 3 pods: the query gives 290, which at 100 for each pod needs 3 pods.');
   expect(last.observedConcurrency).toBeCloseTo(10);
   expect(story.scaler.explain().steps.map(({ text }) => text)).toContain(
     'the largest claim is for 3 pods (requests 1, query 3, cpu 1)',
