@@ -93,7 +93,8 @@ export function ownAutoscaler(source: SourceAutoscaler, setting: Setting): { con
     maxReplicas: maxReplicas || Infinity,
     behavior: rulesOf(source.behavior),
     triggers,
-    pausedReplicas: setting.policy.pausedReplicas,
+    // A pause with no number leaves the pods that the simulation starts with.
+    pausedReplicas: setting.policy.pausedReplicas ?? (setting.policy.paused ? Math.max(1, minReplicas) : undefined),
     sleep: sleeps ? { idleReplicas, pollingMs: source.pollingIntervalMs, cooldownMs: source.cooldownMs } : undefined,
     intercepts: source.source === 'keda-http',
   };
