@@ -361,7 +361,13 @@ describe('tidegate check -n', () => {
     const ports = [{ containerPort: 9898 }, { containerPort: 9999 }, { containerPort: 9797 }];
     const frontend = [{ podSelector: { matchLabels: { app: 'frontend' } } }];
     const objects = [
-      inert('web', { enabled: false, ports, replicas: 2, podAnnotations: { 'prometheus.io/scrape': 'true' } }),
+      inert('web', {
+        enabled: false,
+        ports,
+        replicas: 2,
+        policy: { 'count-requests': 'true', 'cpu-target': '500m' },
+        podAnnotations: { 'prometheus.io/scrape': 'true' },
+      }),
       service([
         { name: 'http', port: 9898 },
         { name: 'grpc', port: 9999 },
@@ -432,7 +438,10 @@ describe('tidegate check -n', () => {
       'Opt in.',
     ]);
     const offline = JSON.parse((await tidegate(['check', '-f', '-', '--json'], { input: scaled })).stdout);
-    expect([offline.verdict, codesOf(offline)]).toEqual(['needs-changes', ['other-autoscaler']]);
+    expect([offline.verdict, codesOf(offline)]).toEqual([
+      'needs-changes',
+      ['other-autoscaler', 'no-resource-request', 'setting-differs'],
+    ]);
   });
 
   it('needs only the right to read, and names a namespace that does not exist', async () => {

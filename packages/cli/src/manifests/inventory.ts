@@ -88,7 +88,10 @@ export function describeEntry({ place, object: { kind, metadata } }: Entry): str
 /** No two real kinds of one group are within two letters of each other. */
 function isSlipFor(type: string, known: string): boolean {
   const [[group, kind = ''], [knownGroup, knownKind = '']] = [type.split('/'), known.split('/')];
-  return group === knownGroup && editDistance(kind.slice(0, 100).toLowerCase(), knownKind.toLowerCase()) <= 2;
+  return (
+    group === knownGroup &&
+    editDistance(kind.slice(0, 100).normalize('NFKC').toLowerCase(), knownKind.toLowerCase()) <= 2
+  );
 }
 
 /** A slip in `apiVersion` or `kind` must not make a workload, or its Service, count as some other kind. */

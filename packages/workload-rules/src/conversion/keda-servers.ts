@@ -17,6 +17,7 @@ export interface Carried {
 
 type Converter = (trigger: Trigger, draft: Draft) => Carried | undefined;
 
+const ADDRESS_VARIABLE = /^(address|host|port|queueURL)FromEnv$/;
 const CREDENTIAL =
   /^(username|password|connection|aws(AccessKeyID|SecretAccessKey|SessionToken)|authModes|identityOwner|bearerToken)/i;
 export const CREDENTIALS_ADVICE =
@@ -79,7 +80,7 @@ function carryQueue(trigger: Trigger, queue: Queue, draft: Draft): Carried | und
   const settings = { [key]: isWhole ? uri : undefined, [`target-messages-per-worker${suffix}`]: target };
   if (!draft.carry(field, settings)) return undefined;
 
-  const variables = metadata.names().filter((each) => each.endsWith('FromEnv') && !CREDENTIAL.test(each));
+  const variables = isWhole ? [] : metadata.names().filter((each) => ADDRESS_VARIABLE.test(each));
   const origins = variables.map((each) => `the variable ${metadata.at(each).text()}`);
   if (isWhole || draft.ownValue(key) !== undefined) {
     if (isWhole) allow(origin + options, draft);
@@ -90,7 +91,7 @@ function carryQueue(trigger: Trigger, queue: Queue, draft: Draft): Carried | und
   draft.blanks[key] = uri;
   draft.allow.add(origin + options);
   metadata
-    .at(variables[0] ?? 'host')
+    .at(variables[0] ?? 'host', 'queueURL', 'address', 'server')
     .lose(
       `The queue's address ${source ? `comes from ${source}` : 'is not given in full'}. Fill in ${POLICY_PREFIX}${key}: ${uri}, with no credentials. Until then the queue is not read.`,
       'address',
@@ -167,7 +168,7 @@ const rabbitmq: Converter = (trigger, draft) => {
     );
   }
   const cut = address?.path.lastIndexOf('/') ?? 0;
-  const host = metadata.at('vhostName').text() ?? (address && decoded(address.path.slice(cut + 1) || '/'));
+  const host = metadata.at('vhostName', 'vHostName').text() ?? (address && decoded(address.path.slice(cut + 1) || '/'));
   const queue = {
     scheme,
     server,

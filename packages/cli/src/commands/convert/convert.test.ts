@@ -140,6 +140,7 @@ describe('check', () => {
 
   it.each([
     ['apiVersion: v1\nkind: LimitRange.', /did you mean LimitRange of v1/],
+    ['apiVersion: apps/v1\nkind: Ｄｅｐｌｏｙｍｅｎｔ', /did you mean Deployment/],
     ['apiVersion: keda.sh/v1alpha1\nkind: ScaledObjects', /did you mean ScaledObject of the group keda\.sh/],
     ['apiVersion: keda.io/v1alpha1\nkind: ScaledObject', /did you mean ScaledObject of the group keda\.sh/],
     ['apiVersion: keda.sh/v1alpha1\nKind: ScaledObject', /app\.yaml:1: this object has no kind/],
