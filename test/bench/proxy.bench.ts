@@ -106,14 +106,29 @@ async function sideBySide(workload: Workload, otherCommand: string): Promise<str
   return [workload.title, median(cpu).toFixed(2), range, median(ratios('memoryMb')).toFixed(2)];
 }
 
-/** Gives the last one that it launched, and the median time that they took to start. */
-async function launchSeveral(launch: () => Promise<RunningProxy>): Promise<[RunningProxy, string]> {
-  const launched: RunningProxy[] = [];
-  while (launched.length < STARTS) {
-    await launched.at(-1)?.process.stop('SIGKILL');
-    launched.push(await launch());
+type Launchers = Record<string, () => Promise<RunningProxy>>;
+
+/** The median for each, in the order given. They take turns here too. */
+async function startUpTimes(launchers: Launchers): Promise<string[]> {
+  const timesMs = Object.values(launchers).map((): number[] => []);
+  for (let round = 0; round < STARTS; round++) {
+    for (const [index, launch] of Object.values(launchers).entries()) {
+      const proxy = await launch();
+      timesMs[index].push(proxy.startUpMs);
+      await proxy.process.stop('SIGKILL');
+    }
   }
-  return [launched.at(-1), `${Math.round(median(launched.map(({ startUpMs }) => startUpMs)))} ms`];
+  return timesMs.map((each) => `${Math.round(median(each))} ms`);
+}
+
+async function compareStartUps(launchers: Launchers): Promise<void> {
+  const columns = [['To the first proxied reply', ...(await startUpTimes(launchers))]];
+  if (extraCertificates) {
+    process.env.NODE_EXTRA_CA_CERTS = extraCertificates;
+    columns.push(['With NODE_EXTRA_CA_CERTS', ...(await startUpTimes(launchers))]);
+    delete process.env.NODE_EXTRA_CA_CERTS;
+  }
+  printTable(['Start-up', ...Object.keys(launchers)].map((name, row) => [name, ...columns.map((cells) => cells[row])]));
 }
 
 const released = releasedCommand();
@@ -136,23 +151,10 @@ try {
     "sidecar, the image's command": rig.sidecarInImage,
     activator: rig.activator,
   };
-  const proxies = new Map<string, RunningProxy>();
-  const starts = [
-    ['Start-up', 'To the first proxied reply', ...(extraCertificates ? ['With NODE_EXTRA_CA_CERTS'] : [])],
-  ];
-  for (const [name, launch] of Object.entries(launchers)) {
-    const [proxy, time] = await launchSeveral(launch);
-    proxies.set(name, proxy);
-    starts.push([name, time]);
-    if (!extraCertificates) continue;
-    process.env.NODE_EXTRA_CA_CERTS = extraCertificates;
-    const [burdened, longerTime] = await launchSeveral(launch);
-    delete process.env.NODE_EXTRA_CA_CERTS;
-    await burdened.process.stop('SIGKILL');
-    starts.at(-1).push(longerTime);
-  }
-  printTable(starts);
+  await compareStartUps(launchers);
 
+  const proxies = new Map<string, RunningProxy>();
+  for (const name of WORKLOADS[0].proxies) proxies.set(name, await launchers[name]());
   for (const workload of WORKLOADS) await compare(workload, proxies);
 
   await Promise.all([...proxies.values()].map((proxy) => proxy.process.stop('SIGKILL')));
