@@ -261,7 +261,8 @@ export class Http2Exchange extends Exchange {
   #takeBodyIfWhole(): void {
     const stream = this.#stream;
     if (isGone(stream) || stream.state.remoteClose !== 1 || stream.readableLength > KEPT_BYTES) return;
-    const body: Buffer | null = stream.read();
+    // With no size, later releases of Node give only the first chunk.
+    const body: Buffer | null = stream.read(stream.readableLength);
     if (body) this.#kept = [body];
     this.#bodyBytes = body?.length ?? 0;
     this.#bodyEnded = true;
