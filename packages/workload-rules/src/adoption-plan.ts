@@ -16,7 +16,7 @@ import { gkeFirewall, gkeHealthChecks } from './rules/gke.ts';
 import { numericRoutePorts } from './rules/openshift.ts';
 import { unlistedKind } from './rules/ownership.ts';
 import { resizedSidecar, resourceConflicts } from './rules/resources.ts';
-import { missingResourceRequests } from './rules/signals.ts';
+import { missingQueueUri, missingResourceRequests } from './rules/signals.ts';
 import { type AssessOptions, subjectOf } from './rules/subject.ts';
 import { annotateTemplate, type Change, patchTemplateMetadata, STAGES, type Step } from './steps.ts';
 import { ENABLED_LABEL, isEnabled, mergedAnnotations, sidecarRoleOf } from './workload-policy.ts';
@@ -73,7 +73,7 @@ function examine(
   if (fatal.length > 0) return { findings: [...findings.filter(({ code }) => code === 'invalid-policy'), ...fatal] };
   const subject = subjectOf(workload, surroundings, options);
   const general = [
-    ...(policy ? missingResourceRequests(subject, policy) : []),
+    ...(policy ? [...missingResourceRequests(subject, policy), ...missingQueueUri(workload, policy)] : []),
     ...unlistedKind(workload, options.kinds),
     ...declaredReplicas(workload),
     ...released(workload),

@@ -38,6 +38,7 @@ export const findingTable = {
   'nats-blocked': { effect: 'notice', verdict: 'needs-changes' },
   'uncounted-requests': { effect: 'notice', verdict: 'needs-changes' },
   'no-resource-request': { effect: 'notice', verdict: 'needs-changes' },
+  'no-queue-uri': { effect: 'notice', verdict: 'needs-changes' },
   'resources-refused': { effect: 'notice', verdict: 'needs-changes' },
   'quota-needs-cpu-limit': { effect: 'notice', verdict: 'needs-changes' },
   'quota-too-small': { effect: 'notice', verdict: 'needs-changes' },

@@ -102,11 +102,26 @@ it.each([
     keda('', {}, { triggers: [cron('9'), cron('2')] }),
     { schedule: expect.stringMatching(/min-scale=2; .*min-scale=9$/) },
   ],
+  [
+    'a cron below the minimum',
+    keda('', {}, { minReplicaCount: 5, triggers: [cron('2')] }),
+    { 'min-scale': '5', schedule: expect.stringMatching(/ min-scale=5$/) },
+  ],
+  [
+    'a cron below the minimum, with an idle count',
+    keda('', {}, { idleReplicaCount: 0, minReplicaCount: 5, triggers: [cron('2')] }),
+    { 'min-scale': '0', schedule: expect.stringMatching(/ min-scale=5$/) },
+  ],
+  ['an empty object', keda('redis', list, { advanced: { scalingModifiers: {} } }), { 'min-scale': '0' }],
 ])('carries over %s with no loss', (_, source, expected) => {
   const { settings, lost, all } = convert(source);
   expect([settings, lost]).toEqual([expect.objectContaining(expected), []]);
   expect(() => parsePolicy(all)).not.toThrow();
   expect(planAdoption(worker, among(worker, source)).verdict).toBe('needs-changes');
+});
+
+it('does not name an empty list as lost', () => {
+  expect(convert(object('HTTPScaledObject', { pathPrefixes: [], headers: [] })).whats).toEqual(['spec.hosts']);
 });
 
 it('keeps one pod where the trigger that woke the workload is lost', () => {
@@ -118,6 +133,7 @@ it('carries the target of a queue whose address is in a variable, and makes fill
   const source = keda('rabbitmq', { hostFromEnv: 'BROKER', queueName: 'mail', mode: 'QueueLength', value: '3' });
   const { settings, lost } = convert(source);
   expect([settings['queue-uri'], settings['target-messages-per-worker']]).toEqual([undefined, '3']);
+  expect(settings['min-scale']).toBe('1');
   expect(lost[0].why).toMatch(/variable BROKER.*queue-uri: amqp:\/\/HOST:PORT\/VHOST\/mail/);
   expect(planAdoption(worker, among(worker, source)).steps[2].description).toContain('Fill in');
 });

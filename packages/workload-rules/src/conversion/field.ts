@@ -10,6 +10,11 @@ export interface Loss {
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
+/** Charts often write `{}` or `[]` for a setting that is not in use. */
+function isEmpty(value: unknown): boolean {
+  return typeof value === 'object' && value !== null ? Object.values(value).every(isEmpty) : (value ?? '') === '';
+}
+
 /**
  * One field of an old autoscaler, given or not. It remembers whether it has been read, so that whatever no converter
  * asks for can be named as lost, even a field that is newer than this code.
@@ -98,10 +103,10 @@ export class Field {
     return undefined;
   }
 
-  /** The same if it is given, and is not one of the values that describe what Tidegate does anyway. */
+  /** The same if it holds anything, and is not one of the values that describe what Tidegate does anyway. */
   loseUnless(harmless: readonly (string | number | boolean)[], why: string): void {
     const value = this.take();
-    if (this.isGiven && !harmless.map(String).includes(String(value).toLowerCase())) this.lose(why);
+    if (!isEmpty(value) && !harmless.map(String).includes(String(value).toLowerCase())) this.lose(why);
   }
 
   loseIfGiven(why: string): void {

@@ -10,7 +10,7 @@ function patternOf(field: Field): string | undefined {
 
 /**
  * KEDA's cron triggers become one schedule. Gives those that are in it.
- * @param leastActive An active trigger gives at least this many pods.
+ * @param leastActive An active trigger gives at least this many pods, whereas a span replaces `min-scale`.
  */
 export function convertCron(triggers: readonly Field[], leastActive: number, draft: Draft): Field[] {
   let zone: string | undefined;

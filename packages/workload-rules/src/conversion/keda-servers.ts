@@ -89,6 +89,7 @@ function carryQueue(trigger: Trigger, queue: Queue, draft: Draft): Carried | und
   const authentication = field.at('authenticationRef').at('name').text();
   const source = [...origins, ...(authentication ? [`the authentication ${authentication}`] : [])].join(' or ');
   draft.blanks[key] = uri;
+  draft.hasLostWaker = true;
   draft.allow.add(origin + options);
   metadata
     .at(variables[0] ?? 'host', 'queueURL', 'address', 'server')

@@ -124,7 +124,7 @@ export function convertScaledObject({ metadata, spec: given }: Autoscaler, draft
   const fields = spec.at('triggers').items();
   const triggers = fields.map((field) => convertTrigger(field, draft));
   const crons = fields.filter((_, index) => triggers[index]?.type === 'cron');
-  for (const field of convertCron(crons, idleReplicas === undefined ? 0 : minReplicas, draft)) {
+  for (const field of convertCron(crons, minReplicas, draft)) {
     Object.assign(triggers[fields.indexOf(field)] ?? {}, { signal: 'schedule' });
   }
   advanced

@@ -131,3 +131,14 @@ it('a percentage needs a request, which a limit or a LimitRange also gives', () 
   expect(plan(limited, service()).verdict).toBe('ready');
   expect(plan(web({ policy }), service(), limitRange({ defaultRequest: { cpu: '1' } })).verdict).toBe('ready');
 });
+
+it("a queue's target needs its queue, unless it is the operator's default", () => {
+  const target = { 'target-messages-per-worker': '5' };
+  const options = { ports: [], policy: { ...QUEUE, ...target } };
+  const outcome = plan(web(options));
+  expect([outcome.verdict, codes(outcome), errorsOf(options)]).toEqual(['needs-changes', ['no-queue-uri'], []]);
+  const whole = web({ ports: [], policy: { ...target, 'queue-uri': 'redis://jobs:6379/0/all' } });
+  expect(plan(whole).verdict).toBe('ready');
+  const plain = web({ ports: [], policy: QUEUE });
+  expect(planAdoption(plain, among(plain), { defaults: target }).verdict).toBe('ready');
+});

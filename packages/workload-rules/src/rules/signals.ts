@@ -1,11 +1,12 @@
 // Whether the workload's signals suit its pods and its Services.
 import { listSome } from '@tidegate/base';
 import type { Policy } from '@tidegate/core';
-import { hasQueue, resourcesOf, resourceTargetOf, signalNamesOf } from '@tidegate/core/policy';
+import { hasQueue, POLICY_PREFIX, resourcesOf, resourceTargetOf, signalNamesOf } from '@tidegate/core/policy';
 import { type Finding, finding } from '../findings.ts';
 import { titleOf, type Workload } from '../objects.ts';
 import { appRequestOf, missingRequestMessage } from '../resources/app-request.ts';
 import { annotateTemplate } from '../steps.ts';
+import { mergedAnnotations } from '../workload-policy.ts';
 import { trafficOf } from './served-ports.ts';
 import type { Subject } from './subject.ts';
 
@@ -44,4 +45,15 @@ export function missingResourceRequests({ pod, surroundings }: Subject, policy: 
   if (problems.length === 0) return [];
   const message = `${problems.join(' ')} Until then its use is unknown, and no pod is removed.`;
   return [finding('no-resource-request', message)];
+}
+
+const QUEUE_TARGETS = ['target-messages-per-worker', 'seconds-to-process-one-job'].map((key) => POLICY_PREFIX + key);
+
+/** A policy may have a queue's target and no queue. That is what `convert` leaves where it cannot know the address. */
+export function missingQueueUri(workload: Workload, policy: Policy): Finding[] {
+  const own = mergedAnnotations(workload);
+  const target = QUEUE_TARGETS.find((name) => own[name] !== undefined);
+  if (!target || policy.queueUri !== undefined) return [];
+  const message = `It sets ${target} but no ${POLICY_PREFIX}queue-uri, so that queue is never read. Set the queue's address, or remove the target.`;
+  return [finding('no-queue-uri', message)];
 }
