@@ -10,7 +10,9 @@ const PLAIN_NAMES = Object.keys(SUFFIXES).flatMap((suffix) => STEMS.map((stem) =
 /** nginx's and the ALB's, all in seconds. The upstream's time leaves out a slow client, so it comes first. */
 const PROXY_NAMES = ['upstreamresponsetime', 'targetprocessingtime', 'requesttime'];
 const LIKE_A_DURATION =
-  /duration|latency|elapsed|took|timetaken|^dur(ms|us|ns|s)?$|^rt$|(req|request|resp|response|service|process|processing|exec|execution|upstream|total)time/;
+  /duration|latency|elapsed|took(ms|us|ns|s|millis|secs?|seconds|time|timems)?$|timetaken|^dur(ms|us|ns|s)?$|^rt$|(req|request|resp|response|service|process|processing|exec|execution|upstream|total)time/;
+/** A limit or a moment, whose name begins like a duration's. */
+const NO_DURATION = /time(out|stamp|zone|limit|utc|unix|epoch)|(limit|budget|threshold)(ms|s|seconds)?$/;
 const TITLE_UNITS: [RegExp, DurationUnit][] = [
   [/(^|[^a-z])(ms|msecs?|millis|milliseconds)\W*$/, 'ms'],
   [/(^|[^a-z])([uµμ]s|usecs?|micros|microseconds)\W*$/, 'us'],
@@ -19,6 +21,8 @@ const TITLE_UNITS: [RegExp, DurationUnit][] = [
 ];
 /** Whole numbers above this, where a proxy would write seconds with decimals, are likelier to be in a smaller unit. */
 const MOST_WHOLE_SECONDS = 60;
+/** Few apps usually take longer than this many seconds, and many take longer than this many milliseconds. */
+const MOST_USUAL_SECONDS = 3;
 /** A proxy always writes three decimals, which elsewhere could be thousands. */
 const PROXY_SECONDS = /^\d+\.\d{3}$/;
 const SEVERAL_UPSTREAMS = /^[\d.-]+((, | : )[\d.-]+)+$/;
@@ -63,22 +67,34 @@ function programOf({ columns }: Table, { title }: Column) {
   return PROGRAMS.find(({ duration, marks }) => duration === title && marks.every(has));
 }
 
+/** Apps borrow a proxy's names for their milliseconds. */
+function looksLikeSeconds(values: string[]): boolean {
+  const known = values.filter((text) => Number(text) !== -1);
+  const areMost = (some: unknown[]) => some.length >= known.length / 2;
+  if (areMost(known.filter((text) => PROXY_SECONDS.test(text) || SEVERAL_UPSTREAMS.test(text)))) return true;
+  const numbers = known.map((text) => Number(text.replace(',', '.')));
+  if (numbers.every(Number.isInteger) && numbers.some((value) => value > MOST_WHOLE_SECONDS)) return false;
+  return areMost(numbers.filter((value) => value <= MOST_USUAL_SECONDS));
+}
+
 function unitOf(table: Table, column: Column): DurationUnit | undefined {
   const words = column.title.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
   const named = TITLE_UNITS.find(([pattern]) => pattern.test(words))?.[1];
   const stem = STEMS.findLast((each) => column.name.startsWith(each));
   const unit = named ?? (stem ? SUFFIXES[column.name.slice(stem.length)] : undefined) ?? programOf(table, column)?.unit;
   if (unit || !PROXY_NAMES.some((name) => column.name.endsWith(name))) return unit;
-  const numbers = valuesOf(table, column).map(Number);
-  return numbers.every(Number.isInteger) && numbers.some((value) => value > MOST_WHOLE_SECONDS) ? undefined : 's';
+  return looksLikeSeconds(valuesOf(table, column)) ? 's' : undefined;
 }
+
+/** Such as `duration_ms`, which in a CSV says that each row is a request. */
+export const isPlainDuration = ({ name }: Column): boolean => PLAIN_NAMES.includes(name);
 
 function findDurations(table: Table, time: Column): Column[] {
   const plain = findColumn(table, PLAIN_NAMES);
   if (plain) return [plain];
   const likely = table.columns.filter((column) => {
     const isNamedSo = LIKE_A_DURATION.test(column.name) || column.name === 'service';
-    return isNamedSo && column !== time && valuesOf(table, column).some(isDuration);
+    return isNamedSo && !NO_DURATION.test(column.name) && column !== time && valuesOf(table, column).some(isDuration);
   });
   const ofProxy = PROXY_NAMES.flatMap((name) => likely.find((column) => column.name.endsWith(name)) ?? []);
   if (ofProxy.length > 0) return ofProxy;

@@ -2,7 +2,7 @@ import { figure, formatDuration, InputError, MINUTE_MS, quote, SECOND_MS } from 
 import { NumberList, type Numbers, risingOrder } from '../reading/number-list.ts';
 import { type NumberReader, splitUnit } from '../tables/numbers.ts';
 import { type Column, cellError, findColumn, type Row, titlesOf } from '../tables/table.ts';
-import { type RateColumn, readCellUnit } from './rate-columns.ts';
+import { isLowerBucket, type RateColumn, readCellUnit } from './rate-columns.ts';
 import { rateLoad, ratesOfTotal, type Series, UNIT_WORDS, usualStepMs } from './rates.ts';
 import { forEachRow, type TimedTable, unusedNote } from './timed-table.ts';
 import type { Traffic } from './traffic.ts';
@@ -65,34 +65,36 @@ export async function readRateTable(timed: TimedTable, columns: RateColumn[]): P
   const seriesColumn = findColumn(table, SERIES_NAMES);
   const ids = new Map<string, number>();
   const [values, lines, seriesIds] = [new NumberList(), new NumberList(), new NumberList()];
-  let fractional: Row | undefined;
+  let inexact: Row | undefined;
   await forEachRow(timed, (row) => {
+    const series = seriesColumn?.textOf(row) ?? '';
+    if (isLowerBucket(series)) return omissions.leaveOut('lower histogram bucket');
     const amounts = columns.flatMap((column) => readAmount(column, row, readNumber) ?? []);
     if (amounts.length === 0) {
       if (!byName) return omissions.leaveOut('empty row');
       throw cellError(
         first,
         row,
-        'has no value; write 0 for no traffic, or name it with --rate-column to skip such rows',
+        `has no value; write 0 for no traffic, or give --rate-unit ${unit} to skip such rows`,
       );
     }
     const sum = amounts.reduce((a, b) => a + b);
-    const series = seriesColumn?.textOf(row) ?? '';
     times.add(row);
     values.push(sum);
     lines.push(row.line);
     if (!ids.has(series)) ids.set(series, ids.size);
     seriesIds.push(ids.get(series) as number);
-    if (!Number.isInteger(sum)) fractional ??= row;
+    // A multiple, as in `1.2 K`, hides any fraction.
+    if (unit === 'step' && (!Number.isInteger(sum) || splitUnit(first.textOf(row))[1])) inexact ??= row;
   });
   if (unit === 'total' && (columns.length > 1 || ids.size > 1)) {
     throw new InputError('counters that restart at different times cannot be added up; export their rate instead');
   }
   const { timesMs, dateDoubt } = times.finish();
   const rows = sumByTime({ timesMs, values, lines }, seriesIds, first);
-  if (unit === 'step' && !timed.options.rateUnit && fractional && usualStepMs(rows.timesMs) !== SECOND_MS) {
-    const fix = `give --rate-column ${quote(first.title)} for requests a second, or --rate-unit step for a count`;
-    throw cellError(first, fractional, `is not a whole number, so it could be a rate; ${fix}`);
+  if (inexact && !timed.options.rateUnit && usualStepMs(rows.timesMs) !== SECOND_MS) {
+    const fix = 'give --rate-unit second for requests a second, or --rate-unit step for a count';
+    throw cellError(first, inexact, `is not an exact count, so it could be a rate; ${fix}`);
   }
 
   const load = rateLoad(unit === 'total' ? ratesOfTotal(rows) : rows, unit === 'step' ? 'count' : 'rate', rows.lines);
@@ -101,6 +103,6 @@ export async function readRateTable(timed: TimedTable, columns: RateColumn[]): P
     ...load,
     dateDoubt,
     reading: `${timed.format}, with ${quote(time.title)} as the time and ${describe(columns, ids.size)}`,
-    notes: [...load.notes, ...unusedNote(timed.others.filter((column) => !used.includes(column)))],
+    notes: [...load.notes, ...unusedNote(timed, used)],
   };
 }

@@ -2,8 +2,9 @@ import { InputError, MINUTE_MS, quote, SECOND_MS } from '@tidegate/base';
 import { NumberList, type Numbers, risingOrder } from '../reading/number-list.ts';
 import { hasValue } from '../tables/numbers.ts';
 import { type Column, findColumn, type Row, titlesOf } from '../tables/table.ts';
-import { durationColumns, readDurationMs } from './duration-columns.ts';
+import { durationColumns, isPlainDuration, readDurationMs } from './duration-columns.ts';
 import { OUTBOUND_CALL, outboundCallsAmong, reasonToLeaveOut } from './left-out.ts';
+import { couldBeTraffic } from './rate-columns.ts';
 import { Durations, requestLoad, roundingOf } from './requests.ts';
 import { forEachRow, type TimedTable, unusedNote } from './timed-table.ts';
 import type { Traffic } from './traffic.ts';
@@ -29,6 +30,25 @@ function isEvenlySpaced(timesMs: Numbers, { withRepeats }: { withRepeats: boolea
     steps++;
   }
   return shortest > 1 && shortest >= LEAST_EVEN_SHARE * steps;
+}
+
+/** An export of metrics may have a status or a latency too, but its rows come at even steps. */
+function refuseRates(
+  { table, others }: TimedTable,
+  timesMs: Numbers,
+  { durations, hasMarks }: { durations: Column[]; hasMarks: boolean },
+): void {
+  if (table.format === 'CSV' && durations.some(isPlainDuration)) return;
+  const unused = others.filter((column) => !durations.includes(column));
+  const likely = unused.filter((column) => couldBeTraffic(table, column));
+  const suspects = durations.length > 0 || hasMarks ? likely : unused;
+  if (suspects.length === 0 || !isEvenlySpaced(timesMs, { withRepeats: likely.length > 0 })) return;
+  const duration = durations[0] ? quote(durations[0].title) : 'none';
+  throw new InputError(
+    `the times are evenly spaced, as in a series of rates; call one of ${titlesOf(suspects)} rps or requests, ` +
+      'or name it with --rate-column and say what it holds with --rate-unit. ' +
+      `If each row is a request, give --duration-column ${duration}`,
+  );
 }
 
 /** A line of a JSON log is written when its request ends, unless the field says otherwise. Cloud Logging's is the start. */
@@ -77,15 +97,8 @@ export async function readRequestTable(timed: TimedTable): Promise<Traffic> {
   });
   const { timesMs, dateDoubt } = times.finish();
 
-  const used: Column[] = [time, ...columns.map(({ column }) => column)];
-  const others = timed.others.filter((column) => !used.includes(column));
-  const couldBeRates = columns.length === 0 && marks.length === 0 && others.length > 0 && !options.durationColumn;
-  if (couldBeRates && isEvenlySpaced(timesMs, { withRepeats: others.some(({ name }) => name === 'value') })) {
-    throw new InputError(
-      `the times are evenly spaced, as in a series of rates; call one of ${titlesOf(others)} rps or requests, ` +
-        'or name it with --rate-column. If each row is a request, give --duration-column none',
-    );
-  }
+  const used = columns.map(({ column }) => column);
+  if (!options.durationColumn) refuseRates(timed, timesMs, { durations: used, hasMarks: marks.length > 0 });
 
   const atEnd = columns.length > 0 && stampsTheEnd(timed);
   const startsMs = { length: timesMs.length, at: (index: number) => timesMs.at(index) - (durations.at(index) ?? 0) };
@@ -99,7 +112,7 @@ export async function readRequestTable(timed: TimedTable): Promise<Traffic> {
     notes: [
       ...(table.format === 'JSON' && marks.length === 0 ? [EVERY_LINE] : []),
       ...load.notes,
-      ...unusedNote(others),
+      ...unusedNote(timed, used),
     ],
   };
 }

@@ -22,13 +22,16 @@ export interface TimedTable {
   time: Column;
   /** The columns that have a title and give no time. */
   others: Column[];
+  /** Those that give another time, such as `end_time`. */
+  otherTimes: Column[];
   times: TimeCollector;
   readNumber: NumberReader;
   omissions: Omissions;
   options: ReadOptions;
 }
 
-function findTime(table: Table, chosen: string | undefined): Column {
+/** Gives the column, and the names of those that it is made of. */
+function findTime(table: Table, chosen: string | undefined): [Column, string[]] {
   const time = chosen
     ? chosenColumn(table, chosen, '--time-column')
     : findColumn(table, table.format === 'JSON' ? JSON_TIME_NAMES : TIME_NAMES);
@@ -36,17 +39,19 @@ function findTime(table: Table, chosen: string | undefined): Column {
     throw new InputError(`name the field of the time with --time-column; there are ${titlesOf(table.columns)}`);
   // Spreadsheets often keep the date and the time of day in two columns.
   const date = findColumn(table, ['date']);
-  if (!date || date === time || !/^\d\d?:/.test(time.textOf(table.sample[0] as Row))) return time;
-  return { ...time, textOf: (row) => `${date.textOf(row)} ${time.textOf(row)}` };
+  if (!date || date === time || !/^\d\d?:/.test(time.textOf(table.sample[0] as Row))) return [time, [time.name]];
+  return [{ ...time, textOf: (row) => `${date.textOf(row)} ${time.textOf(row)}` }, [date.name, time.name]];
 }
 
 export function timedTable(table: Table, omissions: Omissions, options: ReadOptions): TimedTable {
-  const time = findTime(table, options.timeColumn);
+  const [time, usedNames] = findTime(table, options.timeColumn);
   const readNumber = createNumberReader(table, options.decimal);
   const times = collectTimes(table, time, readNumber, options);
-  const others = table.columns.filter(({ name }) => name && name !== time.name && !TIME_NAMES.includes(name));
+  const rest = table.columns.filter(({ name }) => name && !usedNames.includes(name));
+  const others = rest.filter(({ name }) => !TIME_NAMES.includes(name));
+  const otherTimes = rest.filter(({ name }) => TIME_NAMES.includes(name));
   const format = table.format === 'JSON' ? 'JSON lines' : 'CSV';
-  return { table, format, time, others, times, readNumber, omissions, options };
+  return { table, format, time, others, otherTimes, times, readNumber, omissions, options };
 }
 
 /** A bad row of a CSV is refused, since a person can mend it. A log always has a few, which are counted instead. */
@@ -70,5 +75,7 @@ export async function forEachRow({ table, omissions }: TimedTable, read: (row: R
   if (problems > rows / 2) throw firstProblem;
 }
 
-export const unusedNote = (columns: Column[]): string[] =>
-  columns.length > 0 ? [`Columns not used: ${titlesOf(columns)}.`] : [];
+export function unusedNote({ others, otherTimes }: TimedTable, used: (Column | undefined)[]): string[] {
+  const unused = [...otherTimes, ...others].filter((column) => !used.includes(column));
+  return unused.length > 0 ? [`Columns not used: ${titlesOf(unused)}.`] : [];
+}

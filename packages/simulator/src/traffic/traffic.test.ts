@@ -39,9 +39,7 @@ describe('the same ten minutes at 1,200 requests a second', () => {
   });
 
   test('are not taken for counts', async () => {
-    await expect(read(fixture('grafana-requests.csv'))).rejects.toThrow(
-      'could be a rate; give --rate-column "Requests"',
-    );
+    await expect(read(fixture('grafana-requests.csv'))).rejects.toThrow('could be a rate; give --rate-unit second');
   });
 });
 
@@ -117,4 +115,69 @@ test("a spreadsheet's number of days is a date", async () => {
 
 test("nginx's three decimals are not thousands, whatever separates the columns", async () => {
   expect(requestsOf(await read('time\trequest_time\n2026-03-09T10:00Z\t2.000'))).toEqual([[TEN, 2000]]);
+});
+
+const timeAt = (seconds) => new Date(TEN + seconds * 1000).toISOString();
+const twenty = (line) => Array.from({ length: 20 }, (_, at) => line(at)).join('\n');
+const steps = (header, cells) => `${header}\n${twenty((at) => `${timeAt(15 * at)},${cells(at)}`)}`;
+const jsonSteps = (fields) => twenty((at) => JSON.stringify({ time: timeAt(15 * at), ...fields }));
+const INCREASE = 'sum(increase(http_requests_total[$__interval]))';
+const BUCKETS = 'Time,"{le=""0.1""}","{le=""1""}","{le=""+Inf""}"';
+
+test.each([
+  ['a rate beside a latency', jsonSteps({ rps: 2, p95_duration_ms: 40 }), {}],
+  ['a rate beside a status', jsonSteps({ rps: 2, status: 200 }), {}],
+  ['buckets', steps(BUCKETS, () => '1 req/s,1 req/s,2 req/s'), {}],
+  ['buckets named by their bounds', steps('Time,0.1,1,+Inf', () => '1,1,2'), { rateColumns: ['all'] }],
+  ['buckets in rows', table('Time,series,rps', 'le=+Inf,5', 'le=+Inf,5').concat('\n2026-03-09 10:00:00,le=1,4'), {}],
+])('%s: 600 requests', async (_, text, options) => {
+  expect((await read(text, options)).description).toContain('(about 600 requests)');
+});
+
+test.each(
+  [
+    ['a count beside a status', jsonSteps({ requests: 30, status: 200 }), undefined, 'step'],
+    ['a value beside a latency', steps('Time,Value,avg_latency_ms', () => '2,40'), undefined, 'second'],
+    ['a count with a multiple', steps('Time,Requests', () => '0.002 K'), undefined, 'second'],
+    ['an increase', steps(`Time,${INCREASE}`, () => 30), [INCREASE], 'step'],
+    ['a counter', steps('Time,http_requests_total', (at) => 1000 + 30 * at), ['http_requests_total'], 'total', 570],
+    ['a counter of any name', steps('Time,served', (at) => 1000 + 30 * at), ['served'], 'total', 570],
+    ['a chosen count', steps('time,requests', () => 30), ['requests'], 'step'],
+  ].map(([name, text, rateColumns, rateUnit, requests = 600]) => ({ name, text, rateColumns, rateUnit, requests })),
+)('$name needs a unit', async ({ text, rateColumns, rateUnit, requests }) => {
+  await expect(read(text, { rateColumns })).rejects.toThrow('--rate-unit');
+  const { description } = await read(text, { rateColumns: rateColumns ?? text.match(/requests|value/i), rateUnit });
+  expect(description).toContain(`(about ${requests} requests)`);
+});
+
+test('the advice for an empty count keeps it a count', async () => {
+  const text = table('time,requests,note', '60,a', '60,a', ',a', '60,a');
+  await expect(read(text)).rejects.toThrow('give --rate-unit step to skip');
+  expect((await read(text, { rateUnit: 'step' })).description).toContain('(about 180 requests)');
+});
+
+test.each([
+  ["Traefik's log", jsonSteps({ DownstreamStatus: 200, Duration: 5e6, RequestCount: 7 })],
+  ['a CSV with a plain duration', steps('time,duration_ms,value', () => '5,7')],
+])('%s lists requests, however evenly', async (_, text) => {
+  expect((await read(text)).description).toContain('20 requests with their durations');
+});
+
+test.each(['request_timeout_s', 'request_timeout_ms', 'request_timestamp', 'took_fallback'])(
+  '%s is no duration',
+  async (name) => {
+    expect(requestsOf(await read(table(`time,${name}`, 30)))).toEqual([[TEN, undefined]]);
+  },
+);
+
+test('request_time is in seconds only with three decimals or a small median', async () => {
+  const durationOf = async (cell) => requestsOf(await read(steps('time,request_time', cell)))[0][1];
+  await expect(durationOf((at) => 120.5 + at)).rejects.toThrow('--duration-unit');
+  await expect(durationOf((at) => 5 + at)).rejects.toThrow('--duration-unit');
+  expect([await durationOf(() => '12.500'), await durationOf(() => 0.25)]).toEqual([12_500, 250]);
+});
+
+test('a second column of times is named as unused, unless it holds the date', async () => {
+  expect((await read(table('start_time,end_time', timeAt(3)))).notes).toContain('Columns not used: "end_time".');
+  expect((await read('date,time,duration_ms\n2026-03-09,10:00:00,5')).notes).toEqual([]);
 });
