@@ -142,15 +142,19 @@ test('a request that is handed back while memory is tight is sent again whole', 
   expect((await reply).text).toBe('30000');
 });
 
-test('a client that pipelines and then reads nothing is not waited for without end', async () => {
-  const { port, untilMetric } = await through('sidecar', (_, response) => response.end(Buffer.alloc(60_000)), {
-    timeout: '1s',
-  });
-  const { socket } = rawClient(port, 'GET / HTTP/1.1\r\nHost: a\r\n\r\n'.repeat(1000));
-  await once(socket, 'data');
-  socket.pause();
-  await untilMetric('memory_used_bytes', 0);
-});
+// The smaller reply is under a socket's high-water mark in every release of Node, so no write of it asks for a pause.
+test.each([10_000, 60_000])(
+  'a client that pipelines for replies of %i bytes, and reads none, is not waited for',
+  async (bytes) => {
+    const { port, untilMetric } = await through('sidecar', (_, response) => response.end(Buffer.alloc(bytes)), {
+      timeout: '1s',
+    });
+    const { socket } = rawClient(port, 'GET / HTTP/1.1\r\nHost: a\r\n\r\n'.repeat(60e6 / bytes));
+    await once(socket, 'data');
+    socket.pause();
+    await untilMetric('memory_used_bytes', 0);
+  },
+);
 
 describe.each(WAYS)('the %s gives back all that it has charged', (way) => {
   const untilNothingIsCharged = ({ untilMetric }) => untilMetric('memory_used_bytes', 0);

@@ -13,13 +13,16 @@ const LINGER_MS = 2000;
 /** Node's own limit does not cover blank lines between requests, nor those that it answers by itself. */
 const MOST_BYTES_BETWEEN_REQUESTS = 2 * MAX_HEADER_BYTES;
 
+/** An exchange's turn comes once every reply before its own has been sent. */
+type Turn = Exchange & { readonly hasTurn: boolean; onTurn(listener: () => void): void };
+
 /** Runs a client's requests one after another, as it would expect of the app itself. */
 export class Http1Connection extends ClientConnection {
   /** A tunnel is finishing its last frame, which closing would cut short. */
   endsByItself = false;
   #current: Exchange | undefined;
   /** Only the few that came in one piece. The rest stay unread until these have had their turn. */
-  readonly #pipelined: Exchange[] = [];
+  readonly #pipelined: Turn[] = [];
   /** The request whose bytes are being parsed. Between two, they are those of a head that is not whole yet. */
   #arriving: IncomingMessage | undefined;
   #unfinishedHeadBytes = 0;
@@ -45,7 +48,7 @@ export class Http1Connection extends ClientConnection {
     this.socket.feedInPieces(first, (bytes) => this.#parsed(bytes));
   }
 
-  accept(exchange: Exchange, request: IncomingMessage): void {
+  accept(exchange: Turn, request: IncomingMessage): void {
     this.#arriving = request;
     if (this.#closing) {
       this.socket.dropTheRest();
@@ -54,7 +57,8 @@ export class Http1Connection extends ClientConnection {
       this.#holdOrRead();
     } else {
       this.#current = exchange;
-      exchange.begin();
+      if (exchange.hasTurn) exchange.begin();
+      else this.#beginPipelined(exchange);
     }
   }
 
@@ -170,10 +174,10 @@ export class Http1Connection extends ClientConnection {
     this.weigh();
   }
 
-  #beginPipelined(exchange: Exchange): void {
+  #beginPipelined(exchange: Turn): void {
     if (!this.socket.writable) return;
-    // Replies that the client does not take would otherwise pile up.
-    if (this.socket.writableNeedDrain) return void this.socket.once('drain', () => this.#beginPipelined(exchange));
+    // Replies that the client does not take would otherwise pile up, in Node's queue of them.
+    if (!exchange.hasTurn) return void exchange.onTurn(() => setImmediate(() => this.#beginPipelined(exchange)));
     exchange.arrivedMs = exchange.activeMs = performance.now();
     exchange.begin();
     this.#holdOrRead();

@@ -82,6 +82,14 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     return this.request.headers[name]?.toString();
   }
 
+  get hasTurn(): boolean {
+    return this.response.socket !== null;
+  }
+
+  onTurn(listener: () => void): void {
+    this.response.once('socket', listener);
+  }
+
   begin(): void {
     const { bodyBytes, transferEncoding, hosts } = this.#head;
     if (this.method === 'CONNECT') this.answer(refusal('not-implemented', 'CONNECT is not supported'));

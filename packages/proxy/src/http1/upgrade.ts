@@ -22,6 +22,11 @@ export class UpgradeExchange extends Http1Exchange {
     super(connection, request, new ServerResponse(request));
   }
 
+  /** Node's server has let go of the socket, so no turn would ever come. */
+  override get hasTurn(): boolean {
+    return true;
+  }
+
   override begin(): void {
     const { socket } = this.connection;
     if (!attachResponse(this.response, socket)) {
