@@ -102,7 +102,7 @@ export class Timetable {
 
   #stretchAt(fromMs: number): Stretch {
     let { bounds, untilMs } = this.#stateAt(fromMs);
-    for (let step = 0; step < MOST_STEPS && untilMs < Infinity; step++) {
+    for (let step = 0; step < MOST_STEPS; step++) {
       const next = this.#stateAt(untilMs);
       if (BOUNDS.some((bound) => next.bounds.spans[bound] !== bounds.spans[bound]))
         return { bounds, fromMs, untilMs, endsInChange: true };

@@ -2,6 +2,7 @@ import { count, figure, formatDuration, SECOND_MS } from '@tidegate/base';
 import type { Fleet } from '../../fleet.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { Claim, Recommendation } from '../algorithm.ts';
+import { wholePods } from '../gauges/gauge.ts';
 import { busyWorkers, type Feed, feedableWorkers, type Workers } from './feeding.ts';
 
 /** A need within this share of the present number changes nothing, as in the Worker Pod Autoscaler. */
@@ -56,8 +57,7 @@ export function recommendWorkers(
   const messages = load.ready + load.inFlight;
   const busy = busyWorkers(load, replicas);
   const need = needOf(load, Math.min(busy.workers, readyReplicas), policy);
-  // Rounded first, because 0.1 × 30 is a hair above 3.
-  const needed = Math.max(Math.ceil(Math.round(need.workers * 1e9) / 1e9), Math.min(1, messages));
+  const needed = Math.max(wholePods(need.workers), Math.min(1, messages));
   // Each claim that changes the number, in order.
   const claims: Claim[] = [];
   const workers = () => claims.at(-1)?.replicas ?? needed;
