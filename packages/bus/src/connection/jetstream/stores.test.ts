@@ -41,5 +41,7 @@ test('a stream is not asked for a message until it has been written to, which ca
 
   const sequence = await append(session, subject, Uint8Array.of(7));
   expect(await last()).toMatchObject({ sequence });
+  // The server may answer a request before it hands the copy to other subscribers.
+  await session.nats.flush();
   expect(asked.getReceived()).toBe(1);
 });
