@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import {
   kubernetesKeys,
+  objectiveKeys,
   type PolicyKey,
   queueKeys,
   scalingKeys,
@@ -15,6 +16,7 @@ export const PAGE = new URL('../docs/policy.md', import.meta.url);
 const MARK = '<!-- The rest is written by `npm run generate`. -->';
 const GROUPS = {
   Scaling: scalingKeys,
+  'Latency objective': objectiveKeys,
   Signals: signalKeys,
   Queues: queueKeys,
   Schedules: scheduleKeys,

@@ -12,6 +12,8 @@ export type Reason =
   | 'congestion'
   | 'failing'
   | 'not-helping'
+  | 'latency-objective'
+  | 'objective-unreachable'
   | 'wake'
   | 'idle'
   | 'cpu'
@@ -47,6 +49,8 @@ export const CONDITIONS = [
   'pods-not-starting',
   'failing',
   'not-helping',
+  'objective-missed',
+  'objective-unreachable',
   'signal-unknown',
   'invalid-policy',
 ] as const;
@@ -66,6 +70,30 @@ export interface SignalClaim {
   target: number;
   /** It is the recommendation. At most one claim is. */
   won: boolean;
+}
+
+/**
+ * How a latency objective stands. With `too-few-requests` or `not-reported` the percentile is unknown, and the revision
+ * is scaled as it would be with no objective. The codes are stable; later releases may add more.
+ */
+export type ObjectiveState = 'met' | 'missed' | 'unreachable' | 'too-few-requests' | 'not-reported';
+
+/** A latency objective, and what has been seen and learned under it. A figure that is unknown is absent. */
+export interface ObjectiveStatus {
+  /** `percentile` percent of the requests are to be answered within this time. */
+  objectiveMs: number;
+  percentile: number;
+  state: ObjectiveState;
+  /** That percentile of the recent requests, over all pods. */
+  latencyMs?: number;
+  /** The share of the same requests that took longer than the objective, from 0 to 1. */
+  slowShare?: number;
+  /** The share of the allowed slow requests that is unspent, over a longer time. It is negative when overspent. */
+  budgetLeft?: number;
+  /** The load that a pod has been found to carry within the objective, in the unit of the decision's `metric`. */
+  learnedTarget?: number;
+  /** With `unreachable`: about the lowest percentile that more pods could bring. */
+  reachableMs?: number;
 }
 
 /** The recommendation after the guard, with what it was made from. */
@@ -113,6 +141,8 @@ export interface Decision {
   conditions: readonly Condition[];
   /** One for each signal. */
   claims: readonly SignalClaim[];
+  /** Set under a `latency-objective`. */
+  objective?: ObjectiveStatus;
 }
 
 /** The name under which `Decision` was first released. */

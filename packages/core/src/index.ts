@@ -3,6 +3,8 @@
 export type {
   Condition,
   Decision,
+  ObjectiveState,
+  ObjectiveStatus,
   PodLoad,
   Reason,
   Reasoning,

@@ -39,6 +39,19 @@ const TEXTS: Record<Condition, Omit<ConditionText, 'code'>> = {
     advice:
       'Look for the bottleneck in what the pods share, such as a database. Adding pods by hand may make it worse.',
   },
+  'objective-missed': {
+    label: 'Objective missed',
+    isSevere: true,
+    meaning: 'More requests have been slow than the latency objective allows.',
+    advice:
+      'Pods are added for as long as they help. If it lasts, look at max-scale and at how long pods take to start.',
+  },
+  'objective-unreachable': {
+    label: 'Objective out of reach',
+    isSevere: true,
+    meaning: 'No number of pods would meet the latency objective, so the fleet is sized for the load alone.',
+    advice: 'Look for what has made the app slow, such as a dependency, or set an objective that an idle pod can meet.',
+  },
   'signal-unknown': {
     label: 'Load unknown',
     isSevere: false,

@@ -1,3 +1,5 @@
+import { LATENCY_BUCKETS } from './latency-buckets.ts';
+
 const SOURCES = ['SIDECAR', 'ACTIVATOR', 'QUEUE', 'QUERY', 'RESOURCE'] as const;
 
 export type StatSource = (typeof SOURCES)[number];
@@ -59,6 +61,7 @@ export interface Stat {
   failedCount?: number;
   meanFailedSeconds?: number;
   abandonedCount?: number;
+  latencyCounts?: readonly number[];
   label?: string;
   value?: number;
   valueKnown?: boolean;
@@ -71,6 +74,8 @@ export type WholeStat = Required<Stat>;
 
 /** What became of a report. `urgent` is accepted too, and worth a decision at once. */
 export type Receipt = 'accepted' | 'urgent' | 'duplicate' | 'invalid' | 'too-many-senders';
+
+const NO_COUNTS: readonly number[] = Object.freeze([]);
 
 /** Fills in what a caller left out. Spelled out so that every Stat has one shape. */
 export function completeStat(stat: Partial<Stat>): WholeStat {
@@ -100,6 +105,7 @@ export function completeStat(stat: Partial<Stat>): WholeStat {
     failedCount: stat.failedCount ?? 0,
     meanFailedSeconds: stat.meanFailedSeconds ?? 0,
     abandonedCount: stat.abandonedCount ?? 0,
+    latencyCounts: stat.latencyCounts ?? NO_COUNTS,
     label: stat.label ?? '',
     value: stat.value ?? 0,
     valueKnown: stat.valueKnown ?? false,
@@ -126,6 +132,8 @@ const LONGEST_ERROR = 1024;
 /** False for NaN too. */
 const within = (value: number, most: number): boolean => typeof value === 'number' && value >= 0 && value <= most;
 
+const isPlausibleCount = (count: number): boolean => within(count, MOST_UINT32);
+
 const isPlausibleState = ({ ackWaitMs, idleWorkers, mostWorkers, limit }: QueueState): boolean =>
   [ackWaitMs, idleWorkers, mostWorkers].every((figure) => within(figure, MOST_UINT32)) && limit.length <= LONGEST_ERROR;
 
@@ -150,6 +158,8 @@ export function isPlausible(stat: WholeStat): boolean {
     within(stat.processUptime, MOST_SECONDS) &&
     within(stat.periodMs, MOST_UINT32) &&
     within(stat.sequence, MOST_UINT32) &&
+    stat.latencyCounts.length <= LATENCY_BUCKETS &&
+    stat.latencyCounts.every(isPlausibleCount) &&
     stat.podName.length <= LONGEST_NAME &&
     stat.instanceId.length <= LONGEST_NAME &&
     stat.queueError.length <= LONGEST_ERROR &&

@@ -1,6 +1,6 @@
 // What is wrong with keys that are each well formed.
 import { quote } from '@tidegate/base';
-import { type Labelled, signalNamesOf, viewsOf, withLabel } from './signals.ts';
+import { countsRequests, type Labelled, signalNamesOf, viewsOf, withLabel } from './signals.ts';
 import { OPERATOR_DEFAULT, type Policy } from './table.ts';
 
 const isOperators = ({ settings }: Policy, key: string): boolean =>
@@ -61,6 +61,18 @@ function incompleteAppMetric(policy: Policy): string[] {
     .map(([key]) => `${key} needs app-metric`);
 }
 
+function unusableObjective(policy: Policy): string[] {
+  const { latencyObjectiveMs, latencyPercentile, algorithm } = policy;
+  if (latencyObjectiveMs === undefined) {
+    const isAsked = latencyPercentile !== undefined && !isOperators(policy, 'latency-percentile');
+    return isAsked ? ['latency-percentile needs latency-objective'] : [];
+  }
+  if (isOperators(policy, 'latency-objective')) return [];
+  if (algorithm === 'knative')
+    return ['latency-objective needs algorithm adaptive, since knative goes by target alone'];
+  return countsRequests(policy) ? [] : ['latency-objective needs count-requests to be true, since it times requests'];
+}
+
 /** It would be held at zero for ever. */
 function nothingToGoBy(policy: Policy): string[] {
   const { countRequests, schedule, minScale, paused, pausedReplicas } = policy;
@@ -74,6 +86,7 @@ export function contradictions(policy: Policy): string[] {
     ...crossedBounds(policy),
     ...viewsOf(policy).flatMap(missingCompanions),
     ...incompleteAppMetric(policy),
+    ...unusableObjective(policy),
     ...nothingToGoBy(policy),
   ];
 }

@@ -1,5 +1,6 @@
 export * from './key.ts';
 export * from './kubernetes-keys.ts';
+export { objectiveKeys } from './objective-keys.ts';
 export * from './policy.ts';
 export * from './queue-keys.ts';
 export * from './scaling-keys.ts';

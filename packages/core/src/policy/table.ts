@@ -1,5 +1,6 @@
 import type { PolicyKey, ValuesOf } from './key.ts';
 import { kubernetesKeys } from './kubernetes-keys.ts';
+import { objectiveKeys } from './objective-keys.ts';
 import { queueKeys } from './queue-keys.ts';
 import { scalingKeys } from './scaling-keys.ts';
 import { scheduleKeys } from './schedule-keys.ts';
@@ -9,6 +10,7 @@ import { trafficKeys } from './traffic-keys.ts';
 /** The one table behind annotations, flags, validation and the reference page. */
 export const policyTable = {
   ...scalingKeys,
+  ...objectiveKeys,
   ...signalKeys,
   ...queueKeys,
   ...scheduleKeys,

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '@tidegate/base';
-import { hasQueue } from './signals.ts';
+import { countsRequests, hasQueue } from './signals.ts';
 import type { Policy } from './table.ts';
 
 /** The load that fills one pod, in the unit of the policy's metric. */
@@ -7,6 +7,19 @@ export function podTotal({ metric, target, concurrencyLimit }: Policy): number {
   if (metric === 'rps') return target ?? 200;
   if (concurrencyLimit > 0) return Math.min(target ?? concurrencyLimit, concurrencyLimit);
   return target ?? 100;
+}
+
+const DEFAULT_PERCENTILE = 95;
+
+export interface Objective {
+  objectiveMs: number;
+  percentile: number;
+}
+
+/** An operator's default is passed over for a revision that could not follow it. */
+export function objectiveOf(policy: Policy): Objective | undefined {
+  const { latencyObjectiveMs: objectiveMs, latencyPercentile: percentile = DEFAULT_PERCENTILE, algorithm } = policy;
+  return objectiveMs && algorithm === 'adaptive' && countsRequests(policy) ? { objectiveMs, percentile } : undefined;
 }
 
 export function burstCapacity({ targetBurstCapacity, algorithm, concurrencyLimit }: Policy): number {

@@ -35,6 +35,7 @@ export namespace tidegate {
             hints?: (string[]|null);
             conditions?: (string[]|null);
             claims?: (tidegate.v1.IClaim[]|null);
+            objective?: (tidegate.v1.IObjectiveStatus|null);
         }
 
         class Decision implements IDecision {
@@ -70,6 +71,7 @@ export namespace tidegate {
             public hints: string[];
             public conditions: string[];
             public claims: tidegate.v1.IClaim[];
+            public objective?: (tidegate.v1.IObjectiveStatus|null);
             public static encode(message: tidegate.v1.IDecision, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.Decision;
         }
@@ -80,6 +82,31 @@ export namespace tidegate {
                 PROXY = 0,
                 SERVE = 1
             }
+        }
+
+        interface IObjectiveStatus {
+            objectiveMs?: (number|null);
+            percentile?: (number|null);
+            state?: (string|null);
+            latencyMs?: (number|null);
+            slowShare?: (number|null);
+            budgetLeft?: (number|null);
+            learnedTarget?: (number|null);
+            reachableMs?: (number|null);
+        }
+
+        class ObjectiveStatus implements IObjectiveStatus {
+            constructor(properties?: tidegate.v1.IObjectiveStatus);
+            public objectiveMs: number;
+            public percentile: number;
+            public state: string;
+            public latencyMs?: (number|null);
+            public slowShare?: (number|null);
+            public budgetLeft?: (number|null);
+            public learnedTarget?: (number|null);
+            public reachableMs?: (number|null);
+            public static encode(message: tidegate.v1.IObjectiveStatus, writer?: $protobuf.Writer): $protobuf.Writer;
+            public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.ObjectiveStatus;
         }
 
         interface IClaim {

@@ -62,6 +62,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {Array.<string>|null} [hints] Decision hints
              * @property {Array.<string>|null} [conditions] Decision conditions
              * @property {Array.<tidegate.v1.IClaim>|null} [claims] Decision claims
+             * @property {tidegate.v1.IObjectiveStatus|null} [objective] Decision objective
              */
 
             /**
@@ -333,6 +334,14 @@ export const tidegate = $root.tidegate = (() => {
             Decision.prototype.claims = $util.emptyArray;
 
             /**
+             * Decision objective.
+             * @member {tidegate.v1.IObjectiveStatus|null|undefined} objective
+             * @memberof tidegate.v1.Decision
+             * @instance
+             */
+            Decision.prototype.objective = null;
+
+            /**
              * Encodes the specified Decision message. Does not implicitly {@link tidegate.v1.Decision.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.Decision
@@ -415,6 +424,8 @@ export const tidegate = $root.tidegate = (() => {
                 if (message.claims != null && message.claims.length)
                     for (let i = 0; i < message.claims.length; ++i)
                         $root.tidegate.v1.Claim.encode(message.claims[i], writer.uint32(/* id 31, wireType 2 =*/250).fork(), q + 1).ldelim();
+                if (message.objective != null && Object.hasOwnProperty.call(message, "objective"))
+                    $root.tidegate.v1.ObjectiveStatus.encode(message.objective, writer.uint32(/* id 32, wireType 2 =*/258).fork(), q + 1).ldelim();
                 return writer;
             };
 
@@ -586,6 +597,10 @@ export const tidegate = $root.tidegate = (() => {
                             message.claims.push($root.tidegate.v1.Claim.decode(reader, reader.uint32(), undefined, long + 1));
                             break;
                         }
+                    case 32: {
+                            message.objective = $root.tidegate.v1.ObjectiveStatus.decode(reader, reader.uint32(), undefined, long + 1);
+                            break;
+                        }
                     default:
                         reader.skipType(tag & 7, long);
                         break;
@@ -614,6 +629,251 @@ export const tidegate = $root.tidegate = (() => {
             })();
 
             return Decision;
+        })();
+
+        v1.ObjectiveStatus = (function() {
+
+            /**
+             * Properties of an ObjectiveStatus.
+             * @memberof tidegate.v1
+             * @interface IObjectiveStatus
+             * @property {number|null} [objectiveMs] ObjectiveStatus objectiveMs
+             * @property {number|null} [percentile] ObjectiveStatus percentile
+             * @property {string|null} [state] ObjectiveStatus state
+             * @property {number|null} [latencyMs] ObjectiveStatus latencyMs
+             * @property {number|null} [slowShare] ObjectiveStatus slowShare
+             * @property {number|null} [budgetLeft] ObjectiveStatus budgetLeft
+             * @property {number|null} [learnedTarget] ObjectiveStatus learnedTarget
+             * @property {number|null} [reachableMs] ObjectiveStatus reachableMs
+             */
+
+            /**
+             * Constructs a new ObjectiveStatus.
+             * @memberof tidegate.v1
+             * @classdesc Represents an ObjectiveStatus.
+             * @implements IObjectiveStatus
+             * @constructor
+             * @param {tidegate.v1.IObjectiveStatus=} [properties] Properties to set
+             */
+            function ObjectiveStatus(properties) {
+                if (properties)
+                    for (let keys = Object.keys(properties), i = 0; i < keys.length; ++i)
+                        if (properties[keys[i]] != null && keys[i] !== "__proto__")
+                            this[keys[i]] = properties[keys[i]];
+            }
+
+            /**
+             * ObjectiveStatus objectiveMs.
+             * @member {number} objectiveMs
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @instance
+             */
+            ObjectiveStatus.prototype.objectiveMs = 0;
+
+            /**
+             * ObjectiveStatus percentile.
+             * @member {number} percentile
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @instance
+             */
+            ObjectiveStatus.prototype.percentile = 0;
+
+            /**
+             * ObjectiveStatus state.
+             * @member {string} state
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @instance
+             */
+            ObjectiveStatus.prototype.state = "";
+
+            /**
+             * ObjectiveStatus latencyMs.
+             * @member {number|null|undefined} latencyMs
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @instance
+             */
+            ObjectiveStatus.prototype.latencyMs = null;
+
+            /**
+             * ObjectiveStatus slowShare.
+             * @member {number|null|undefined} slowShare
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @instance
+             */
+            ObjectiveStatus.prototype.slowShare = null;
+
+            /**
+             * ObjectiveStatus budgetLeft.
+             * @member {number|null|undefined} budgetLeft
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @instance
+             */
+            ObjectiveStatus.prototype.budgetLeft = null;
+
+            /**
+             * ObjectiveStatus learnedTarget.
+             * @member {number|null|undefined} learnedTarget
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @instance
+             */
+            ObjectiveStatus.prototype.learnedTarget = null;
+
+            /**
+             * ObjectiveStatus reachableMs.
+             * @member {number|null|undefined} reachableMs
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @instance
+             */
+            ObjectiveStatus.prototype.reachableMs = null;
+
+            // OneOf field names bound to virtual getters and setters
+            let $oneOfFields;
+
+            // Virtual OneOf for proto3 optional field
+            Object.defineProperty(ObjectiveStatus.prototype, "_latencyMs", {
+                get: $util.oneOfGetter($oneOfFields = ["latencyMs"]),
+                set: $util.oneOfSetter($oneOfFields)
+            });
+
+            // Virtual OneOf for proto3 optional field
+            Object.defineProperty(ObjectiveStatus.prototype, "_slowShare", {
+                get: $util.oneOfGetter($oneOfFields = ["slowShare"]),
+                set: $util.oneOfSetter($oneOfFields)
+            });
+
+            // Virtual OneOf for proto3 optional field
+            Object.defineProperty(ObjectiveStatus.prototype, "_budgetLeft", {
+                get: $util.oneOfGetter($oneOfFields = ["budgetLeft"]),
+                set: $util.oneOfSetter($oneOfFields)
+            });
+
+            // Virtual OneOf for proto3 optional field
+            Object.defineProperty(ObjectiveStatus.prototype, "_learnedTarget", {
+                get: $util.oneOfGetter($oneOfFields = ["learnedTarget"]),
+                set: $util.oneOfSetter($oneOfFields)
+            });
+
+            // Virtual OneOf for proto3 optional field
+            Object.defineProperty(ObjectiveStatus.prototype, "_reachableMs", {
+                get: $util.oneOfGetter($oneOfFields = ["reachableMs"]),
+                set: $util.oneOfSetter($oneOfFields)
+            });
+
+            /**
+             * Encodes the specified ObjectiveStatus message. Does not implicitly {@link tidegate.v1.ObjectiveStatus.verify|verify} messages.
+             * @function encode
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @static
+             * @param {tidegate.v1.IObjectiveStatus} message ObjectiveStatus message or plain object to encode
+             * @param {$protobuf.Writer} [writer] Writer to encode to
+             * @returns {$protobuf.Writer} Writer
+             */
+            ObjectiveStatus.encode = function encode(message, writer, q) {
+                if (!writer)
+                    writer = $Writer.create();
+                if (q === undefined)
+                    q = 0;
+                if (q > $util.recursionLimit)
+                    throw Error("max depth exceeded");
+                if (message.objectiveMs != null && Object.hasOwnProperty.call(message, "objectiveMs"))
+                    writer.uint32(/* id 1, wireType 1 =*/9).double(message.objectiveMs);
+                if (message.percentile != null && Object.hasOwnProperty.call(message, "percentile"))
+                    writer.uint32(/* id 2, wireType 1 =*/17).double(message.percentile);
+                if (message.state != null && Object.hasOwnProperty.call(message, "state"))
+                    writer.uint32(/* id 3, wireType 2 =*/26).string(message.state);
+                if (message.latencyMs != null && Object.hasOwnProperty.call(message, "latencyMs"))
+                    writer.uint32(/* id 4, wireType 1 =*/33).double(message.latencyMs);
+                if (message.slowShare != null && Object.hasOwnProperty.call(message, "slowShare"))
+                    writer.uint32(/* id 5, wireType 1 =*/41).double(message.slowShare);
+                if (message.budgetLeft != null && Object.hasOwnProperty.call(message, "budgetLeft"))
+                    writer.uint32(/* id 6, wireType 1 =*/49).double(message.budgetLeft);
+                if (message.learnedTarget != null && Object.hasOwnProperty.call(message, "learnedTarget"))
+                    writer.uint32(/* id 7, wireType 1 =*/57).double(message.learnedTarget);
+                if (message.reachableMs != null && Object.hasOwnProperty.call(message, "reachableMs"))
+                    writer.uint32(/* id 8, wireType 1 =*/65).double(message.reachableMs);
+                return writer;
+            };
+
+            /**
+             * Decodes an ObjectiveStatus message from the specified reader or buffer.
+             * @function decode
+             * @memberof tidegate.v1.ObjectiveStatus
+             * @static
+             * @param {$protobuf.Reader|Uint8Array} reader Reader or buffer to decode from
+             * @param {number} [length] Message length if known beforehand
+             * @returns {tidegate.v1.ObjectiveStatus} ObjectiveStatus
+             * @throws {Error} If the payload is not a reader or valid buffer
+             * @throws {$protobuf.util.ProtocolError} If required fields are missing
+             */
+            ObjectiveStatus.decode = function decode(reader, length, error, long) {
+                if (!(reader instanceof $Reader))
+                    reader = $Reader.create(reader);
+                if (long === undefined)
+                    long = 0;
+                if (long > $Reader.recursionLimit)
+                    throw Error("maximum nesting depth exceeded");
+                let end, message;
+                if (length === undefined)
+                    end = reader.len;
+                else {
+                    end = reader.pos + length;
+                    if (end > reader.len)
+                        throw RangeError("index out of range");
+                    length = reader.len;
+                    reader.len = end;
+                }
+                message = new $root.tidegate.v1.ObjectiveStatus();
+                while (reader.pos < end) {
+                    let tag = reader.uint32();
+                    if (tag === error)
+                        break;
+                    switch (tag >>> 3) {
+                    case 1: {
+                            message.objectiveMs = reader.double();
+                            break;
+                        }
+                    case 2: {
+                            message.percentile = reader.double();
+                            break;
+                        }
+                    case 3: {
+                            message.state = reader.string();
+                            break;
+                        }
+                    case 4: {
+                            message.latencyMs = reader.double();
+                            break;
+                        }
+                    case 5: {
+                            message.slowShare = reader.double();
+                            break;
+                        }
+                    case 6: {
+                            message.budgetLeft = reader.double();
+                            break;
+                        }
+                    case 7: {
+                            message.learnedTarget = reader.double();
+                            break;
+                        }
+                    case 8: {
+                            message.reachableMs = reader.double();
+                            break;
+                        }
+                    default:
+                        reader.skipType(tag & 7, long);
+                        break;
+                    }
+                }
+                if (length !== undefined) {
+                    if (reader.pos !== end)
+                        throw RangeError("index out of range");
+                    reader.len = length;
+                }
+                return message;
+            };
+
+            return ObjectiveStatus;
         })();
 
         v1.Claim = (function() {

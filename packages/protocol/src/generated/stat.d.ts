@@ -27,6 +27,7 @@ export namespace metrics {
         failedCount?: (number|null);
         meanFailedSeconds?: (number|null);
         abandonedCount?: (number|null);
+        latencyCounts?: (number[]|null);
         label?: (string|null);
         value?: (number|null);
         valueKnown?: (boolean|null);
@@ -62,6 +63,7 @@ export namespace metrics {
         public failedCount: number;
         public meanFailedSeconds: number;
         public abandonedCount: number;
+        public latencyCounts: number[];
         public label: string;
         public value: number;
         public valueKnown: boolean;

@@ -47,6 +47,7 @@ export const metrics = $root.metrics = (() => {
          * @property {number|null} [failedCount] Stat failedCount
          * @property {number|null} [meanFailedSeconds] Stat meanFailedSeconds
          * @property {number|null} [abandonedCount] Stat abandonedCount
+         * @property {Array.<number>|null} [latencyCounts] Stat latencyCounts
          * @property {string|null} [label] Stat label
          * @property {number|null} [value] Stat value
          * @property {boolean|null} [valueKnown] Stat valueKnown
@@ -64,6 +65,7 @@ export const metrics = $root.metrics = (() => {
          * @param {metrics.IStat=} [properties] Properties to set
          */
         function Stat(properties) {
+            this.latencyCounts = [];
             if (properties)
                 for (let keys = Object.keys(properties), i = 0; i < keys.length; ++i)
                     if (properties[keys[i]] != null && keys[i] !== "__proto__")
@@ -271,6 +273,14 @@ export const metrics = $root.metrics = (() => {
         Stat.prototype.abandonedCount = 0;
 
         /**
+         * Stat latencyCounts.
+         * @member {Array.<number>} latencyCounts
+         * @memberof metrics.Stat
+         * @instance
+         */
+        Stat.prototype.latencyCounts = $util.emptyArray;
+
+        /**
          * Stat label.
          * @member {string} label
          * @memberof metrics.Stat
@@ -384,6 +394,12 @@ export const metrics = $root.metrics = (() => {
                 writer.uint32(/* id 116, wireType 1 =*/929).double(message.meanFailedSeconds);
             if (message.abandonedCount != null && Object.hasOwnProperty.call(message, "abandonedCount"))
                 writer.uint32(/* id 117, wireType 1 =*/937).double(message.abandonedCount);
+            if (message.latencyCounts != null && message.latencyCounts.length) {
+                writer.uint32(/* id 118, wireType 2 =*/946).fork();
+                for (let i = 0; i < message.latencyCounts.length; ++i)
+                    writer.uint32(message.latencyCounts[i]);
+                writer.ldelim();
+            }
             if (message.label != null && Object.hasOwnProperty.call(message, "label"))
                 writer.uint32(/* id 119, wireType 2 =*/954).string(message.label);
             if (message.value != null && Object.hasOwnProperty.call(message, "value"))
@@ -531,6 +547,23 @@ export const metrics = $root.metrics = (() => {
                     }
                 case 117: {
                         message.abandonedCount = reader.double();
+                        break;
+                    }
+                case 118: {
+                        if (!(message.latencyCounts && message.latencyCounts.length))
+                            message.latencyCounts = [];
+                        if ((tag & 7) === 2) {
+                            let end2 = reader.uint32() + reader.pos;
+                            if (end2 > reader.len)
+                                throw RangeError("index out of range");
+                            reader.len = end2;
+                            while (reader.pos < end2)
+                                message.latencyCounts.push(reader.uint32());
+                            if (reader.pos !== end2)
+                                throw RangeError("index out of range");
+                            reader.len = end;
+                        } else
+                            message.latencyCounts.push(reader.uint32());
                         break;
                     }
                 case 119: {
