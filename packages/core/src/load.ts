@@ -1,4 +1,4 @@
-import type { Reason } from './decision.ts';
+import type { ObjectiveStatus, Reason } from './decision.ts';
 
 /** A revision's totals for one finished second. */
 export interface LoadSecond {
@@ -25,6 +25,8 @@ export interface LoadSecond {
   basicPods: number;
   /** How many seconds just before this one had ready pods but no report, as when NATS was away. */
   missedSeconds?: number;
+  /** As `Stat.latencyCounts`, over all senders. Kept only under a latency objective. */
+  latencyCounts?: readonly number[];
 }
 
 /** What the latest report of each sender says, added up. It is fresher than the last finished second. */
@@ -64,6 +66,7 @@ export interface Observation {
   missedMs: number;
   /** A notable share of the requests fail. */
   isFailing?: boolean;
+  objective?: ObjectiveStatus | undefined;
   currentConcurrency: number;
   currentRps: number;
   queuedRequests: number;

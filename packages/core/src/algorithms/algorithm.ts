@@ -1,4 +1,4 @@
-import type { Reason } from '../decision.ts';
+import type { ObjectiveStatus, Reason } from '../decision.ts';
 import type { Fleet } from '../fleet.ts';
 import type { LoadSecond, PresentLoad } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -58,6 +58,8 @@ export interface Algorithm {
   record(load: LoadSecond): void;
   /** May be called at any frequency. Gives `undefined` while there is no data to go by. */
   recommend(situation: Situation): Recommendation | undefined;
+  /** How the policy's latency objective stands, if it has one. */
+  objectiveAt?(nowMs: number): ObjectiveStatus | undefined;
   /** With the same calls, an algorithm restored from this answers exactly as this one does. */
   save(): SavedState;
 }

@@ -4,6 +4,7 @@ import type { Fleet } from '../fleet.ts';
 import type { LoadSecond } from '../load.ts';
 import { restore, type SavedState } from '../snapshot/saved.ts';
 import { addFigures, arrivalsOf, countedAheadAfter, figuresOf, loadSecondOf } from './figures.ts';
+import { OpenLatencies } from './open-latencies.ts';
 import { OpenSeconds } from './open-seconds.ts';
 import { callRoll, type RollCall } from './roll-call.ts';
 import { LATENESS_MS, LONGEST_PERIOD_MS, periodOf, restoreSenders, Sender, saveSenders } from './sender.ts';
@@ -26,15 +27,17 @@ const keyOf = (name: string, instanceId: string): string => instanceId || name;
 export class Ledger {
   readonly #senders = new Map<string, Sender>();
   readonly #open: OpenSeconds;
+  readonly #latencies: OpenLatencies | undefined;
   readonly #windowMs: number;
   readonly #onSecond: (load: LoadSecond) => void;
   readonly #state;
   #readyPods: readonly string[] | undefined;
 
-  constructor(windowMs: number, onSecond: (load: LoadSecond) => void, saved: SavedState = {}) {
+  constructor(windowMs: number, onSecond: (load: LoadSecond) => void, saved: SavedState = {}, keepsLatencies = false) {
     this.#windowMs = windowMs;
     this.#onSecond = onSecond;
     this.#open = new OpenSeconds(saved.open);
+    this.#latencies = keepsLatencies ? new OpenLatencies(saved.latencies) : undefined;
     this.#state = restore(
       {
         // When a report last arrived with no other sender known.
@@ -67,6 +70,7 @@ export class Ledger {
     const startMs = Math.max(previousEndMs, endMs - periodOf(stat));
     sender.note(stat, figures, endMs, nowMs);
     this.#open.spread(figures, startMs, endMs, true);
+    this.#latencies?.add(Math.ceil(endMs / SECOND_MS), stat.latencyCounts ?? []);
     // A pod was there between its reports, and before its first one back to its start. An activator was idle.
     if (!sender.isActivator && startMs > previousEndMs) {
       const startedMs = stat.processUptime > 0 ? nowMs - stat.processUptime * SECOND_MS : -Infinity;
@@ -133,7 +137,8 @@ export class Ledger {
         totals.basicPods *= readyReplicas / totals.pods;
         totals.pods = readyReplicas;
       }
-      this.#onSecond(loadSecondOf(second, totals, this.#state.countedAhead, this.#state.missedSeconds));
+      const load = loadSecondOf(second, totals, this.#state.countedAhead, this.#state.missedSeconds);
+      this.#onSecond(this.#latencies ? { ...load, latencyCounts: this.#latencies.take(second) } : load);
       this.#state.countedAhead = countedAheadAfter(totals, this.#state.countedAhead);
       this.#state.missedSeconds = 0;
       this.#state.accountedThrough = this.#open.closedThrough = second;
@@ -178,6 +183,11 @@ export class Ledger {
   }
 
   save(): SavedState {
-    return { ledger: { ...this.#state }, open: this.#open.save(), senders: saveSenders([...this.#senders.values()]) };
+    return {
+      ledger: { ...this.#state },
+      open: this.#open.save(),
+      latencies: this.#latencies?.save(),
+      senders: saveSenders([...this.#senders.values()]),
+    };
   }
 }

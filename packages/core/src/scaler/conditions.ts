@@ -17,7 +17,7 @@ export class Conditions {
   constructor(saved: SavedState = {}) {
     this.startup = new StartupTime(saved.startup);
     // Each is Infinity while it does not hold.
-    this.#state = restore({ cappedSinceMs: Infinity, unknownSinceMs: Infinity }, saved.since);
+    this.#state = restore({ cappedSinceMs: Infinity, unknownSinceMs: Infinity, missedSinceMs: Infinity }, saved.since);
   }
 
   of({ fleet, limits, nowMs, observation, recommendation, rules }: DraftDecision): readonly Condition[] {
@@ -32,12 +32,19 @@ export class Conditions {
     const isUnknown = observation.blindness !== undefined && !observation.blindness.isExpected;
     state.cappedSinceMs = isCapped ? Math.min(state.cappedSinceMs, nowMs) : Infinity;
     state.unknownSinceMs = isUnknown ? Math.min(state.unknownSinceMs, nowMs) : Infinity;
+    // The budget is there to be spent, so a slow minute calls for nobody while some of it is left.
+    const { state: objective, budgetLeft = 0 } = observation.objective ?? {};
+    const isMissed = objective === 'unreachable' || (objective === 'missed' && budgetLeft < 0);
+    state.missedSinceMs = isMissed ? Math.min(state.missedSinceMs, nowMs) : Infinity;
 
     let conditions = NONE;
     if (nowMs - state.cappedSinceMs >= LASTING_MS) conditions = [...conditions, 'at-max-scale'];
     if (this.startup.isOverdue(nowMs)) conditions = [...conditions, 'pods-not-starting'];
     if (observation.isFailing) conditions = [...conditions, 'failing'];
     if (recommendation?.isNotHelping) conditions = [...conditions, 'not-helping'];
+    if (nowMs - state.missedSinceMs >= LASTING_MS || objective === 'unreachable')
+      conditions = [...conditions, 'objective-missed'];
+    if (objective === 'unreachable') conditions = [...conditions, 'objective-unreachable'];
     if (nowMs - state.unknownSinceMs >= LASTING_MS) conditions = [...conditions, 'signal-unknown'];
     return conditions;
   }

@@ -101,6 +101,7 @@ export function decisionOf(draft: DraftDecision, outcome: Outcome, conditions: r
     conditions,
     claims: claimsOf(outcome, fleet),
   };
+  if (observation.objective) figures.objective = observation.objective;
   Object.defineProperty(figures, DRAFT, { value: draft });
   return Object.defineProperty(figures, 'explanation', EXPLANATION) as Decision;
 }

@@ -9,7 +9,7 @@ import type { RollCall } from '../ledger/roll-call.ts';
 import { hasLoad, type Receipt, type Stat } from '../ledger/stat.ts';
 import { type Blindness, FEW_SILENT_SHARE, type LoadSecond, type Observation, type PresentLoad } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
-import { podTotal } from '../policy/targets.ts';
+import { objectiveOf, podTotal } from '../policy/targets.ts';
 import { restore, type Sections } from '../snapshot/saved.ts';
 import type { Signal } from './signal.ts';
 
@@ -54,7 +54,12 @@ export class RequestSignal implements Signal {
     this.historyMs = policy.windowMs;
     this.#policy = policy;
     this.#algorithm = algorithms[policy.algorithm](policy, saved[policy.algorithm]);
-    this.#ledger = new Ledger(policy.windowMs, (load) => this.#record(load), saved.ledger);
+    this.#ledger = new Ledger(
+      policy.windowMs,
+      (load) => this.#record(load),
+      saved.ledger,
+      objectiveOf(policy) !== undefined,
+    );
     this.#failures = new Failures(saved.requests?.failures);
     // The latest finished second, when a report last showed requests, and the seconds missed since the last decision.
     this.#latest = restore(
@@ -106,6 +111,7 @@ export class RequestSignal implements Signal {
     this.#latest.missedSeconds = 0;
     const observation: Observation = {
       isFailing: failedShare > 0,
+      objective: this.#algorithm.objectiveAt?.(nowMs),
       blindness: blindnessOf(roll, fleet),
       missedMs,
       currentConcurrency: concurrency,

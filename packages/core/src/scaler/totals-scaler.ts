@@ -50,6 +50,7 @@ class TotalsSignal implements Signal {
     const nothing = () => 'nothing was recorded for this second';
     const observation: Observation = {
       blindness: current || fleet.readyReplicas === 0 ? undefined : { reason: 'missing-data', describe: nothing },
+      objective: this.#algorithm.objectiveAt?.(nowMs),
       missedMs: 0,
       currentConcurrency: concurrency,
       currentRps: rps,

@@ -5,6 +5,7 @@ import { describeLoad } from '../words.ts';
 import { drainSeconds } from './backlog.ts';
 import type { Findings } from './findings.ts';
 import { wholePods } from './numbers.ts';
+import { describeBudget, describeObjective, hintFor } from './objective/account.ts';
 import type { Claims } from './planner.ts';
 import { CAPACITY_UTILIZATION, CAUTIOUS_UTILIZATION } from './pod-model.ts';
 import { CLAIMS, countedPodsOf, isCounted, winnerOf } from './reason.ts';
@@ -38,7 +39,7 @@ function describeArrivals({ plan, rps, slope, beat }: Findings): string {
 
 /** A sum that a reader can check: load, headroom, what a pod takes, pods. */
 function describeNeed(findings: Findings, policy: Policy): string {
-  const { plan, serviceSeconds, capacityRps, target, countedLoad } = findings;
+  const { plan, serviceSeconds, capacityRps, objectiveRps, target, countedLoad } = findings;
   const { rps } = plan.forecast;
   const sum = (load: number, podLoad: number, pods: number, perPod = `a target of ${figure(target)}`) => {
     const headroom = Math.round(100 * ((pods * podLoad) / load - 1));
@@ -49,6 +50,9 @@ function describeNeed(findings: Findings, policy: Policy): string {
     const stalled = `, but requests are piling up in the app, so ${wholePods(plan.mostCountedPods)} are tried first`;
     const isStalled = wholePods(plan.mostCountedPods) < wholePods(plan.countedPods);
     return `${describeLoad(countedLoad, policy)} ${sum(countedLoad, target, plan.countedPods)}${isStalled ? stalled : ''}`;
+  }
+  if (findings.boundByObjective && objectiveRps) {
+    return `${describeArrivals(findings)} ${sum(rps, objectiveRps, plan.forecast.pods, `a learned ${figure(objectiveRps)} each`)}`;
   }
   if (plan.forecast.source === 'crowd' && serviceSeconds) {
     const clients = rps * serviceSeconds;
@@ -160,8 +164,9 @@ function describePace({ paced }: Findings, policy: Policy): string | undefined {
 }
 
 function describeHeadroom(findings: Findings, policy: Policy): string {
-  const { isNew, hasOwnQueues, lingering } = findings;
+  const { isNew, hasOwnQueues, lingering, objective } = findings;
   const { targetUtilizationPercentage: utilization } = policy;
+  if (objective && findings.boundByObjective && !isCounted(findings)) return describeBudget(objective);
   if (utilization) return `pods are kept ${figure(utilization)}% full, by target-utilization-percentage`;
   const cautious = `pods are kept ${percent(CAUTIOUS_UTILIZATION)} full`;
   if (isCounted(findings)) {
@@ -176,8 +181,16 @@ function describeHeadroom(findings: Findings, policy: Policy): string {
   ]).join('; ');
 }
 
-function describeLearned(findings: Findings): (string | false | undefined)[] {
-  const { serviceSeconds, capacityRps, beat } = findings;
+function describeLearnedTarget({ objective, objectiveRps }: Findings, policy: Policy): string | undefined {
+  if (!objectiveRps || !objective?.learnedTarget) return undefined;
+  const limit = objective.state === 'unreachable' ? 'with little queueing' : 'within the objective';
+  const target =
+    policy.metric === 'rps' ? '' : `, which is a target of ${describeLoad(objective.learnedTarget, policy)}`;
+  return `a pod has been found to carry ${rate(objectiveRps)} ${limit}${target}`;
+}
+
+function describeLearned(findings: Findings, policy: Policy): (string | false | undefined)[] {
+  const { serviceSeconds, capacityRps, beat, objective } = findings;
   const evidence = findings.capacityMeasured
     ? 'as measured when pods were overrun'
     : 'judging by how its latency rises';
@@ -194,6 +207,8 @@ function describeLearned(findings: Findings): (string | false | undefined)[] {
     findings.congested && 'requests are queueing inside the app, and that waiting is not counted as work',
     capacityRps !== undefined &&
       `a pod can complete about ${rate(capacityRps)}, ${evidence}, and is given at most ${percent(CAPACITY_UTILIZATION)} of that`,
+    objective && describeObjective(objective),
+    describeLearnedTarget(findings, policy),
     `a pod ${findings.startupMeasured ? 'takes' : 'is assumed to take'} ${time(findings.startupSeconds)} to start`,
     beat &&
       `a burst of ${rate(beat.rps)} comes every ${time(Math.round(beat.periodSeconds))} and lasts ${time(Math.round(beat.lengthSeconds))}`,
@@ -227,7 +242,7 @@ function hintsFor(findings: Findings, policy: Policy): (string | false | undefin
     findings.overdue && 'see why the pods that were asked for are not becoming ready',
     findings.experiment && 'look for what all pods share and is now full, such as a database',
     findings.failedShare > 0 && "see the app's errors; more pods will not end them",
-    suggestTarget(findings, policy),
+    findings.objective ? hintFor(findings.objective) : suggestTarget(findings, policy),
     winner === 'steady' && growth < FARTHEST_HINT && !plan.limit && `more than about ${more} adds a pod`,
     winner === 'reserve' && 'pods that start sooner, or a shorter window, would make the reserve smaller or briefer',
     winner === 'backlog' && findings.readyPods === 0 && 'a min-scale of 1 or more would keep a pod ready',
@@ -248,6 +263,8 @@ export function accountFor(findings: Findings, policy: Policy): Account {
   const why = plan.idle && plan.pods > 0 ? `${idle}, but ${claim}` : (limited ?? claim);
   const failures = findings.failedShare > 0 && !plan.idle && describeFailures(findings);
 
+  const objective = findings.objective && !plan.idle && describeObjective(findings.objective);
+
   const others = CLAIMS.filter(
     (each) => each !== 'steady' && (each === winner || (each !== 'descent' && plan.claims[each] > plan.claims.steady)),
   );
@@ -260,8 +277,8 @@ export function accountFor(findings: Findings, policy: Policy): Account {
         limited,
       ];
   return {
-    summary: stated([failures, pace ? `${why}, but ${pace}` : why, stuck]).join('; '),
-    steps: stated([...describeLearned(findings), failures, ...working, stuck, pace]),
+    summary: stated([failures, objective, pace ? `${why}, but ${pace}` : why, stuck]).join('; '),
+    steps: stated([...describeLearned(findings, policy), failures, ...working, stuck, pace]),
     hints: stated(hintsFor(findings, policy)),
   };
 }

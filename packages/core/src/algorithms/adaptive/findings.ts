@@ -28,7 +28,11 @@ export function findingsOf(workload: Workload, plan: Plan, paced: Paced, { fleet
     target: pod.target,
     targetRps: pod.targetRps,
     hasOwnQueues: pod.hasOwnQueues,
-    capacityRps: capacity.rps,
+    objective: workload.objectiveAt(Math.floor(nowMs / SECOND_MS)),
+    objectiveRps: workload.objective?.target?.podRps,
+    boundByObjective:
+      workload.objective?.target !== undefined && plan.forecast.pods > pod.podsByTarget(plan.forecast.rps),
+    capacityRps: pod.capacityRps,
     capacityMeasured: capacity.measured,
     carriedRps: capacity.carriedRps,
     baselineSeconds: capacity.baselineSeconds,

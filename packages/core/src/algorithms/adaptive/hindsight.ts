@@ -1,7 +1,7 @@
 import { type Part, restore, type SavedState } from '../../snapshot/saved.ts';
 import { NEVER, wholePods } from './numbers.ts';
 
-/** The one trade that the algorithm makes: 1% of requests waiting is as bad as this many percent more pods. */
+/** Unless an objective sets the price, 1% of requests waiting is as bad as this many percent more pods. */
 const PRICE_OF_WAITING = 20;
 
 /** Each choice costs work every second, so they are this far apart, and end at a size that few fleets reach. */
@@ -34,15 +34,15 @@ class Scores {
     this.waited[choice] = (this.waited[choice] ?? 0) * kept + waited;
   }
 
-  price(choice: number, requests: number): number {
-    return (this.podSeconds[choice] ?? Infinity) * (1 + (PRICE_OF_WAITING * (this.waited[choice] ?? 0)) / requests);
+  price(choice: number, requests: number, priceOfWaiting: number): number {
+    return (this.podSeconds[choice] ?? Infinity) * (1 + (priceOfWaiting * (this.waited[choice] ?? 0)) / requests);
   }
 
-  cheapest(present: number, requests: number): number {
+  cheapest(present: number, requests: number, priceOfWaiting: number): number {
     let best = present;
-    let bestPrice = this.price(present, requests) * (1 - LEAST_SAVING);
+    let bestPrice = this.price(present, requests, priceOfWaiting) * (1 - LEAST_SAVING);
     for (let choice = 0; choice < this.podSeconds.length; choice++) {
-      const price = this.price(choice, requests);
+      const price = this.price(choice, requests, priceOfWaiting);
       if (price < bestPrice) [best, bestPrice] = [choice, price];
     }
     return best;
@@ -62,6 +62,7 @@ export interface Outcome {
   forecastPods: number;
   /** How long it takes for a forecast to become ready pods. */
   leadSeconds: number;
+  priceOfWaiting?: number | undefined;
 }
 
 /**
@@ -99,7 +100,14 @@ export class Hindsight {
     return this.#state.requests > 0 ? (this.#reserves.waited[0] ?? 0) / this.#state.requests : 0;
   }
 
-  record({ second, requests, neededPods, forecastPods, leadSeconds }: Outcome): void {
+  record({
+    second,
+    requests,
+    neededPods,
+    forecastPods,
+    leadSeconds,
+    priceOfWaiting = PRICE_OF_WAITING,
+  }: Outcome): void {
     const state = this.#state;
     const reserves = this.#reserves;
     const providedPods = this.#delay(second, forecastPods, leadSeconds);
@@ -116,7 +124,7 @@ export class Hindsight {
     }
     if (state.requests > 0) {
       const padded = state.requests * (1 + (this.#memorySeconds * PADDING) / state.seconds);
-      state.reserve = reserves.cheapest(state.reserve, padded);
+      state.reserve = reserves.cheapest(state.reserve, padded, priceOfWaiting);
     }
     if (neededPods > Math.max(provided, 1) || neededPods >= USED_SHARE * this.reservePods) state.reserveUsedAt = second;
   }

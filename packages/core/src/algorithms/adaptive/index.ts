@@ -1,4 +1,5 @@
 import { SECOND_MS } from '@tidegate/base';
+import type { ObjectiveStatus } from '../../decision.ts';
 import type { LoadSecond } from '../../load.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { SavedState } from '../../snapshot/saved.ts';
@@ -66,11 +67,15 @@ class Adaptive implements Algorithm {
     };
   }
 
+  objectiveAt(nowMs: number): ObjectiveStatus | undefined {
+    return this.#workload.objectiveAt(Math.floor(nowMs / SECOND_MS));
+  }
+
   /** Nothing is on the move, on trial or due at a certain time. */
   #isSteady({ claims, forecast }: Plan, { rule }: Paced): boolean {
-    const { trend, rhythm, slowdown, experiment } = this.#workload;
+    const { trend, rhythm, slowdown, experiment, objective } = this.#workload;
     const isUrgent = claims.surge + claims.backlog + claims.trouble > 0;
-    const isMoving = trend.slope > 0 || rhythm.isProven || slowdown.isActive || experiment.isWary;
+    const isMoving = trend.slope > 0 || rhythm.isProven || slowdown.isActive || experiment.isWary || objective?.target;
     // A delay runs from the last decision that wanted the pods, so it would be cut short by any that are left out.
     return forecast.rps > 0 && !isUrgent && !isMoving && !rule && this.#policy.scaleDownDelayMs === 0;
   }

@@ -4,6 +4,9 @@ export const NEVER: number = -Infinity;
 /** Fewer waiting requests than this share of the rest come and go by chance, and are no queue. */
 export const QUEUED_SHARE = 0.1;
 
+/** With less than this running on each pod on average, none can be near its capacity. */
+export const SAFE_RUNNING = 0.7;
+
 /** Far less than a pod, and far more than the error of a division. */
 const ROUNDING_PODS = 1e-6;
 

@@ -4,7 +4,7 @@ import type { Situation } from '../algorithm.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
 import { podsToDrain, podsToProbe } from './backlog.ts';
 import { DeadBand } from './dead-band.ts';
-import { NEVER, wholePods } from './numbers.ts';
+import { NEVER, SAFE_RUNNING, wholePods } from './numbers.ts';
 import { CAUTIOUS_UTILIZATION } from './pod-model.ts';
 import type { Forecast, Workload } from './workload.ts';
 
@@ -16,8 +16,6 @@ const BACKLOG_SHARE = 0.5;
 const RESERVE_WINDOWS = { once: 3, recurring: 6 };
 /** After this many spells of bursts a reserve lasts longer, and after this many it is kept through idleness. */
 const SPELLS = { recurring: 2, throughIdleness: 3 };
-/** With less than this running on each pod on average, none can be near its capacity. */
-const SAFE_RUNNING = 0.7;
 
 /** The pods that each concern asks for, or 0. The largest claim wins. */
 export interface Claims {
@@ -179,7 +177,9 @@ export class Planner {
   }
 
   #descentPods(replicas: number): number {
-    const { arrivals, serviceTime, capacity } = this.#workload;
+    const { arrivals, serviceTime, capacity, objective } = this.#workload;
+    // A learned target takes careful steps of its own.
+    if (objective?.target) return 0;
     const safePods = wholePods((arrivals.mean * (serviceTime.seconds ?? 0)) / SAFE_RUNNING);
     return Math.max(0, Math.min(replicas, safePods, capacity.fewestToTry(arrivals.mean)));
   }

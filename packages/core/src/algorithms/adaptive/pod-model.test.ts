@@ -3,7 +3,7 @@ import { PodModel } from './pod-model.ts';
 import { policyOf, repeat } from './test-support/loads.ts';
 
 const modelOf = (settings, seconds?, capacityRps?, variability = 1) =>
-  new PodModel(policyOf(settings), { seconds, variability }, { rps: capacityRps });
+  new PodModel(policyOf(settings), { serviceTime: { seconds, variability }, capacity: { rps: capacityRps } });
 
 test('gives a small fleet relatively more headroom than a large one', () => {
   const pod = modelOf({ target: 1 }, 1);

@@ -28,6 +28,8 @@ export function reasonFor(findings: Findings): Reason {
   if (findings.replicas === 0) return 'wake';
   if (winner === 'surge' || winner === 'backlog') return winner;
   if (findings.failedShare > 0 || (winner === 'trouble' && findings.isLosing)) return 'failing';
+  if (findings.objective?.state === 'unreachable') return 'objective-unreachable';
   if (isForecast && plan.forecast.source === 'trend') return 'trend';
+  if (isForecast && findings.boundByObjective) return 'latency-objective';
   return isForecast && findings.boundByCapacity && plan.pods > 1 ? 'congestion' : 'load';
 }

@@ -1,7 +1,8 @@
 import { SECOND_MS } from '@tidegate/base';
+import type { ObjectiveStatus } from '../../decision.ts';
 import type { LoadSecond } from '../../load.ts';
 import type { Policy } from '../../policy/policy.ts';
-import { mostPods, podTotal } from '../../policy/targets.ts';
+import { mostPods, objectiveOf, podTotal } from '../../policy/targets.ts';
 import { restore, type SavedState } from '../../snapshot/saved.ts';
 import { StartupTime } from '../startup-time.ts';
 import { SlidingMaximum } from '../windows/sliding-maximum.ts';
@@ -12,6 +13,7 @@ import { InFlight } from './in-flight.ts';
 import { Level } from './level.ts';
 import { type Memories, memoriesFor } from './memories.ts';
 import { NEVER, wholePods } from './numbers.ts';
+import { LatencyObjective } from './objective/index.ts';
 import { PodCapacity } from './pod-capacity.ts';
 import { PodModel } from './pod-model.ts';
 import { Retries } from './retries.ts';
@@ -62,6 +64,7 @@ export class Workload {
   readonly slowdown: Slowdown;
   readonly experiment: Experiment;
   readonly hindsight: Hindsight;
+  readonly objective: LatencyObjective | undefined;
   readonly pod: PodModel;
   readonly memories: Memories;
   readonly #policy: Policy;
@@ -87,7 +90,9 @@ export class Workload {
     this.warmUp = new WarmUp(saved.warmUp);
     this.slowdown = new Slowdown(saved.slowdown);
     this.experiment = new Experiment(saved);
-    this.pod = new PodModel(policy, this.serviceTime, this.capacity, saved.pod);
+    const objective = objectiveOf(policy);
+    this.objective = objective && new LatencyObjective(objective, saved);
+    this.pod = new PodModel(policy, this, saved.pod);
     this.#recentInFlight = new SlidingMaximum(windowSeconds, saved.recentInFlight);
     const inPods = savedInPods(policy, saved);
     this.hindsight = new Hindsight(hindsightSeconds, inPods);
@@ -138,7 +143,8 @@ export class Workload {
   /** A pod for each of those, or of `inFlight` if that is more. Headroom for chance is of no use beyond it. */
   mostUsefulPods(inFlight = 0): number {
     const { pod, slowdown } = this;
-    if (slowdown.isLosing || pod.utilization || this.#policy.metric === 'rps') return Infinity;
+    if (slowdown.isLosing || pod.utilization || this.objective?.target || this.#policy.metric === 'rps')
+      return Infinity;
     return wholePods(Math.max(1, this.mostInFlight - OVERLAP_REQUESTS, inFlight) / Math.min(1, pod.target));
   }
 
@@ -161,6 +167,8 @@ export class Workload {
   get countedPods(): number {
     const { countedLoad } = this;
     const lingering = this.#policy.metric === 'rps' || this.crowd.clients > 0 ? 0 : this.inFlight.lingering;
+    // Latency says nothing of what a pod can hold open, so those requests alone still go by the default target.
+    if (!this.pod.hasTarget) return this.pod.podsForCount(lingering, lingering);
     return this.pod.podsForCount(countedLoad, this.isNew ? countedLoad : Math.min(countedLoad, lingering));
   }
 
@@ -215,7 +223,7 @@ export class Workload {
     const serviceSeconds = this.serviceTime.seconds ?? 0;
     if (this.crowd.clients > 0 && serviceSeconds > 0 && this.#policy.metric === 'concurrency') {
       const rps = this.#waitingClients / serviceSeconds;
-      return { source: 'crowd', rps, pods: this.pod.podsByTarget(rps) };
+      return { source: 'crowd', rps, pods: Math.max(this.pod.podsByTarget(rps), this.pod.podsByObjective(rps)) };
     }
     const slope = this.crowd.hidesTrend ? Math.min(0, trend.slope) : trend.slope;
     let source: Forecast['source'] = 'arrivals';
@@ -229,7 +237,14 @@ export class Workload {
     }
     const burstRps = this.rhythm.expectedRps(second, this.#leadSeconds);
     if (burstRps > rps) [source, rps] = ['rhythm', burstRps];
-    return { source, rps, pods: this.pod.podsForRate(rps) };
+    const unseenRps = slope < 0 ? 0 : arrivals.mean + (this.objective?.headroomRps(arrivals.mean) ?? 0);
+    return { source, rps, pods: Math.max(this.pod.podsForRate(rps), this.pod.podsByObjective(unseenRps)) };
+  }
+
+  objectiveAt(second: number): ObjectiveStatus | undefined {
+    const status = this.objective?.statusAt(second);
+    const learnedTarget = status?.latencyMs === undefined ? undefined : this.pod.learnedTarget;
+    return status && learnedTarget ? { ...status, learnedTarget } : status;
   }
 
   save(): SavedState {
@@ -253,6 +268,7 @@ export class Workload {
       ...this.serviceTime.save(),
       ...this.experiment.save(),
       ...this.hindsight.save(),
+      ...this.objective?.save(),
     };
   }
 
@@ -292,6 +308,12 @@ export class Workload {
     // Pods that are cold, failing or waiting for something that they share would teach too low a capacity.
     const isFailing = load.failed > MOST_FAILED_SHARE * load.rps;
     if (!experiment.isWary && !warmUp.isUnderWay && !isFailing) this.capacity.record(load, serviceTime);
+    this.objective?.record(load, {
+      leadSeconds: this.#leadSeconds,
+      requestSeconds: this.slowdown.seconds ?? 0,
+      isUnusual: isFailing || warmUp.isUnderWay,
+      isNotHelping: experiment.isWary,
+    });
   }
 
   #runExperiment(load: LoadSecond): void {
@@ -299,7 +321,7 @@ export class Workload {
     const { isActive: isSlow, isThrottled } = slowdown;
     // On a ramp the mean lags behind.
     const rps = isSlow ? Math.max(arrivals.mean, trend.slope > 0 ? trend.rateIn(0) : 0) : 0;
-    const neededPods = wholePods(this.pod.podsForRate(rps, slowdown.seconds));
+    const neededPods = wholePods(this.pod.podsInHealth(rps, slowdown.seconds));
     this.experiment.record(load, { isSlow, isThrottled, awaitsPods: this.startup.isAwaiting, neededPods });
   }
 
@@ -313,12 +335,24 @@ export class Workload {
     state.pressingRps += (rps - state.pressingRps) / pressingSeconds;
     const inFlight = this.#waitingClients || (podRps ? 0 : this.inFlight.latest);
     const needed = podRps && inFlight === 0 ? state.pressingRps / podRps : inFlight / this.pod.podSlots;
-    // Arrivals are not all: a run of large requests makes a queue too.
-    const fellBehind = !slowdown.isActive && queued > state.queued && queued > PRESSING.queuedShare * concurrency;
+    // Arrivals are not all: a run of large requests makes a queue too. An objective says how much of one is fine.
+    const fellBehind =
+      !slowdown.isActive &&
+      !this.objective?.target &&
+      queued > state.queued &&
+      queued > PRESSING.queuedShare * concurrency;
     state.queued = queued;
     const ceiling = Math.min(this.mostUsefulPods(), mostPods(this.#policy));
     const neededPods = Math.min(Math.max(needed, fellBehind ? pods + 0.5 : 0), ceiling);
-    this.hindsight.record({ second, requests: rps, neededPods, forecastPods, leadSeconds: this.#leadSeconds });
+    const priceOfWaiting = this.objective?.priceOfWaiting;
+    this.hindsight.record({
+      second,
+      requests: rps,
+      neededPods,
+      forecastPods,
+      leadSeconds: this.#leadSeconds,
+      priceOfWaiting,
+    });
   }
 }
 

@@ -1,0 +1,151 @@
+import { type Part, restore } from '../../../snapshot/saved.ts';
+import { SAFE_RUNNING } from '../numbers.ts';
+import type { Trial } from './trials.ts';
+
+/** How far past what pods have carried the target may go, while their latency is that of idle ones. */
+const STRIDE = 0.4;
+/**
+ * Waiting grows without bound near a pod's capacity, so the more of the slack it uses, the nearer that is. The stride is
+ * halved at this much use: early while a step too far cannot be afforded, and late when it can.
+ */
+const HALF_STRIDE_USE = { scarce: 0.1, plenty: 1.1 };
+/** How far one trial moves the target toward what it suggests: up, down after a good trial, and down after a slow one. */
+const BELIEVED_SHARE = { up: 0.5, down: 0.2, slow: 0.3 };
+/** A slow trial suggests less by this share of how slow it was, for each such trial in a row, and by at most `most`. */
+const CUT = { share: 0.4, most: 0.2 };
+/** An app that has stalled answers next to nothing, so the target keeps this share at an overrun, and at a trial. */
+const KEPT_SHARE = { overrun: 1 / 3, trial: 1 / 2 };
+/** The target stays under what overrun pods answered by this ratio. */
+const UNDER_CEILING = 0.92;
+/** While the budget is plentiful a ceiling doubles in about an hour, in case what set it has passed. */
+const CEILING_RISE_PER_SECOND = 0.0002;
+/** An overrun under this share of the target was no step too far: either the app has changed, or it was a mishap. */
+const MISHAP_SHARE = 0.8;
+/** Latency is flat while it uses less than this share of the slack, and is under this many times the best. */
+const FLAT = { use: 0.25, ratio: 1.2 };
+/** The dead band lets a pod go once the load is this many pods under the fleet. */
+const ONE_POD_LESS = 1.35;
+
+/** What a trial is judged against. */
+export interface Marks {
+  /** The percentile of idle pods, and how far the objective is above that. */
+  bestMs: number;
+  slackMs: number;
+  /** The share of the slack that a trial may use. */
+  aim: number;
+  /** See `Budget.plenty`. */
+  plenty: number;
+  /** The load that the pods were sized for, over the load that came. */
+  headroomRatio: number;
+}
+
+/**
+ * The requests a second that a pod carries within the objective. Latency is flat until it is too late, so this moves
+ * only a stride past what pods have been seen to carry, and the stride shrinks as latency begins to rise.
+ */
+export class LearnedTarget {
+  readonly #state;
+
+  constructor(saved?: Part) {
+    this.#state = restore(
+      {
+        podRps: 0,
+        // After the latest good trial: the target, and a request's time at the app.
+        healthyRps: 0,
+        healthySeconds: 0,
+        slowTrials: 0,
+        // What overrun pods answered, and the target before they were. That is 0 once trials have taken over again.
+        ceilingRps: Infinity,
+        beforeOverrunRps: 0,
+        mayBeMishap: false,
+      },
+      saved,
+    );
+  }
+
+  /** Unknown until a trial has ended, or pods were overrun. */
+  get podRps(): number | undefined {
+    return this.#state.podRps || undefined;
+  }
+
+  /** What it was when the objective was last kept. */
+  get healthyRps(): number | undefined {
+    return this.#state.healthyRps || this.podRps;
+  }
+
+  /** How long a request took at the app then. */
+  get healthySeconds(): number | undefined {
+    return this.#state.healthySeconds || undefined;
+  }
+
+  beginOverrun(): void {
+    this.#state.beforeOverrunRps = this.#state.podRps || Infinity;
+  }
+
+  /** @param answeredRps See `Overrun.podRps`. As it rises, the cut is taken back. */
+  noteOverrun(answeredRps: number): void {
+    const state = this.#state;
+    if (state.beforeOverrunRps === 0 || answeredRps === 0) return;
+    state.ceilingRps = answeredRps;
+    state.mayBeMishap = answeredRps < MISHAP_SHARE * state.healthyRps;
+    const leastRps = KEPT_SHARE.overrun * state.healthyRps;
+    state.podRps = Math.min(state.beforeOverrunRps, Math.max(UNDER_CEILING * answeredRps, leastRps));
+  }
+
+  noteGood({ podRps, pods, podRunning, latencyMs, seconds }: Trial, marks: Marks): void {
+    const state = this.#state;
+    const { bestMs, slackMs, aim, plenty, headroomRatio } = marks;
+    const use = Math.max(0, latencyMs - bestMs) / slackMs;
+    const isFlat = use < FLAT.use && latencyMs < FLAT.ratio * bestMs;
+    // The app is as quick as it was, so it has not changed.
+    if (state.mayBeMishap && isFlat) this.forgetCeiling();
+    state.ceilingRps = Math.max(state.ceilingRps * (1 + CEILING_RISE_PER_SECOND * seconds * plenty), podRps);
+
+    const halfUse = HALF_STRIDE_USE.scarce + (HALF_STRIDE_USE.plenty - HALF_STRIDE_USE.scarce) * plenty ** 2;
+    const nearness = (use / aim) ** 2;
+    const stride = (STRIDE * (1 - nearness) * Math.min(1, bestMs / latencyMs)) / (1 + use / halfUse);
+    let suggestedRps = podRps * headroomRatio * (1 + stride);
+    // In a small fleet one pod is more than a stride, so the target has to run ahead of the evidence.
+    if (isFlat && pods > ONE_POD_LESS && (plenty === 1 || podRunning * pods < SAFE_RUNNING * (pods - 1))) {
+      const enoughRps = (podRps * headroomRatio * pods) / Math.max(pods - ONE_POD_LESS, 2 - ONE_POD_LESS);
+      suggestedRps = Math.max(suggestedRps, Math.min(state.podRps * (1 + stride), enoughRps));
+    }
+    suggestedRps = Math.min(suggestedRps, Math.max(podRps, UNDER_CEILING * state.ceilingRps));
+    // Pods with little to do say nothing about a target far above them, unless their latency is already near the aim.
+    this.#moveToward(suggestedRps, suggestedRps > state.podRps ? BELIEVED_SHARE.up : BELIEVED_SHARE.down * nearness);
+    [state.healthyRps, state.healthySeconds, state.slowTrials] = [state.podRps, podRunning / podRps, 0];
+  }
+
+  noteSlow({ podRps, latencyMs }: Trial, { bestMs, slackMs, aim, headroomRatio }: Marks, isOverrun: boolean): void {
+    const state = this.#state;
+    const cut = Math.min(CUT.most, CUT.share * ++state.slowTrials * Math.log(latencyMs / (bestMs + aim * slackMs)));
+    const suggestedRps = podRps * headroomRatio * (1 - cut);
+    // Pods that carried more than the target were short of new ones, which is no fault of the target.
+    if (suggestedRps >= (state.podRps || Infinity)) return;
+    const leastRps = KEPT_SHARE.trial * state.podRps;
+    this.#moveToward(Math.max(suggestedRps, leastRps), state.slowTrials > 1 || isOverrun ? 1 : BELIEVED_SHARE.slow);
+    state.beforeOverrunRps = 0;
+  }
+
+  /** For when the cuts have turned out to be of no use. */
+  goBackTo(podRps: number): void {
+    const state = this.#state;
+    state.podRps = Math.max(state.podRps, podRps);
+    state.slowTrials = state.beforeOverrunRps = 0;
+    this.forgetCeiling();
+  }
+
+  forgetCeiling(): void {
+    this.#state.ceilingRps = Infinity;
+    this.#state.mayBeMishap = false;
+  }
+
+  save(): Part {
+    return { ...this.#state };
+  }
+
+  #moveToward(podRps: number, share: number): void {
+    const state = this.#state;
+    state.podRps = state.podRps ? state.podRps * (podRps / state.podRps) ** share : podRps;
+  }
+}
