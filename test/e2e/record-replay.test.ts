@@ -8,6 +8,7 @@ import { readRecording } from '../../packages/simulator/src/replay/recording.ts'
 
 /** Too few to change a decision. */
 const LOSSES = { failedCount: 0.25, meanFailedSeconds: 0.02, abandonedCount: 0.125 };
+const latencyCounts = [0, 0, 7, 0, 300];
 
 function scratchFile(name) {
   const folder = mkdtempSync(join(tmpdir(), 'tidegate-'));
@@ -30,6 +31,7 @@ test('replay of a live recording gives the reports and decisions that were made,
       requestCount: 10 * load,
       completedCount: 10 * load,
       ...LOSSES,
+      latencyCounts,
     };
     bus.report(revision, { podName: 'pod', periodMs: 250, sequence: ++sequence, meanServiceSeconds: 0.1, ...figures });
   }, 250);
@@ -59,7 +61,7 @@ test('replay of a live recording gives the reports and decisions that were made,
     if (event.kind === 'report') replayed.push(event.stat);
   }
   expect(replayed.length).toBeGreaterThan(0);
-  expect(replayed).toMatchObject(replayed.map(() => LOSSES));
+  expect(replayed).toMatchObject(replayed.map(() => ({ ...LOSSES, latencyCounts })));
 
   const live = jsonLines(readFileSync(file, 'utf8')).flatMap(({ verdict }) => verdict ?? []);
   expect(jsonLines((await tidegate(['replay', file, '--json'])).stdout)).toMatchObject(live);

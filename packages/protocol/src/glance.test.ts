@@ -16,6 +16,11 @@ describe('a glance at a report', () => {
     expect(glanceAtReport(Uint8Array.of(7, 7, ...report, 7), 2, 2 + report.length)).toEqual(expected);
   });
 
+  it('passes over latencies, which every healthy sender has', () => {
+    const report = reportWith({ latencyCounts: [0, 0, 300, 1] });
+    expect(glanceAtReport(report)).toEqual({ concurrency: 2.5, requestCount: 30, completedCount: 29 });
+  });
+
   it.each([
     { queuedRequests: 1 },
     { averageQueuedRequests: 0.1 },

@@ -14,9 +14,9 @@ const tagOf = (field: number, type: number): number => (field << 3) | type;
 
 const [NAMESPACE, NAME, STAT] = [tagOf(1, BYTES), tagOf(2, BYTES), tagOf(3, BYTES)];
 const [CONCURRENCY, REQUEST_COUNT, COMPLETED_COUNT] = [tagOf(2, DOUBLE), tagOf(4, DOUBLE), tagOf(106, DOUBLE)];
-/** The other fields that a healthy sender sets: its names, what was proxied, times, sequence and running requests. */
+/** What else a healthy sender sets: its names, what was proxied, times, latencies, sequence and running requests. */
 const UNEVENTFUL = new Set([
-  ...[1, 110].map((field) => tagOf(field, BYTES)),
+  ...[1, 110, 118].map((field) => tagOf(field, BYTES)),
   ...[3, 5, 6, 107].map((field) => tagOf(field, DOUBLE)),
   ...[7, 100, 101, 102, 103].map((field) => tagOf(field, VARINT)),
 ]);

@@ -49,6 +49,7 @@ function fromWire(stat: metrics.Stat): Stat {
     failedCount: stat.failedCount,
     meanFailedSeconds: stat.meanFailedSeconds,
     abandonedCount: stat.abandonedCount,
+    latencyCounts: stat.latencyCounts,
     label: stat.label,
     value: stat.value,
     valueKnown: stat.valueKnown,

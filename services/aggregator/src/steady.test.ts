@@ -1,6 +1,7 @@
 // A steady revision is decided less often. These run a shard in simulated time, and check what that must not cost.
 import { encodeReport, revisionId, revisionRecord } from '@tidegate/protocol';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Decider } from './decider.ts';
 import { readyPods, web } from './test-support/fixture.ts';
 import { SimulatedNats, Timeline } from './test-support/simulated-nats.ts';
 
@@ -77,6 +78,20 @@ describe('a steady revision', () => {
       expect(await decisionsIn(10_000)).toBeGreaterThanOrEqual(9);
     },
   );
+
+  it('stays so when reports have latencies, and gives all of them to its scaler', async () => {
+    const { traffic, decisionsIn } = await steadyRevision();
+    const observe = vi.spyOn(Decider.prototype, 'observe');
+    onTestFinished(() => observe.mockRestore());
+    const [sentBefore, latencyCounts] = [traffic.sent, [0, 0, 79, 1]];
+    traffic.fields = { latencyCounts };
+    expect(await decisionsIn(60_000)).toBeLessThan(20);
+    traffic.fields = {};
+    const sent = traffic.sent - sentBefore;
+    await decisionsIn(10_000);
+    const observed = observe.mock.calls.map(([stat]) => stat.latencyCounts).filter((counts) => counts.length > 0);
+    expect(observed).toEqual(Array(sent).fill(latencyCounts));
+  });
 
   it('notices a drift that no one second shows', async () => {
     const { traffic, decisionsIn } = await steadyRevision();

@@ -28,11 +28,14 @@ const FIELD_TYPES: Record<string, z.ZodType> = {
   number: z.number().nullable(),
   string: z.string(),
   boolean: z.boolean(),
+  // The counts of latencies.
+  array: z.array(z.number()),
   // The usage of CPU or memory, or the state of a queue.
   object: z.record(z.string(), z.union([z.number(), z.string(), z.boolean()])),
 };
+const typeOf = (zero: unknown) => FIELD_TYPES[Array.isArray(zero) ? 'array' : typeof zero];
 const stat = z
-  .object(Object.fromEntries(Object.entries(completeStat({})).map(([name, zero]) => [name, FIELD_TYPES[typeof zero]])))
+  .object(Object.fromEntries(Object.entries(completeStat({})).map(([name, zero]) => [name, typeOf(zero)])))
   .partial();
 const atMs = z.number();
 const entry = z.discriminatedUnion('kind', [
@@ -55,11 +58,13 @@ const entry = z.discriminatedUnion('kind', [
 export const headerLine = ({ namespace, name }: RevisionName): string =>
   JSON.stringify({ format: FORMAT, version: VERSION, namespace, name });
 
+const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : value || Number.isNaN(value));
+
 export function eventLine(event: TapEvent): string {
   if (event.kind === 'state')
     return JSON.stringify({ ...event, snapshot: Buffer.from(event.snapshot).toString('base64') });
   if (event.kind === 'decision') return JSON.stringify(event);
-  const stat = Object.fromEntries(Object.entries(event.stat).filter(([, value]) => value || Number.isNaN(value)));
+  const stat = Object.fromEntries(Object.entries(event.stat).filter(([, value]) => isSet(value)));
   return JSON.stringify({ ...event, stat });
 }
 

@@ -99,8 +99,9 @@ describe('a recording', () => {
   });
 });
 
-test("a recording keeps a queue's state and the use of CPU", async () => {
+test("a recording keeps latencies, a queue's state and the use of CPU", async () => {
   const stats = [
+    completeStat({ podName: 'pod', latencyCounts: [0, 0, 300, 1] }),
     completeStat({ source: 'QUEUE', label: 'urgent', queueState: { limit: 'is paused', inFlightHidden: true } }),
     completeStat({ source: 'RESOURCE', label: 'cpu', usage: { ...noUsage(), used: 0.5, measuredPods: 2 } }),
   ];
@@ -109,4 +110,5 @@ test("a recording keeps a queue's state and the use of CPU", async () => {
   const read = [];
   for await (const { event } of readRecording([file], () => {})) read.push(event.stat);
   expect(read).toEqual(stats);
+  expect(lines.filter((line) => line.includes('latencyCounts'))).toHaveLength(1);
 });
