@@ -1,6 +1,6 @@
 import type { Linked } from './list.ts';
 import type { Charged, MemoryAccount } from './memory.ts';
-import type { Ending } from './outcome.ts';
+import { type Ending, hasFailedReply } from './outcome.ts';
 import type { LocalReply } from './refusal.ts';
 import type { Upstream } from './upstream.ts';
 
@@ -24,7 +24,9 @@ export interface ExchangeGate {
   readonly proof: string | undefined;
   readonly memory: MemoryAccount;
   readonly waitsForApp: boolean;
-  appendsForwardedFor(isProxied: boolean, proof: string | undefined): boolean;
+  isBehindActivator(isProxied: boolean, proof: string | undefined): boolean;
+  appendsForwardedFor(isBehindActivator: boolean): boolean;
+  countLatency(latencyMs: number): void;
   weigh(exchange: Exchange): void;
   receive(exchange: Exchange): boolean;
   admit(exchange: Exchange, nowMs: number): void;
@@ -56,6 +58,8 @@ export abstract class Exchange implements Linked<Exchange>, Ending, Charged {
   chargedBytes = 0;
   /** From its arrival, how long its client said that it would wait. */
   timeLimitMs = Infinity;
+  /** False once its latency has been counted, and where that is an activator's to count or its reply is a refusal. */
+  protected isLatencyDue = true;
   #isOrphan = false;
 
   constructor(
@@ -98,6 +102,13 @@ export abstract class Exchange implements Linked<Exchange>, Ending, Charged {
     return false;
   }
 
+  /** Its client's wait is over: the reply's body has begun, the reply has ended, or the client has left. */
+  endWait(nowMs: number): void {
+    if (!this.isLatencyDue || (this.stage !== 'running' && this.stage !== 'queued') || hasFailedReply(this)) return;
+    this.isLatencyDue = false;
+    this.gate.countLatency(nowMs - this.arrivedMs);
+  }
+
   /** Ends it with a reply of our own, or by cutting off the reply that is under way. */
   answer(reply: LocalReply): void {
     if (this.stage === 'done') return;
@@ -122,8 +133,12 @@ export abstract class Exchange implements Linked<Exchange>, Ending, Charged {
     if (this.stage === 'done' || this.#isOrphan) return;
     this.clientGaveUp = !this.isReplyWhole;
     this.#isOrphan = this.gate.waitsForApp && this.stage === 'running' && this.clientGaveUp && this.canBeSeenThrough;
-    if (this.#isOrphan) this.dropReply();
-    else this.giveUp();
+    if (this.#isOrphan) {
+      this.endWait(performance.now());
+      this.dropReply();
+    } else {
+      this.giveUp();
+    }
   }
 
   /** Its client has left, and it keeps its slot until the app has finished with it. */

@@ -102,10 +102,18 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     return this.meter.inFlight + this.#receiving.size === 0;
   }
 
+  /** Whether to believe that an activator has carried a request here. An activator itself never does. */
+  isBehindActivator(isProxied: boolean, proof: string | undefined): boolean {
+    return isProxied && !this.marksRequests && (this.proof === undefined || isSameSecret(proof, this.proof));
+  }
+
   /** Only the first of Tidegate's proxies on a request's way adds to the list, so that it is the same on every way. */
-  appendsForwardedFor(isProxied: boolean, proof: string | undefined): boolean {
-    if (this.settings.forwardedFor === 'keep') return false;
-    return this.marksRequests || !isProxied || (this.proof !== undefined && !isSameSecret(proof, this.proof));
+  appendsForwardedFor(isBehindActivator: boolean): boolean {
+    return !isBehindActivator && this.settings.forwardedFor !== 'keep';
+  }
+
+  countLatency(latencyMs: number): void {
+    this.meter.waited(latencyMs);
   }
 
   /** Brings what an exchange is charged up to date. */
@@ -158,6 +166,7 @@ export abstract class Gate<Settings extends TrafficSettings = TrafficSettings> i
     if (stage === 'done') return;
     const nowMs = performance.now();
     const code = reply?.code;
+    if (!reply) exchange.endWait(nowMs);
     this.#moveTo('done', exchange, nowMs);
     if (stage === 'bypassing') {
       this.tally.ignored++;

@@ -27,6 +27,7 @@ test('requests are weighted by time, with waiting and proxied shares told apart'
     failedCount: 0,
     meanFailedSeconds: 0,
     abandonedCount: 0,
+    latencyCounts: [],
   });
   expect(meter.take(1500)).toMatchObject({ periodMs: 1000, averageConcurrentRequests: 1, requestCount: 0 });
 });
@@ -46,6 +47,20 @@ test('a failure is a completion with its time, and an abandoned or rejected requ
     abandonedCount: 2,
     rejectedCount: 2,
   });
+});
+
+test('latencies are counts by bucket, each in one period, with no zeros at the end', () => {
+  const meter = new Meter(0);
+  for (const latencyMs of [0, 1, 1.1, 2, 2, 2.01]) meter.waited(latencyMs);
+  const first = meter.take(100);
+  meter.waited(1.3);
+  expect([first.latencyCounts, meter.take(5000).latencyCounts]).toEqual([
+    [2, 1, 0, 0, 2, 1],
+    [0, 0, 1],
+  ]);
+  expect(meter.take(6000).latencyCounts).toEqual([]);
+  meter.waited(86_400_000);
+  expect(meter.take(7000).latencyCounts).toEqual([...Array(79).fill(0), 1]);
 });
 
 test('a period is never given as 0, which would mean a second', () => {

@@ -1,4 +1,5 @@
 import type { Stat } from '@tidegate/core';
+import { bucketOf } from '@tidegate/core/latency-buckets';
 import type { Outcome } from './outcome.ts';
 
 export type Measurement = Pick<
@@ -17,6 +18,7 @@ export type Measurement = Pick<
   | 'failedCount'
   | 'meanFailedSeconds'
   | 'abandonedCount'
+  | 'latencyCounts'
 >;
 
 /** What a period has added up so far. An area is requests multiplied by milliseconds. */
@@ -32,6 +34,8 @@ class Sums {
   failed = 0;
   failedMs = 0;
   abandoned = 0;
+  /** Only as long as its slowest request needs. */
+  readonly latencyCounts: number[] = [];
 }
 
 const meanSeconds = (totalMs: number, count: number) => (count > 0 ? totalMs / count / 1000 : 0);
@@ -88,6 +92,14 @@ export class Meter {
     sums.failedMs += serviceMs;
   }
 
+  /** A client's wait has ended. Its request may run on for many more periods. */
+  waited(latencyMs: number): void {
+    const counts = this.#sums.latencyCounts;
+    const bucket = bucketOf(latencyMs);
+    while (counts.length <= bucket) counts.push(0);
+    counts[bucket] = (counts[bucket] as number) + 1;
+  }
+
   /** One request enters the queue or the app (1), leaves (-1), or moves between them (one of each). */
   move(queued: number, running: number, proxied: boolean, nowMs: number): void {
     this.#advance(nowMs);
@@ -121,6 +133,7 @@ export class Meter {
       failedCount: perSecond(sums.failed),
       meanFailedSeconds: meanSeconds(sums.failedMs, sums.failed),
       abandonedCount: perSecond(sums.abandoned),
+      latencyCounts: sums.latencyCounts,
     };
     this.#sums = new Sums();
     this.#sinceMs = nowMs;

@@ -33,11 +33,13 @@ export const isGrpcServerError = (status: string): boolean => GRPC_SERVER_ERRORS
 
 export const isStreamType = (contentType: string): boolean => STREAM_TYPE.test(contentType);
 
+export const hasFailedReply = (ending: Ending): boolean => isServerError(ending.status) || ending.hasHiddenFailure;
+
 /** @param code Given where the proxy ended the request. */
 export function outcomeOfRunning(ending: Ending, code: RefusalCode | undefined): Outcome {
   // It had a slot, but the app never had it.
   if (code === 'upstream-unreachable' || code === 'queue-timeout') return 'rejected';
-  if (isServerError(ending.status) || ending.hasHiddenFailure) return 'failed';
+  if (hasFailedReply(ending)) return 'failed';
   if (ending.clientGaveUp) return ending.isStream ? 'completed' : 'abandoned';
   // With any other code, a reply that had begun well was cut off.
   return code === undefined || code === 'bad-request' ? 'completed' : 'failed';

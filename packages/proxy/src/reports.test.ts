@@ -11,6 +11,7 @@ function setUp(source: 'SIDECAR' | 'ACTIVATOR') {
   const nats = { connected: true };
   const reports = new Reports({ meter, source, podName: 'pod', send: (stat) => nats.connected && sent.push(stat) > 0 });
   return {
+    meter,
     sent,
     nats,
     reports,
@@ -94,6 +95,32 @@ test('an activator falls silent after one report of nothing, but only once that 
     { sequence: 7, averageConcurrentRequests: 0, requestCount: 0 },
     { sequence: 8, averageConcurrentRequests: 1, periodMs: 1000 },
   ]);
+});
+
+test.each(['SIDECAR', 'ACTIVATOR'] as const)('a latency is in one report of a %s, of whatever kind', (source) => {
+  const { arrive, leave, meter, reports, sent } = setUp(source);
+  arrive(1);
+  meter.waited(1);
+  vi.advanceTimersByTime(1400);
+  meter.waited(1.1);
+  arrive(39);
+  vi.advanceTimersByTime(1200);
+  leave(40);
+  meter.waited(1.3);
+  reports.close();
+  expect(sent.filter(({ latencyCounts }) => latencyCounts?.length)).toMatchObject([
+    { surge: false, latencyCounts: [1] },
+    { surge: true, latencyCounts: [0, 1] },
+    { draining: true, latencyCounts: [0, 0, 1] },
+  ]);
+});
+
+test("an activator's report with a latency is not its report of nothing", () => {
+  const { meter, reports, sent } = setUp('ACTIVATOR');
+  reports.start(performance.now());
+  meter.waited(1);
+  vi.advanceTimersByTime(5000);
+  expect(sent.map(({ latencyCounts }) => latencyCounts)).toEqual([[1], []]);
 });
 
 test.each([

@@ -22,7 +22,10 @@ export interface ReportsOptions {
 }
 
 const isIdle = (measured: Measurement) =>
-  measured.averageConcurrentRequests === 0 && measured.requestCount === 0 && measured.rejectedCount === 0;
+  measured.averageConcurrentRequests === 0 &&
+  measured.requestCount === 0 &&
+  measured.rejectedCount === 0 &&
+  !measured.latencyCounts?.length;
 
 /**
  * The sidecars tell what happens at the app, and an activator must not tell it again.

@@ -17,7 +17,9 @@ test('the bundle holds nothing of the CLI, the other services, gRPC, Kubernetes 
   expect(
     files.filter((file) => /@grpc|@kubernetes|@aws-sdk|\/yaml\/|\/zod\/|\/luxon\/|undici\/index\.js/.test(file)),
   ).toEqual([]);
-  expect(files.filter((file) => /core\/src\/(ledger|guard|algorithms|scaler)\//.test(file))).toEqual([]);
+  expect(files.filter((file) => /core\/src\/(ledger|guard|algorithms|scaler)\//.test(file))).toEqual([
+    '../../packages/core/src/ledger/latency-buckets.ts',
+  ]);
   expect(bytes).toBeLessThan(1_200_000);
 });
 

@@ -55,6 +55,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     this.#streamsBody = this.#expectsContinue;
     this.timeLimitMs = readGrpcTimeoutMs(this.#head.grpcTimeout);
     this.proxied = this.#head.proxied;
+    this.isLatencyDue = !this.#head.isBehindActivator;
     this.patienceMs = this.proxied ? this.#head.patienceMs : 0;
     response.sendDate = false;
   }
@@ -182,6 +183,7 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
     }
     this.#writeHead(status, statusText, head.headers);
     this.status = status;
+    if (head.errorCode) this.isLatencyDue = false;
     this.#replyBytes = this.#unwrittenBytes = hasBody ? head.bodyBytes : 0;
     this.#replyType = head.contentType;
     // A stream's first event may be far off. An empty write sends the headers, along with whatever else this turn brings.
@@ -196,11 +198,13 @@ export class Http1Exchange extends Exchange implements Dispatcher.DispatchHandle
       response.cork();
       response.write(chunk.toString('latin1'), 'latin1');
       response.uncork();
+      // The reply's end follows at once, and ends the wait with its own reading of the clock.
       return;
     }
     // For an orphan the timeout runs on, or an endless reply would keep the slot for ever.
     if (this.isOrphan) return;
     this.activeMs = performance.now();
+    if (chunk.length > 0) this.endWait(this.activeMs);
     this.#unwrittenBytes -= chunk.length;
     const hasRoom = response.write(chunk, carrier.lend(chunk, this.gate.memory.isTight));
     if (hasRoom || flow.paused || this.#unwrittenBytes === 0) return;

@@ -34,6 +34,8 @@ export class RequestHead {
   transferEncoding = '';
   expectsContinue = false;
   proxied = false;
+  /** It says that it is proxied, and is believed. */
+  readonly isBehindActivator: boolean;
   patienceMs = 0;
   hosts = 0;
   grpcTimeout = '';
@@ -99,7 +101,8 @@ export class RequestHead {
           this.headers.push(name, value);
       }
     }
-    const appends = gate.appendsForwardedFor(this.proxied, proof);
+    this.isBehindActivator = gate.isBehindActivator(this.proxied, proof);
+    const appends = gate.appendsForwardedFor(this.isBehindActivator);
     if (appends && forwardedFor >= 0)
       this.headers[forwardedFor] = joined(this.headers[forwardedFor] ?? '', clientAddress);
     else if (appends) this.headers.push('X-Forwarded-For', clientAddress);

@@ -65,6 +65,7 @@ export class UpgradeExchange extends Http1Exchange {
     super.abandonUpstream();
     this.#tunnel = tunnel;
     this.status = status;
+    this.endWait(performance.now());
     const { headers, upgrade } = new ReplyHead(rawHeaders as Buffer[], parsed, false);
     socket.write(rawHead(status, 'Switching Protocols', ['Connection', 'Upgrade', 'Upgrade', upgrade, ...headers]));
     tunnel.on('error', () => {

@@ -80,11 +80,12 @@ export class Http2Exchange extends Exchange {
     this.#dueBytes = Math.min(bodyBytes, connection.window.bytes);
     this.proxied = headers[PROXIED_HEADER] === PROXIED_VALUE;
     this.patienceMs = this.proxied ? Number(headers[PATIENCE_HEADER]) || 0 : 0;
-    const appends = this.gate.appendsForwardedFor(this.proxied, headers[PROOF_HEADER]);
+    const isBehindActivator = this.gate.isBehindActivator(this.proxied, headers[PROOF_HEADER]);
+    this.isLatencyDue = !isBehindActivator;
     setHeader(headers, PROXIED_HEADER, this.gate.marksRequests ? PROXIED_VALUE : undefined);
     setHeader(headers, PATIENCE_HEADER, undefined);
     setHeader(headers, PROOF_HEADER, this.gate.marksRequests ? this.gate.proof : undefined);
-    if (!appends) return;
+    if (!this.gate.appendsForwardedFor(isBehindActivator)) return;
     const earlier = headers[FORWARDED_FOR];
     headers[FORWARDED_FOR] = earlier ? [earlier, connection.clientAddress].flat().join(', ') : connection.clientAddress;
   }
@@ -329,8 +330,13 @@ export class Http2Exchange extends Exchange {
     this.#kept = undefined;
     this.#reply = reply;
     this.#replyEnded = stream.writableEnded;
-    if (this.#replyEnded) outgoing.resume();
-    else this.#forwardReplyBody(outgoing);
+    if (reply[ERROR_HEADER]) this.isLatencyDue = false;
+    if (this.#replyEnded) {
+      this.endWait(this.activeMs);
+      outgoing.resume();
+    } else {
+      this.#forwardReplyBody(outgoing);
+    }
   }
 
   #forwardReplyBody(outgoing: ClientHttp2Stream): void {
@@ -341,11 +347,14 @@ export class Http2Exchange extends Exchange {
     outgoing.on('data', (chunk: Buffer) => {
       if (this.isOrphan) return;
       this.activeMs = performance.now();
+      this.endWait(this.activeMs);
       if (outgoing === this.#outgoing && !isGone(stream) && !stream.write(chunk)) this.#holdBack(outgoing, stream);
     });
     outgoing.on('end', () => {
       if (outgoing !== this.#outgoing || outgoing.rstCode || outgoing.destroyed) return;
       this.#replyEnded = true;
+      // The exchange lasts until the client has ended its side too, which may be much later.
+      if (this.isLatencyDue) this.endWait(performance.now());
       stream.end();
     });
     stream.on('wantTrailers', () => {

@@ -106,7 +106,7 @@ export function useStack() {
         heard.filter(({ name, stat }) => name === revision.name && stat.source === source).map(({ stat }) => stat),
 
       /** A sidecar in front of each of `apps`, as the ports of one pod. */
-      async addPod(apps: App | App[], listenPort = 0) {
+      async addPod(apps: App | App[], listenPort = 0, settings = {}) {
         const name = `pod-${++pods}`;
         const upstreams = await Promise.all([apps].flat().map((app) => serve(app)));
         const { metrics, metric } = metered();
@@ -117,7 +117,11 @@ export function useStack() {
           })),
           revision,
           pod: name,
-          settings: { ...parsePolicy(annotations), reportKey: reportKeyOf(reportSecret, revision.namespace) },
+          settings: {
+            ...parsePolicy(annotations),
+            reportKey: reportKeyOf(reportSecret, revision.namespace),
+            ...settings,
+          },
           reporter: bus,
           log,
           metrics,
