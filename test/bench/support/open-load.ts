@@ -11,9 +11,12 @@ export interface Answer {
   tookMs: number;
 }
 
-/** @param timeoutMs A client leaves after this long. Without it, it waits for ever. */
+/**
+ * @param url The same for every request, or that of the one which is due at a time.
+ * @param timeoutMs A client leaves after this long. Without it, it waits for ever.
+ */
 export async function sendLoad(
-  url: string,
+  url: string | ((atMs: number) => string),
   rates: Parameters<typeof atRates>[0],
   timeoutMs?: number,
 ): Promise<Answer[]> {
@@ -29,7 +32,7 @@ export async function sendLoad(
       new Promise((resolve) => {
         const end = (isGood: boolean) => resolve({ atMs, tookMs: isGood ? performance.now() - dueMs : Infinity });
         const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
-        get(url, { agent, signal }, (response) => {
+        get(typeof url === 'string' ? url : url(atMs), { agent, signal }, (response) => {
           response.resume().on('close', () => end(response.complete && response.statusCode === 200));
         }).on('error', () => end(false));
       }),

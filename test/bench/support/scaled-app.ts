@@ -1,4 +1,5 @@
 // An app under `tidegate run`, and what its fleet did.
+import type { DecisionRecord } from '@tidegate/protocol';
 import { eventually, jsonLines, startTidegate } from '@tidegate/testing';
 
 /** A time in which the fleet stayed the same, counted from the start of the work. */
@@ -7,6 +8,8 @@ export interface FleetSpan {
   toMs: number;
   replicas: number;
   readyReplicas: number;
+  /** The one in force. */
+  decision: DecisionRecord;
 }
 
 /** Does `work` once the first pods are ready, and then stops the app. `command` is a script for Node, with its arguments. */
@@ -37,6 +40,7 @@ export async function withScaledApp<T>(
       toMs: all[index + 1] ? offsetMs(all[index + 1]) : lengthMs,
       replicas: decision.replicas,
       readyReplicas: decision.readyReplicas,
+      decision,
     }));
     return { result, fleet: spans.filter(({ fromMs, toMs }) => toMs > 0 && fromMs < lengthMs) };
   } finally {
