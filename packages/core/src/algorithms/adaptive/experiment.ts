@@ -15,6 +15,8 @@ const EFFICIENCY = { helps: 0.15, doesNot: 0.3 };
 const SIGNIFICANT = { gain: 3, noGain: 1.5, change: 3 };
 /** Pods are given this long to show a gain, and this many of the app's present request times on top. */
 const LEAST_TRIAL = { seconds: 3, requestTimes: 2 };
+/** A size that was seen for less than this, as the trouble set in, still completed some of the healthy app's work. */
+const ONSET_SECONDS = 4;
 /** Where requests are too few for a clear result in this long, the fleet goes on as it was going. */
 const LONGEST_TRIAL_SECONDS = 45;
 /** Pods that help would work a queue off within about this long. */
@@ -151,6 +153,8 @@ export class Experiment {
       this.#goOn(isSure ? 1 + ((STEP.largest - 1) * gain) / proportionalGain : STEP.smallest);
     } else if (triedSeconds < LEAST_TRIAL.seconds || this.#stepsOutOfSwamp(load, pods)) {
       return;
+    } else if (!state.isWary && earlierSeconds < ONSET_SECONDS && gain < -error) {
+      this.#goOn(STEP.smallest);
     } else if (
       isBehind ? fallsShortOf(isOverdue ? proportionalGain : Math.min(proportionalGain, undoneRps)) : state.isNotHelping
     ) {

@@ -78,8 +78,7 @@ export class Planner {
     const heldPods = Math.max(workload.heldPods, heldCount);
     const steadyPods = Math.max(forecast.pods, Math.min(countedPods, mostCountedPods), heldPods);
     const settledPods = this.#deadBand.settle(Math.min(steadyPods, ceiling), second);
-    const inApp = workload.serviceTime.congested ? present.running - fleet.readyReplicas * pod.podSlots : 0;
-    const waiting = present.queued + Math.max(0, inApp);
+    const waiting = present.queued + workload.waitingInApp(present.running, fleet.readyReplicas);
     const claims: Claims = {
       steady: Math.max(wholePods(steadyPods), pod.utilization ? 0 : settledPods),
       surge: this.#surgePods(situation, second),

@@ -104,12 +104,14 @@ export class PodModel {
 
   /** The arrivals that fill a pod, to its target, its capacity or the objective. */
   get podRps(): number | undefined {
-    return this.podRpsAt(this.#serviceTime.seconds);
+    const { targetRps } = this;
+    return targetRps && Math.min(targetRps, this.#objective?.target?.podRps ?? this.#capacity.rps ?? Infinity);
   }
 
-  podRpsAt(seconds: number | undefined): number | undefined {
+  /** The arrivals past which requests wait for more pods, when they take `seconds`. */
+  mostRpsAt(seconds: number | undefined): number | undefined {
     const targetRps = this.#targetRpsAt(seconds);
-    return targetRps && Math.min(targetRps, this.#objective?.target?.podRps ?? this.#capacity.rps ?? Infinity);
+    return targetRps && Math.min(targetRps, this.#objective?.target?.mostRps ?? this.#capacity.rps ?? Infinity);
   }
 
   /** The load that one pod is meant to carry, in the unit of the metric. */

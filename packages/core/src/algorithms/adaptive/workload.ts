@@ -148,6 +148,12 @@ export class Workload {
     return wholePods(Math.max(1, this.mostInFlight - OVERLAP_REQUESTS, inFlight) / Math.min(1, pod.target));
   }
 
+  /** How many of the running requests are queueing inside the app. */
+  waitingInApp(running: number, readyPods: number): number {
+    const overfull = this.serviceTime.congested ? running - readyPods * this.pod.podSlots : 0;
+    return Math.max(0, overfull, this.objective?.threateningQueue(running, this.arrivals.mean) ?? 0);
+  }
+
   /** How long a rate must last to count in full. Long requests add up slowly: ten at once are not ten every second. */
   get buildUpSeconds(): number {
     const seconds = this.serviceTime.seconds ?? 0;
@@ -330,7 +336,7 @@ export class Workload {
     const state = this.#state;
     const { slowdown, serviceTime } = this;
     // A reserve is for bursts of load, and not for what a slow app needs.
-    const podRps = this.pod.podRpsAt(slowdown.isActive ? slowdown.seconds : serviceTime.seconds);
+    const podRps = this.pod.mostRpsAt(slowdown.isActive ? slowdown.seconds : serviceTime.seconds);
     const pressingSeconds = Math.max(PRESSING.leastSeconds, PRESSING.serviceTimes * (serviceTime.seconds ?? 0));
     state.pressingRps += (rps - state.pressingRps) / pressingSeconds;
     const inFlight = this.#waitingClients || (podRps ? 0 : this.inFlight.latest);

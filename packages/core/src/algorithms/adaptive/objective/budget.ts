@@ -47,9 +47,12 @@ export class Budget {
   }
 
   /** The arrivals to be ready for on top of these. */
-  headroomRps(rps: number): number {
-    const shortage = 1 - this.#spareSeconds / (HEADROOM.startUps * this.#state.leadSeconds);
-    return clamp(HEADROOM.usual * shortage, 0, HEADROOM.most) * Math.sqrt(rps);
+  headroomRps(rps: number, slackSeconds: number): number {
+    const { leadSeconds } = this.#state;
+    const shortage = 1 - this.#spareSeconds / (HEADROOM.startUps * leadSeconds);
+    const unseenRps = clamp(HEADROOM.usual * shortage, 0, HEADROOM.most) * Math.sqrt(rps);
+    // This much can queue until more pods are ready, and still be answered in time.
+    return Math.max(0, unseenRps - (rps * slackSeconds) / leadSeconds);
   }
 
   /** @param leadSeconds How long it takes for a need to become ready pods. */

@@ -23,8 +23,12 @@ const STAND_IN = { ratio: 1.3, aim: 0.7 };
 const LEAST_SLACK_SHARE = 0.05;
 /** Until the best latency is known, it is taken to be this share of the objective. */
 const ASSUMED_BEST_SHARE = 0.5;
+/** A queue is a threat once waiting in it takes this share of the slack, beyond so many standard deviations of chance. */
+const THREAT = { ofSlack: 0.5, deviations: 3 };
 /** Requests that waited for the first pod are answered within this long of its start, beyond the objective itself. */
 const WAKING_SECONDS = 5;
+
+type Learned = Pick<LearnedTarget, 'podRps' | 'mostRps' | 'healthyRps' | 'healthySeconds'>;
 
 export interface Circumstances {
   /** How long it takes for a need to become ready pods. */
@@ -66,10 +70,19 @@ export class LatencyObjective {
   }
 
   /** What has been learned. It is absent while the percentile is unknown, and the objective then has no say. */
-  get target(): (Pick<LearnedTarget, 'healthySeconds'> & { podRps: number; healthyRps: number }) | undefined {
-    const { podRps, healthyRps, healthySeconds } = this.#target;
-    if (!podRps || !healthyRps || this.#recent.lackAt(this.#state.second)) return undefined;
-    return { podRps, healthyRps, healthySeconds };
+  get target(): Learned | undefined {
+    const target = this.#target;
+    return target.podRps > 0 && !this.#recent.lackAt(this.#state.second) ? target : undefined;
+  }
+
+  /**
+   * The running requests that the arrivals do not account for, once they are enough to threaten the objective. Latency
+   * would tell of them only when they are answered, and so too late.
+   */
+  threateningQueue(running: number, rps: number): number {
+    const expected = rps * (this.target?.healthySeconds ?? Infinity);
+    const tolerated = (THREAT.ofSlack * rps * this.#slackMs) / SECOND_MS + THREAT.deviations * Math.sqrt(expected);
+    return running > expected + tolerated ? running - expected : 0;
   }
 
   /** See `Hindsight`. Absent where the objective has no say in it. */
@@ -79,7 +92,7 @@ export class LatencyObjective {
 
   /** See `Budget.headroomRps`. */
   headroomRps(rps: number): number {
-    return this.#best.isOverObjective ? 0 : this.#budget.headroomRps(rps);
+    return this.#best.isOverObjective ? 0 : this.#budget.headroomRps(rps, this.#slackMs / SECOND_MS);
   }
 
   /** Leaves out `learnedTarget`, whose unit is the policy's. */
@@ -107,7 +120,7 @@ export class LatencyObjective {
     // The budget is for choosing the number of pods, so it does not pay for what no number would cure.
     if (!isNotHelping && lack !== 'not-reported')
       this.#budget.record(second.timed + load.rejected, second.slow, leadSeconds);
-    if (isNotHelping) target.goBackTo(target.healthyRps ?? 0);
+    if (isNotHelping) target.undoOverrun();
 
     const isWaking = load.second - state.podlessSecond <= WAKING_SECONDS + this.#objective.objectiveMs / SECOND_MS;
     if (lack || isWaking || isUnusual || isNotHelping) this.#trials.startAgain();
@@ -130,6 +143,15 @@ export class LatencyObjective {
   get #limitMs(): number {
     const best = this.#best;
     return best.ms && best.isOverObjective ? STAND_IN.ratio * best.ms : this.#objective.objectiveMs;
+  }
+
+  get #bestMs(): number {
+    return this.#best.ms ?? ASSUMED_BEST_SHARE * this.#objective.objectiveMs;
+  }
+
+  /** How long a request may wait. */
+  get #slackMs(): number {
+    return Math.max(this.#limitMs - this.#bestMs, LEAST_SLACK_SHARE * this.#bestMs);
   }
 
   #judge(load: LoadSecond): TimedSecond {
@@ -157,7 +179,7 @@ export class LatencyObjective {
 
   #weigh(trial: Trial): void {
     const [best, target] = [this.#best, this.#target];
-    if (best.lower(trial)) target.forgetCeiling();
+    if (best.follow(trial)) target.forgetCeiling();
     const marks = this.#marksFor(trial);
     const aimMs = marks.bestMs + marks.aim * marks.slackMs;
     if (trial.latencyMs <= aimMs) {
@@ -165,14 +187,14 @@ export class LatencyObjective {
       best.forgetSlowTrial();
     } else if (trial.queue !== 'draining') {
       target.noteSlow(trial, marks, this.#overrun.isActive);
-      const carriedRps = best.raise(trial, aimMs);
-      if (carriedRps) target.goBackTo(carriedRps);
+      if (!best.raise(trial, aimMs)) return;
+      target.undoCuts();
+      if (best.isOverObjective) target.forgetCeiling();
     }
   }
 
   #marksFor({ podRps, pods }: Trial): Marks {
-    const bestMs = this.#best.ms ?? ASSUMED_BEST_SHARE * this.#objective.objectiveMs;
-    const slackMs = Math.max(this.#limitMs - bestMs, LEAST_SLACK_SHARE * bestMs);
+    const [bestMs, slackMs] = [this.#bestMs, this.#slackMs];
     if (this.#best.isOverObjective) return { bestMs, slackMs, aim: STAND_IN.aim, plenty: 1, headroomRatio: 1 };
     const { left, plenty } = this.#budget;
     const aim = Math.max(AIM.least, AIM.usual + AIM.perLeft * left * (left > 0 ? plenty : 1));

@@ -19,7 +19,7 @@ const KEPT_SHARE = { overrun: 1 / 3, trial: 1 / 2 };
 const UNDER_CEILING = 0.92;
 /** While the budget is plentiful a ceiling doubles in about an hour, in case what set it has passed. */
 const CEILING_RISE_PER_SECOND = 0.0002;
-/** An overrun under this share of the target was no step too far: either the app has changed, or it was a mishap. */
+/** An overrun under this share of the target was no step too far. If the app is then as quick as before, it was a mishap. */
 const MISHAP_SHARE = 0.8;
 /** Latency is flat while it uses less than this share of the slack, and is under this many times the best. */
 const FLAT = { use: 0.25, ratio: 1.2 };
@@ -53,7 +53,9 @@ export class LearnedTarget {
         // After the latest good trial: the target, and a request's time at the app.
         healthyRps: 0,
         healthySeconds: 0,
+        // The slow trials in a row, and the target before the first of them.
         slowTrials: 0,
+        beforeCutsRps: 0,
         // What overrun pods answered, and the target before they were. That is 0 once trials have taken over again.
         ceilingRps: Infinity,
         beforeOverrunRps: 0,
@@ -63,19 +65,25 @@ export class LearnedTarget {
     );
   }
 
-  /** Unknown until a trial has ended, or pods were overrun. */
-  get podRps(): number | undefined {
-    return this.#state.podRps || undefined;
+  /** 0 until a trial has ended, or pods were overrun. */
+  get podRps(): number {
+    return this.#state.podRps;
   }
 
   /** What it was when the objective was last kept. */
-  get healthyRps(): number | undefined {
+  get healthyRps(): number {
     return this.#state.healthyRps || this.podRps;
   }
 
   /** How long a request took at the app then. */
   get healthySeconds(): number | undefined {
     return this.#state.healthySeconds || undefined;
+  }
+
+  /** The rate past which requests would be slow at once, and not merely be nearer to it. */
+  get mostRps(): number {
+    const { podRps, ceilingRps } = this.#state;
+    return Math.max(podRps, Math.min(ceilingRps, podRps * (1 + STRIDE)));
   }
 
   beginOverrun(): void {
@@ -97,8 +105,9 @@ export class LearnedTarget {
     const { bestMs, slackMs, aim, plenty, headroomRatio } = marks;
     const use = Math.max(0, latencyMs - bestMs) / slackMs;
     const isFlat = use < FLAT.use && latencyMs < FLAT.ratio * bestMs;
-    // The app is as quick as it was, so it has not changed.
-    if (state.mayBeMishap && isFlat) this.forgetCeiling();
+    const requestSeconds = podRunning / podRps;
+    if (state.mayBeMishap && requestSeconds < FLAT.ratio * state.healthySeconds) this.forgetCeiling();
+    state.mayBeMishap = false;
     state.ceilingRps = Math.max(state.ceilingRps * (1 + CEILING_RISE_PER_SECOND * seconds * plenty), podRps);
 
     const halfUse = HALF_STRIDE_USE.scarce + (HALF_STRIDE_USE.plenty - HALF_STRIDE_USE.scarce) * plenty ** 2;
@@ -113,11 +122,12 @@ export class LearnedTarget {
     suggestedRps = Math.min(suggestedRps, Math.max(podRps, UNDER_CEILING * state.ceilingRps));
     // Pods with little to do say nothing about a target far above them, unless their latency is already near the aim.
     this.#moveToward(suggestedRps, suggestedRps > state.podRps ? BELIEVED_SHARE.up : BELIEVED_SHARE.down * nearness);
-    [state.healthyRps, state.healthySeconds, state.slowTrials] = [state.podRps, podRunning / podRps, 0];
+    [state.healthyRps, state.healthySeconds, state.slowTrials] = [state.podRps, requestSeconds, 0];
   }
 
   noteSlow({ podRps, latencyMs }: Trial, { bestMs, slackMs, aim, headroomRatio }: Marks, isOverrun: boolean): void {
     const state = this.#state;
+    if (state.slowTrials === 0) state.beforeCutsRps = state.podRps || podRps;
     const cut = Math.min(CUT.most, CUT.share * ++state.slowTrials * Math.log(latencyMs / (bestMs + aim * slackMs)));
     const suggestedRps = podRps * headroomRatio * (1 - cut);
     // Pods that carried more than the target were short of new ones, which is no fault of the target.
@@ -128,10 +138,16 @@ export class LearnedTarget {
   }
 
   /** For when the cuts have turned out to be of no use. */
-  goBackTo(podRps: number): void {
+  undoCuts(): void {
     const state = this.#state;
-    state.podRps = Math.max(state.podRps, podRps);
+    state.podRps = Math.max(state.podRps, state.beforeCutsRps);
     state.slowTrials = state.beforeOverrunRps = 0;
+  }
+
+  /** For when something other than the pods has turned out to hold requests up. */
+  undoOverrun(): void {
+    this.undoCuts();
+    this.#state.podRps = this.#state.healthyRps || this.#state.podRps;
     this.forgetCeiling();
   }
 
