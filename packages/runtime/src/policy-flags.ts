@@ -1,5 +1,6 @@
 import type { ValueType } from '@tidegate/base';
 import {
+  objectiveKeys,
   POLICY_PREFIX,
   type PolicyKey,
   parseKeys,
@@ -34,6 +35,7 @@ const annotationFlag = flag.repeated(
 
 const keyFlags: Flag[] = Object.values<PolicyKey>({
   ...scalingKeys,
+  ...objectiveKeys,
   ...signalKeys,
   ...queueKeys,
   ...scheduleKeys,
