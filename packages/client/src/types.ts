@@ -1,7 +1,7 @@
 // The JSON forms of decision.proto and gateway.proto.
 import type { Reasoning, Decision as ScalerDecision, SignalClaim } from '@tidegate/core';
 
-export type { PodLoad, SignalClaim, Step } from '@tidegate/core';
+export type { ObjectiveState, ObjectiveStatus, PodLoad, SignalClaim, Step } from '@tidegate/core';
 
 /** How many pods a revision should have, and why. */
 export interface Decision extends Omit<ScalerDecision, 'reason' | 'explanation' | 'conditions' | 'claims'>, Reasoning {

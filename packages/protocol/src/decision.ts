@@ -1,9 +1,20 @@
-import type { Condition, Decision, PodLoad, Reason, Reasoning, SignalClaim, Step } from '@tidegate/core';
+import type {
+  Condition,
+  Decision,
+  ObjectiveState,
+  ObjectiveStatus,
+  PodLoad,
+  Reason,
+  Reasoning,
+  SignalClaim,
+  Step,
+} from '@tidegate/core';
 import { checkFormatVersion, decodeAs, enumName, toNumber } from './decoding.ts';
 import { tidegate } from './generated/decision.js';
 
 const FORMAT_VERSION = 1;
 const ROUTINGS = ['PROXY', 'SERVE'] as const;
+const OBJECTIVE_FIGURES = ['latencyMs', 'slowShare', 'budgetLeft', 'learnedTarget', 'reachableMs'] as const;
 
 /** A decision as it is published. `decision.proto` gives the meaning of each field. */
 export interface DecisionRecord extends Decision, Reasoning {
@@ -40,8 +51,19 @@ function reasoningOf({ pods, steps, hints }: tidegate.v1.Decision): Reasoning {
   };
 }
 
+function objectiveStatusOf(wire: tidegate.v1.ObjectiveStatus): ObjectiveStatus {
+  const { objectiveMs, percentile, state } = wire;
+  const status: ObjectiveStatus = { objectiveMs, percentile, state: state as ObjectiveState };
+  for (const field of OBJECTIVE_FIGURES) {
+    const value = wire[field];
+    if (typeof value === 'number') status[field] = value;
+  }
+  return status;
+}
+
 /**
- * Gives a plain object with every field set, so `JSON.stringify` writes the documented JSON form.
+ * Gives a plain object with every field set, so `JSON.stringify` writes the documented JSON form. Only `objective` and
+ * its figures may be absent.
  * @param sequence The message's position in the stream, where the reader knows it.
  * @throws DecodeError
  */
@@ -83,6 +105,7 @@ export function decodeDecision(bytes: Uint8Array, sequence?: number): DecisionRe
       target,
       won,
     })),
+    ...(wire.objective && { objective: objectiveStatusOf(wire.objective as tidegate.v1.ObjectiveStatus) }),
     ...reasoningOf(wire),
   };
 }

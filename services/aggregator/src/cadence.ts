@@ -8,6 +8,8 @@ export const BUSY_INTERVAL_MS = 1000;
 export const STEADY_INTERVAL_MS = 5000;
 const IDLE_INTERVAL_MS = 5000;
 const REPEAT_INTERVAL_MS = { unapplied: 2000, busy: 30_000, idle: 300_000 };
+/** A percentile that is close to its objective may cross it with every decision. */
+const LEAST_CROSSING_GAP_MS = 5000;
 const CHECKPOINT_INTERVAL_MS = { least: 8000, most: 60_000 };
 /** A long window makes a large snapshot, which is saved less often, and loses a smaller part of itself by it. */
 const CHECKPOINT_BYTES_PER_MS = 2;
@@ -45,9 +47,16 @@ const haveClaimsChanged = ({ claims }: Decision, { claims: before }: Decision): 
   claims.length !== before.length ||
   claims.some(({ known, replicas }, index) => known !== before[index]?.known || replicas !== before[index].replicas);
 
+function hasObjectiveNews({ objective }: Decision, { objective: before }: Decision, publishedAgoMs: number): boolean {
+  if (objective?.state === before?.state) return false;
+  const isCrossing = [objective, before].every((each) => each?.state === 'met' || each?.state === 'missed');
+  return !isCrossing || publishedAgoMs >= LEAST_CROSSING_GAP_MS;
+}
+
 export function isWorthPublishing(decision: Decision, published: Decision, publishedAgoMs: number): boolean {
   if (publishedAgoMs >= repeatIntervalMs(decision)) return true;
   if (NOTABLE.some((field) => decision[field] !== published[field])) return true;
+  if (hasObjectiveNews(decision, published, publishedAgoMs)) return true;
   return String(decision.conditions) !== String(published.conditions) || haveClaimsChanged(decision, published);
 }
 

@@ -50,7 +50,10 @@ test('gRPC and JSON give the same answers', async () => {
     const revision = await gateway.client.getRevision(web);
     return revision.decision && revision.settings.length > 0 && revision;
   });
-  const onWire = (each) => ({ ...each, decision: each.decision ? { ...each.decision, formatVersion: 1 } : null });
+  const onWire = (each) => ({
+    ...each,
+    decision: each.decision ? { objective: null, ...each.decision, formatVersion: 1 } : null,
+  });
 
   expect(await call(gateway.grpc, 'GetRevision', web)).toEqual(onWire(detail));
   expect(await call(gateway.grpc, 'ListRevisions', { namespace: 'shop' })).toEqual({
@@ -65,6 +68,23 @@ test('gRPC and JSON give the same answers', async () => {
   const stream = gateway.grpc.WatchDecisions(web).on('error', () => {});
   expect((await once(stream, 'data'))[0].decisions).toEqual([onWire(detail).decision]);
   stream.cancel();
+});
+
+test("gRPC, JSON and the event stream carry an objective's figures, and leave out those that are unknown", async () => {
+  const { register, publish, gateway } = await setUp();
+  const objective = { objectiveMs: 300, percentile: 95, state: 'met', latencyMs: 212.5, slowShare: 0 };
+  await register(web);
+  await publish(web, { objective });
+  const decision = await eventually('it has come', async () => (await gateway.client.getRevision(web)).decision);
+  expect(decision.objective).toStrictEqual(objective);
+
+  const overGrpc = (await call(gateway.grpc, 'GetRevision', web)).decision.objective;
+  expect(overGrpc).toMatchObject(objective);
+  expect(overGrpc).not.toHaveProperty('learnedTarget');
+
+  const watch = gateway.client.watch(web)[Symbol.asyncIterator]();
+  expect((await watch.next()).value.objective).toStrictEqual(objective);
+  await watch.return();
 });
 
 test('a bad call ends with the status that names its fault', async () => {
