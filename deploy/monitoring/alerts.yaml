@@ -106,6 +106,29 @@ groups:
           summary: "No new pod of {{ $labels.revision }} becomes ready."
           description: "Look at the new pods, and at the workload's Events. Run: tidegate explain {{ $labels.revision }}"
 
+      # This condition comes with objective-missed, and may come late. Whichever alert fires first keeps the other quiet.
+      - alert: TidegateObjectiveUnreachable
+        expr: |
+          max by (revision) (max_over_time(tidegate_aggregator_condition{condition="objective-unreachable"}[1m]))
+            unless max by (revision) (tidegate_aggregator_shadow) == 1
+            unless on (revision) ALERTS{alertname=~"TidegateMorePodsDoNotHelp|TidegateObjectiveMissed", alertstate="firing"}
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "No number of pods would let {{ $labels.revision }} meet its latency objective."
+          description: "Look for what has made the app slow, or set an objective that an idle pod can meet. Run: tidegate explain {{ $labels.revision }}"
+
+      - alert: TidegateObjectiveMissed
+        expr: |
+          max by (revision) (max_over_time(tidegate_aggregator_condition{condition="objective-missed"}[1m]))
+            unless max by (revision) (tidegate_aggregator_shadow) == 1
+            unless on (revision) ALERTS{alertname=~"TidegateMorePodsDoNotHelp|TidegatePodsNotStarting|TidegateObjectiveUnreachable", alertstate="firing"}
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.revision }} keeps missing its latency objective."
+          description: "Look at max-scale, and at how long its pods take to start. Run: tidegate explain {{ $labels.revision }}"
+
       - alert: TidegatePolicyInvalid
         expr: max by (revision) (max_over_time(tidegate_aggregator_condition{condition="invalid-policy"}[1m]))
         for: 5m
@@ -152,7 +175,7 @@ groups:
           max by (revision) (tidegate_aggregator_recommended_replicas)
             > max by (revision) (tidegate_aggregator_desired_replicas)
             unless max by (revision) (tidegate_aggregator_shadow) == 1
-            unless on (revision) ALERTS{alertname=~"TidegateMorePodsDoNotHelp|TidegatePodsNotStarting", alertstate="firing"}
+            unless on (revision) ALERTS{alertname=~"TidegateMorePodsDoNotHelp|TidegatePodsNotStarting|TidegateObjectiveMissed", alertstate="firing"}
         for: 30m
         labels: { severity: warning }
         annotations:

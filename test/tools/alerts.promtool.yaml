@@ -92,6 +92,39 @@ tests:
         eval_time: 35m
         exp_samples: []
 
+  - name: a missed objective raises one alert whatever its cause, and none in shadow or if it passes
+    interval: 1m
+    input_series:
+      - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/missed",condition="objective-missed"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/hard",condition="objective-missed"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/hard",condition="objective-unreachable"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/late",condition="objective-missed"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/late",condition="objective-unreachable"}', values: _x8 1+0x32 }
+      - { series: 'tidegate_aggregator_condition{revision="a/slow",condition="objective-missed"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/slow",condition="objective-unreachable"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/slow",condition="not-helping"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/stuck",condition="objective-missed"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/stuck",condition="pods-not-starting"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/capped",condition="objective-missed"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_recommended_replicas{revision="a/capped"}', values: 9+0x40 }
+      - { series: 'tidegate_aggregator_desired_replicas{revision="a/capped"}', values: 5+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/trial",condition="objective-missed"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/trial",condition="objective-unreachable"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_shadow{revision="a/trial"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_condition{revision="a/brief",condition="objective-missed"}', values: 1+0x6 stale }
+      - { series: 'tidegate_aggregator_condition{revision="a/brief",condition="objective-unreachable"}', values: 1+0x6 stale }
+    promql_expr_test:
+      - expr: count by (alertname, revision) (count_over_time(ALERTS{alertstate="firing"}[1h]))
+        eval_time: 38m
+        exp_samples:
+          - { labels: '{alertname="TidegateObjectiveMissed",revision="a/missed"}', value: 1 }
+          - { labels: '{alertname="TidegateObjectiveUnreachable",revision="a/hard"}', value: 1 }
+          - { labels: '{alertname="TidegateObjectiveMissed",revision="a/late"}', value: 1 }
+          - { labels: '{alertname="TidegateMorePodsDoNotHelp",revision="a/slow"}', value: 1 }
+          - { labels: '{alertname="TidegatePodsNotStarting",revision="a/stuck"}', value: 1 }
+          - { labels: '{alertname="TidegateObjectiveMissed",revision="a/capped"}', value: 1 }
+
   - name: a failover does not restart the wait for a condition
     interval: 1m
     input_series:

@@ -1,5 +1,6 @@
+import { SECOND_MS } from '@tidegate/base';
 import { STORAGE_FAULTS } from '@tidegate/bus/shard';
-import type { Decision, SignalClaim } from '@tidegate/core';
+import type { Decision, ObjectiveStatus, SignalClaim } from '@tidegate/core';
 import { Counter, Gauge, type Metrics } from '@tidegate/runtime';
 import type { Shard } from './shard.ts';
 
@@ -27,6 +28,39 @@ const CLAIM_GAUGES: [name: string, read: (claim: SignalClaim) => number | undefi
   ['claim_load', ({ known, load }) => (known ? load : undefined), 'What it measures, over all pods.'],
   ['claim_known', ({ known }) => Number(known), '1 while all of it can be read.'],
   ['claim_won', ({ won }) => Number(won), '1 for the claim that is the recommendation.'],
+];
+
+const inSeconds = (timeMs: number | undefined) => (timeMs === undefined ? undefined : timeMs / SECOND_MS);
+
+/** Only for revisions with a latency objective. Where a figure is absent, it is unknown. */
+const OBJECTIVE_GAUGES: [name: string, read: (objective: ObjectiveStatus) => number | undefined, help: string][] = [
+  ['objective_seconds', ({ objectiveMs }) => inSeconds(objectiveMs), "The revision's latency objective."],
+  [
+    'objective_allowed_slow_ratio',
+    ({ percentile }) => Number((1 - percentile / 100).toPrecision(10)),
+    'The share of requests that may take longer.',
+  ],
+  [
+    'objective_latency_seconds',
+    ({ latencyMs }) => inSeconds(latencyMs),
+    "The objective's percentile of the recent requests.",
+  ],
+  ['objective_slow_ratio', ({ slowShare }) => slowShare, 'The share of them that took longer than the objective.'],
+  [
+    'objective_budget_left_ratio',
+    ({ budgetLeft }) => budgetLeft,
+    'The share of the allowed slow requests that is unspent; negative when overspent.',
+  ],
+  [
+    'objective_learned_target',
+    ({ learnedTarget }) => learnedTarget,
+    "The load that a pod carries within the objective, in the unit of the policy's metric.",
+  ],
+  [
+    'objective_reachable_seconds',
+    ({ reachableMs }) => inSeconds(reachableMs),
+    'While the objective is out of reach, the lowest percentile that more pods could bring.',
+  ],
 ];
 
 export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () => boolean): void {
@@ -97,6 +131,22 @@ export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () 
   for (const [name, field, help] of REVISION_GAUGES) {
     const read: Reading = () => shard.owned.flatMap(({ id, latest }) => (latest ? [[id, Number(latest[field])]] : []));
     define(Gauge, name, help, read, 'revision');
+  }
+
+  for (const [name, read, help] of OBJECTIVE_GAUGES) {
+    new Gauge({
+      name: PREFIX + name,
+      help,
+      labelNames: ['revision'],
+      registers: [metrics],
+      collect() {
+        this.reset();
+        for (const { id, latest } of shard.owned) {
+          const value = latest?.objective && read(latest.objective);
+          if (value !== undefined) this.set({ revision: id }, value);
+        }
+      },
+    });
   }
 
   for (const [name, read, help] of CLAIM_GAUGES) {
