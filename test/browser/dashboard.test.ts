@@ -1,5 +1,6 @@
+import { connectTestBus } from '@tidegate/bus/testing';
 import { eventually } from '@tidegate/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { runningSystem } from '../../services/gateway/src/test-support/running-system.ts';
 import { pixelsOf, screenshot, useBrowser } from './browser.ts';
 
@@ -234,4 +235,51 @@ test('a revision with several signals shows every claim, which one won, and whic
   await claim(/^requests 2 15 in flight 10/).waitFor();
   await claim(/^cpu - unknown/).waitFor();
   await screenshot(page, 'claims');
+});
+
+test('a revision with a latency objective shows its percentile, its budget and its learned target', async () => {
+  const system = await runningSystem();
+  await system.register(web);
+  const gateway = await system.startGateway();
+  const aggregator = await connectTestBus(system.nats.url);
+  onTestFinished(aggregator.close);
+  const publish = (agoSeconds: number, standing, conditions = []) =>
+    aggregator.publishDecision({
+      ...web,
+      time: new Date(Date.now() - agoSeconds * 1000).toISOString(),
+      readyReplicas: 1,
+      capacity: 100,
+      pods: [{ name: 'web-1', state: 'reporting', concurrency: 6, rps: 40, queuedRequests: 0 }],
+      objective: { objectiveMs: 300, percentile: 95, ...standing },
+      conditions,
+    });
+
+  await publish(100, { state: 'too-few-requests' });
+  const page = await open(`${gateway.url}/#/revisions/shop/web`);
+  const objective = card(page, 'Latency objective');
+  await objective.getByText('too few requests').waitFor();
+  await chart(page, /Percentile unknown, Objective 300/).waitFor();
+  expect(await pixelsOf(page, 'Latency and objective', 'load')).toBe(0);
+  expect(await card(page, 'Load of each pod').innerText()).not.toContain('target');
+
+  const met = { state: 'met', slowShare: 0.021, budgetLeft: 0.58, learnedTarget: 7.2 };
+  for (const [at, latencyMs] of [140, 260, 212].entries()) await publish(80 - 20 * at, { ...met, latencyMs });
+  await objective.getByText('212ms').waitFor();
+  expect(await objective.innerText()).toMatch(/95% within 300ms.*2\.1%.*58%.*7\.2 in flight/s);
+  await card(page, 'Load of each pod').getByText('learned target 7.2 each').waitFor();
+  await chart(page, /Percentile 212, Objective 300/).waitFor();
+  for (const colour of ['load', 'average']) {
+    await eventually(`${colour} is drawn`, async () => (await pixelsOf(page, 'Latency and objective', colour)) > 0);
+  }
+  await screenshot(page, 'objective');
+
+  const unreachable = { state: 'unreachable', latencyMs: 640, slowShare: 0.7, budgetLeft: -1.5, reachableMs: 610 };
+  await publish(0, unreachable, ['objective-missed', 'objective-unreachable']);
+  await objective.getByText('610ms').waitFor();
+  await page.locator('.notice').getByText('Objective out of reach.').waitFor();
+  await page.getByLabel('Theme').selectOption('Dark');
+  await screenshot(page, 'objective-dark');
+  await page.setViewportSize({ width: 390, height: 800 });
+  await eventually('it fits a phone', () => page.evaluate(() => document.documentElement.scrollWidth === 390));
+  await screenshot(page, 'objective-phone');
 });

@@ -31,3 +31,9 @@ export function formatDuration(durationMs: number): string {
   ];
   return parts.map(([amount, unit]) => (amount > 0 ? `${amount}${unit}` : '')).join('') || '0s';
 }
+
+/** To three digits, since a latency is read against a limit that it may be close to: `2.5ms`, `287ms`, `1.25s`. */
+export function formatLatency(latencyMs: number): string {
+  const roundedMs = Number(latencyMs.toPrecision(3));
+  return roundedMs < SECOND_MS ? `${roundedMs}ms` : `${Number((roundedMs / SECOND_MS).toPrecision(3))}s`;
+}

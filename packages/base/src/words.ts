@@ -16,6 +16,9 @@ export function count(amount: number, noun: string): string {
 /** `12.5%`, for 0.125. */
 export const percent = (share: number): string => `${figure(Math.round(share * 1000) / 10)}%`;
 
+/** `0.012%`, for 0.00012: the tail beyond a high percentile, which `percent` would round to nothing. */
+export const finePercent = (share: number): string => `${figure(100 * share)}%`;
+
 /** `a, b, c and 4 more`. */
 export function listSome(items: readonly string[], most = 3): string {
   const rest = items.length - most;

@@ -34,6 +34,17 @@ test('unknown load is a gap, not a zero', () => {
   expect(timeline.since(0)).toMatchObject([{ current: null, average: null }]);
 });
 
+test('an unknown percentile is a gap, under an objective that goes on', () => {
+  const timeline = new Timeline();
+  for (const [second, objective] of [undefined, { objectiveMs: 300 }, { objectiveMs: 300, latencyMs: 80 }].entries())
+    timeline.addFresh(at(second, { objective }));
+  expect(timeline.since(0).map(({ latencyMs, objectiveMs }) => [latencyMs, objectiveMs])).toEqual([
+    [null, null],
+    [null, 300],
+    [80, 300],
+  ]);
+});
+
 test('recent decisions leave out heartbeats, and come newest first', () => {
   const timeline = new Timeline();
   for (const [second, desiredReplicas] of [1, 1, 2, 2, 1].entries())

@@ -12,6 +12,8 @@ export interface Sample {
   current: number | null;
   average: number | null;
   capacity: number | null;
+  latencyMs: number | null;
+  objectiveMs: number | null;
   desired: number;
   ready: number;
   panic: boolean;
@@ -47,7 +49,9 @@ export class Timeline {
     if (Number.isNaN(timeMs)) return;
     const { desiredReplicas: desired, readyReplicas: ready, panic, held } = decision;
     const load = loadOf(decision) ?? { current: null, average: null, capacity: null };
-    insert(this.#samples, { timeMs, ...load, desired, ready, panic, held }, (each) => each.timeMs, MOST_SAMPLES);
+    const { latencyMs = null, objectiveMs = null } = decision.objective ?? {};
+    const sample = { timeMs, ...load, latencyMs, objectiveMs, desired, ready, panic, held };
+    insert(this.#samples, sample, (each) => each.timeMs, MOST_SAMPLES);
     while ((this.#samples[1]?.timeMs ?? timeMs) < timeMs - HOUR_MS) this.#samples.shift();
   }
 

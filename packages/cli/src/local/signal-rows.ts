@@ -1,6 +1,15 @@
 // A policy's signals and a decision's claims, in words for the screen.
+import { describeGoal } from '@tidegate/client/objective';
 import type { Policy, SignalClaim } from '@tidegate/core';
-import { countsRequests, queriesOf, queuesOf, resourcesOf, resourceTargetOf, withLabel } from '@tidegate/core/policy';
+import {
+  countsRequests,
+  objectiveOf,
+  queriesOf,
+  queuesOf,
+  resourcesOf,
+  resourceTargetOf,
+  withLabel,
+} from '@tidegate/core/policy';
 import type { DecisionRecord } from '@tidegate/protocol';
 
 const textOf = ({ settings }: Policy, name: string) => settings.find(({ key }) => key === name)?.text;
@@ -8,8 +17,9 @@ const textOf = ({ settings }: Policy, name: string) => settings.find(({ key }) =
 /** One line for each signal, starting with the name that its claims have. */
 export function describeSignals(policy: Policy): string[] {
   const { appMetric, appMetricTarget } = policy;
+  const objective = objectiveOf(policy);
   return [
-    ...(countsRequests(policy) ? ['requests'] : []),
+    ...(countsRequests(policy) ? [objective ? `requests: ${describeGoal(objective)}` : 'requests'] : []),
     ...queuesOf(policy).map(({ label, policy: own }) => `${withLabel('queue', label)}: ${own.queueUri}`),
     ...queriesOf(policy).map(
       ({ label, policy: own }) => `${withLabel('query', label)}: ${own.query}, ${own.queryTarget} for each copy`,

@@ -2,6 +2,7 @@ import { count, figure } from '@tidegate/base';
 import type { Decision, RevisionDetail } from '@tidegate/client';
 import { competingClaims, leadingGauge, takesRequests } from '@tidegate/client/claims';
 import { conditionsOf } from '@tidegate/client/conditions';
+import { describeObjective, objectiveFigures } from '@tidegate/client/objective';
 import { describeClaim, describeRouting, formatAge, formatClock, roughly } from '@tidegate/client/wording';
 import { revisionId } from '@tidegate/protocol';
 import { printable, wrap } from '@tidegate/runtime';
@@ -48,6 +49,16 @@ function result({ recommendedReplicas, desiredReplicas, replicas, shadow }: Deci
   return `${recommendation}; the decision, after the guard, is ${figure(desiredReplicas)}; it calls for ${change}`;
 }
 
+function objective(decision: Decision): string[] {
+  if (!decision.objective) return [];
+  const rows = objectiveFigures(decision).map(({ label, value, unit, note }) => [
+    label,
+    unit ? `${value} ${unit}` : value,
+    note,
+  ]);
+  return [labelled('', describeObjective(decision.objective)), ...formatTable(rows, INDENT)];
+}
+
 function reasoning(decision: Decision): string[] {
   const { steps, hints, pods } = decision;
   const podRows = pods.map((pod) => [
@@ -61,6 +72,7 @@ function reasoning(decision: Decision): string[] {
   const claimRows = competingClaims(decision).map((claim) => [claim.signal, ...describeClaim(claim)]);
   const claimTable = formatTable([['SIGNAL', 'LOAD', 'FOR EACH POD', 'PODS'], ...claimRows], INDENT);
   return [
+    ...section('Latency objective', objective(decision)),
     ...section('Claims', claimRows.length > 0 ? claimTable : []),
     ...section(
       'How it was decided',

@@ -185,3 +185,55 @@ test('explain lists the claims of several signals, and status gives the load of 
   const alone = { ...decision, loadKnown: false, claims: [memory] };
   expect(formatStatus([{ ...web, shard: 'a', decision: alone }], nowMs)).toContain('600 MiB');
 });
+
+const goal = { objectiveMs: 300, percentile: 95 };
+const met = { ...goal, state: 'met', latencyMs: 212.4, slowShare: 0.021, budgetLeft: 0.58, learnedTarget: 7.24 };
+
+function objectiveSectionOf(objective) {
+  const revision = describeRevision(revisionRecord(web), { fresh: { ...decision, objective } });
+  const sections = formatExplanation(revision, nowMs).split('\n\n');
+  return sections.find((section) => section.startsWith('Latency objective'));
+}
+
+test('explain shows the percentile against the objective, the budget and the learned target', () => {
+  expect(objectiveSectionOf(met).split('\n')).toEqual([
+    'Latency objective',
+    '  The objective is 95% within 300ms. It is being met.',
+    '  Latency, p95    212ms          against 300ms',
+    '  Slow requests   2.1%           with 5% allowed',
+    "  Budget left     58%            of an hour's slow requests",
+    '  Learned target  7.2 in flight  for each pod',
+  ]);
+  expect(objectiveSectionOf(undefined)).toBeUndefined();
+});
+
+test('explain says what is within reach, and gives no figure that is unknown', () => {
+  const unreachable = { ...met, percentile: 99.99, state: 'unreachable', budgetLeft: -2, reachableMs: 1254 };
+  expect(objectiveSectionOf(unreachable)).toMatch(/0\.01% allowed.*−200% .*overspent.*Within reach +1\.25s/s);
+  const unknown = objectiveSectionOf({ ...goal, state: 'too-few-requests' });
+  expect(unknown).toContain('too few requests');
+  expect(unknown.match(/ unknown /g)).toHaveLength(4);
+  expect(objectiveSectionOf({ ...goal, state: 'resting' })).toContain('Its state is resting.');
+});
+
+test('status and watch show the latency of the revisions that have an objective', () => {
+  const objectives = [met, { ...met, latencyMs: 1500 }, { ...goal, state: 'not-reported' }, undefined];
+  const revisions = objectives.map((objective) => ({ ...web, shard: 'a', decision: { ...decision, objective } }));
+  const lines = formatStatus([...revisions, { ...web, shard: 'a' }], nowMs).split('\n');
+  expect(lines.map((line) => line.split(/ {2,}/).slice(4, 6))).toEqual([
+    ['LATENCY', 'ROUTING'],
+    ['p95 212ms ≤ 300ms', 'SERVE'],
+    ['p95 1.5s > 300ms', 'SERVE'],
+    ['p95 unknown', 'SERVE'],
+    ['-', 'SERVE'],
+    ['-', '-'],
+  ]);
+  expect(formatDecisionLine({ ...decision, objective: met })).toContain('SERVE  p95 212ms ≤ 300ms  max-scale');
+});
+
+test('a missed objective points to more pods only where they could meet it', () => {
+  const explain = (...conditions) =>
+    formatExplanation(describeRevision(revisionRecord(web), { fresh: { ...decision, conditions } }), nowMs);
+  expect(explain('objective-missed')).toMatch(/Pods\s+are\s+added/);
+  expect(explain('objective-missed', 'objective-unreachable')).not.toMatch(/Pods\s+are\s+added/);
+});

@@ -1,6 +1,7 @@
 import { count, figure, listSome, SECOND_MS } from '@tidegate/base';
 import type { Decision, RevisionSummary, ShardOverview } from '@tidegate/client';
 import { type ConditionText, conditionsOf, describeCondition } from '@tidegate/client/conditions';
+import { describeLatency } from '@tidegate/client/objective';
 import { describeLoad, formatAge, formatClock, marksOf } from '@tidegate/client/wording';
 import { revisionId, storageProblemAmong } from '@tidegate/protocol';
 import { printable, wrap } from '@tidegate/runtime';
@@ -15,10 +16,18 @@ export function formatReason(decision: Decision): string {
 
 /** `14:02:11  shop/web  2 → 5 pods, 2 ready  SERVE  surge: …` */
 export function formatDecisionLine(decision: Decision): string {
-  const { time, replicas, desiredReplicas, readyReplicas, routing, explanation } = decision;
+  const { time, replicas, desiredReplicas, readyReplicas, routing, explanation, objective } = decision;
   const change = replicas === desiredReplicas ? '' : `${figure(replicas)} → `;
   const pods = `${change}${count(desiredReplicas, 'pod')}, ${figure(readyReplicas)} ready`;
-  const columns = [formatClock(time), revisionId(decision), pods.padEnd(21), routing, formatReason(decision)];
+  const latency = objective ? [describeLatency(objective)] : [];
+  const columns = [
+    formatClock(time),
+    revisionId(decision),
+    pods.padEnd(21),
+    routing,
+    ...latency,
+    formatReason(decision),
+  ];
   return printable(`${columns.join('  ')}: ${explanation}`);
 }
 
@@ -50,23 +59,37 @@ export const describeUnownedAmong = (revisions: RevisionSummary[]): string | und
 const note = (text: string | undefined) => (text ? ['', wrap(printable(text))] : []);
 
 export function formatStatus(revisions: RevisionSummary[], nowMs: number): string {
+  const hasObjectives = revisions.some(({ decision }) => decision?.objective);
+  const latencyCell = (text = '-') => (hasObjectives ? [text] : []);
   const rows = revisions.map((revision) => {
     const { decision } = revision;
     const shard = revision.shard || '(none)';
-    if (!decision) return [revisionId(revision), '-', '-', '-', '-', '(no decision yet)', shard, '-'];
+    if (!decision) return [revisionId(revision), '-', '-', '-', ...latencyCell(), '-', '(no decision yet)', shard, '-'];
     return [
       revisionId(revision),
       `${decision.readyReplicas}/${decision.replicas}`,
       decision.desiredReplicas,
       describeLoad(decision),
+      ...latencyCell(decision.objective && describeLatency(decision.objective)),
       decision.routing,
       formatReason(decision),
       shard,
       formatAge(nowMs - Date.parse(decision.time)),
     ];
   });
+  const heading = [
+    'REVISION',
+    'READY',
+    'DESIRED',
+    'LOAD',
+    ...latencyCell('LATENCY'),
+    'ROUTING',
+    'REASON',
+    'SHARD',
+    'AGE',
+  ];
   return [
-    ...formatTable([['REVISION', 'READY', 'DESIRED', 'LOAD', 'ROUTING', 'REASON', 'SHARD', 'AGE'], ...rows]),
+    ...formatTable([heading, ...rows]),
     ...note(describeUnownedAmong(revisions)),
     ...conditionNotes(revisions),
   ].join('\n');

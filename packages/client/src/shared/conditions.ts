@@ -77,5 +77,12 @@ export const describeCondition = (code: string): ConditionText =>
   Object.hasOwn(TEXTS, code) ? { code, ...TEXTS[code as Condition] } : { code, label: code, ...OF_A_LATER_RELEASE };
 
 /** An older gateway leaves the field out. */
-export const conditionsOf = (decision: Pick<Decision, 'conditions'> | undefined): ConditionText[] =>
-  (decision?.conditions ?? []).map(describeCondition);
+export function conditionsOf(decision: Pick<Decision, 'conditions'> | undefined): ConditionText[] {
+  const codes = decision?.conditions ?? [];
+  // The usual advice is about getting more pods, which would be wrong here.
+  const isBeyondPods = (code: string) => code === 'objective-missed' && codes.includes('objective-unreachable');
+  return codes.map((code) => ({
+    ...describeCondition(code),
+    ...(isBeyondPods(code) && { advice: 'More pods would not help.' }),
+  }));
+}

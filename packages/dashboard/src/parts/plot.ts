@@ -9,7 +9,7 @@ const WHOLE_STEPS = [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * po
 
 export interface Line {
   label: string;
-  field: 'current' | 'average' | 'capacity' | 'desired' | 'ready';
+  field: 'current' | 'average' | 'capacity' | 'latencyMs' | 'objectiveMs' | 'desired' | 'ready';
   /** The name of a colour in theme.css. */
   colour: string;
   stepped?: boolean;

@@ -6,6 +6,7 @@ import { describeRouting, formatClock, loadOf, roughly } from '@tidegate/client/
 import { type RevisionName, revisionId } from '@tidegate/protocol';
 import { Badge, Empty, type Figure, Figures, Notice, PageTitle } from '../parts/basics.tsx';
 import { Chart } from '../parts/chart.tsx';
+import { Objective } from '../parts/objective.tsx';
 import type { Frame, Line } from '../parts/plot.ts';
 import { Claims, Pods, Policy, RecentDecisions, Working } from '../parts/reasoning.tsx';
 import { useStored } from '../preferences.ts';
@@ -83,6 +84,7 @@ function Decided({
         </p>
         <Figures figures={figuresOf(decision)} />
       </section>
+      <Objective decision={decision} frame={frame} />
       <Claims decision={decision} />
       <div class="pair">
         <Chart title="Load and capacity" unit={loadUnitOf(decision)} lines={LOAD_LINES} frame={frame} />
