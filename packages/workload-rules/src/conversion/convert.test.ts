@@ -2,7 +2,7 @@ import { parsePolicy } from '@tidegate/core';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { planAdoption } from '../adoption-plan.ts';
-import { workload } from '../test-support/objects.ts';
+import { service, workload } from '../test-support/objects.ts';
 import { among } from '../test-support/surroundings.ts';
 import { convertAutoscalers, convertKnativeService } from './convert.ts';
 
@@ -276,3 +276,27 @@ it('has every key of a source either in the annotations or among the lost', () =
   });
   fc.assert(property, { seed: 17, numRuns: 80 });
 }, 60_000);
+
+it('a workload with a latency objective keeps a policy that can follow it, and is not told to set a target', () => {
+  const annotations = { 'tidegate.dev/latency-objective': '300ms' };
+  const plain = workload('web', { enabled: false });
+  const web = { ...plain, metadata: { ...plain.metadata, annotations } };
+  const template = { metadata: { annotations }, spec: { containers: [{ image: 'web' }] } };
+  const conversions = [
+    convertAutoscalers(web, { ...among(web), services: [], autoscalers: [hpa({})] }),
+    convertKnativeService({ kind: 'Service', metadata: { name: 'web' }, spec: { template } }).conversion,
+  ];
+  for (const { annotations: added, notes } of conversions) {
+    const policy = parsePolicy({ ...annotations, ...added.workload, ...added.template });
+    expect(policy).toMatchObject({ algorithm: 'adaptive', latencyObjectiveMs: 300 });
+    expect(notes.join()).not.toContain('tidegate.dev/target');
+  }
+});
+
+it("a target is advised only where the operator's defaults have no objective", () => {
+  const web = workload('web', { enabled: false });
+  const notesWith = (defaults) =>
+    convertAutoscalers(web, { ...among(web, service()), autoscalers: [hpa({})] }, { capture: 'redirect', defaults }).notes.join();
+  expect(notesWith({})).toMatch(/tidegate.dev\/latency-objective .* or tidegate.dev\/target/);
+  expect(notesWith({ 'latency-objective': '1s' })).toContain('latency-objective then applies. Set tidegate.dev/count');
+});

@@ -1,5 +1,5 @@
 // From a workload's old autoscalers to its policy. `convert`, `check` and `simulate` all start here.
-import { POLICY_PREFIX, policyKeys, signalKeys } from '@tidegate/core/policy';
+import { objectiveKeys, POLICY_PREFIX, policyKeys, signalKeys } from '@tidegate/core/policy';
 import { merged } from '../apply-change.ts';
 import { assess } from '../assess.ts';
 import type { Capture } from '../injection/layout.ts';
@@ -37,6 +37,7 @@ export interface Conversion {
 }
 
 const COUNT_REQUESTS = signalKeys.countRequests.name;
+const OBJECTIVE = objectiveKeys.latencyObjectiveMs.name;
 const SIGNAL = /^(cpu-target|memory-target|query|queue-uri|app-metric|schedule)(\.|$)/;
 /** `count-requests` may be on either, but only a change to the template gives the pods their sidecars. */
 const ON_TEMPLATE = new Set([
@@ -57,7 +58,8 @@ function chooseCounting(
   options: ConversionOptions,
   draft: Draft,
 ): boolean {
-  if (draft.needsRequests) return true;
+  // An objective times requests, so the policy would be refused if they were not counted.
+  if (draft.needsRequests || draft.ownValue(OBJECTIVE) !== undefined) return true;
   const { capture, defaults = {} } = options;
   const counting = withTemplateSettings(workload, { [COUNT_REQUESTS]: 'true', ...(capture && { capture }) });
   const { exposures, pod } = subjectOf(counting, surroundings, options);
@@ -73,9 +75,13 @@ function chooseCounting(
   const needsNothing = traffic.includes('http') && findings.every(({ code }) => code === 'other-autoscaler');
   const counts = capture !== undefined || needsNothing || (!hasSignal && traffic.includes('http'));
   const annotation = `${POLICY_PREFIX}${COUNT_REQUESTS}`;
+  const sizing =
+    defaults[OBJECTIVE] === undefined
+      ? `Set ${POLICY_PREFIX}${OBJECTIVE} to the latency that you want, or ${POLICY_PREFIX}target to the requests in flight that fill one pod, or`
+      : `The operator's default ${OBJECTIVE} then applies. Set`;
   draft.notes.add(
     counts
-      ? `Its requests are counted too, by a sidecar, and can wake it. Set ${POLICY_PREFIX}target to the requests in flight that fill one pod, or ${annotation} to "false" to keep to the old signals.`
+      ? `Its requests are counted too, by a sidecar, and can wake it. ${sizing} ${annotation} to "false" to keep to the old signals.`
       : `As before, its requests are not counted and cannot wake it. To count them, set ${annotation}: "true" on the pod template, and take the steps of tidegate check.`,
   );
   return counts;

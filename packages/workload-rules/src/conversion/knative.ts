@@ -1,6 +1,6 @@
 // A Knative Service, which becomes a Deployment and a Service. What Knative's controller adds to a pod is added here.
 import { parseDurationMs, SECOND_MS } from '@tidegate/base';
-import { KNATIVE_PREFIX, policyKeys } from '@tidegate/core/policy';
+import { KNATIVE_PREFIX, objectiveKeys, policyKeys } from '@tidegate/core/policy';
 import type { Container, KnativeService, Labels, Metadata, Service, Workload } from '../objects.ts';
 import { type Draft, inSeconds } from './draft.ts';
 import type { Field } from './field.ts';
@@ -43,7 +43,10 @@ function convertAutoscaling(annotations: Field, draft: Draft): KnativeSource['cl
   }
   draft.suggest('min-scale', isHpa ? '1' : '0');
   draft.suggest('max-scale', '0');
-  if (!isHpa) draft.suggest('algorithm', 'knative');
+  const hasObjective = draft.ownValue(objectiveKeys.latencyObjectiveMs.name) !== undefined;
+  if (!isHpa && hasObjective)
+    draft.notes.add("It sets latency-objective, which Knative's algorithm cannot follow, so adaptive scales it.");
+  else if (!isHpa) draft.suggest('algorithm', 'knative');
   draft.notes.add(
     "The defaults are those of a new Knative. Put any that your config-autoscaler changes in the chart's defaults.",
   );
