@@ -115,3 +115,38 @@ test.concurrent.for([
   ]);
   expect(/cannot simulate .*: kafka/.test(stderr)).toBe(label === 'your KEDA');
 });
+
+const steady = { input: 'time,rps\n0,40\n120,40\n' };
+
+test.concurrent('every policy is judged against an objective, which only adaptive follows', async ({ expect }) => {
+  const args = ['simulate', '-', '--latency-objective', '1s', '--latency-percentile', '90'];
+  const [text, json] = await Promise.all([tidegate(args, steady), tidegate([...args, '--json'], steady)]);
+  expect(text.stdout).toMatch(/^knative +p90 1s +\d+ms +0% +met /m);
+  expect(text.stdout).toContain('Only adaptive can follow an objective.');
+  const objective = { objectiveMs: 1000, percentile: 90, state: 'met', slowShare: 0, latencyMs: expect.any(Number) };
+  expect(jsonLines(json.stdout)).toMatchObject(
+    [true, false, false].map((followed) => ({ objective: { ...objective, followed } })),
+  );
+});
+
+test.concurrent('several objectives are compared, and a bad one is named', async ({ expect }) => {
+  const simulate = (list) => tidegate(['simulate', '-', '--compare-objectives', list, '--json'], steady);
+  const [good, bad] = await Promise.all([simulate('20ms,1s'), simulate('1s,soon')]);
+  expect(jsonLines(good.stdout)).toMatchObject([
+    { policy: 'adaptive at 20ms', objective: { state: 'unreachable', reachableMs: expect.any(Number) } },
+    { policy: 'adaptive at 1s', objective: { state: 'met' } },
+  ]);
+  expect(bad).toMatchObject({ code: 2, stderr: expect.stringContaining('--compare-objectives') });
+});
+
+test.concurrent('an objective applies to a converted Knative Service, and not to Knative itself', async ({
+  expect,
+}) => {
+  const service = { apiVersion: 'serving.knative.dev/v1', kind: 'Service', metadata: { name: 'shop' } };
+  const manifest = write('objective.json', JSON.stringify({ ...service, spec: { template: knativeTemplate } }));
+  const { stdout } = await tidegate(['simulate', '-', '-f', manifest, '--latency-objective', '1s', '--json'], steady);
+  expect(jsonLines(stdout)).toMatchObject([
+    { policy: 'your Knative', objective: { followed: false } },
+    { policy: 'tidegate', objective: { followed: true } },
+  ]);
+});

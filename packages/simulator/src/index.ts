@@ -9,6 +9,7 @@ export * from './replay/replay.ts';
 export * from './simulate/comparison.ts';
 export * from './simulate/contender.ts';
 export { modelledPart } from './simulate/modelled-signals.ts';
+export * from './simulate/objectives.ts';
 export * from './simulate/report.ts';
 export * from './simulate/scenarios.ts';
 export { DEFAULT_APP } from './simulate/sketch.ts';

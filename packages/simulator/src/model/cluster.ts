@@ -52,6 +52,7 @@ export class Cluster {
     const request = this.answers.take();
     const pod = request.pod as Pod;
     pod.finish(request, nowMs);
+    if (request.fate !== 'failed') (request.proxied ? this.activator : pod).countLatency(request, nowMs);
     this.#onEnd(request, nowMs);
     if (pod.oldest) this.#run(pod, pod.dequeue(nowMs), nowMs);
     else this.release(nowMs);
@@ -75,7 +76,9 @@ export class Cluster {
     for (const station of [this.activator, ...this.ready]) {
       const patienceMs = station === this.activator ? this.#policy.holdTimeoutMs : this.#policy.timeoutMs;
       while (station.oldest && nowMs > Math.min(station.oldest.arrivedMs + patienceMs, station.oldest.leavesMs)) {
-        this.#refuse(station, station.dequeue(nowMs), nowMs);
+        const request = station.dequeue(nowMs);
+        if (request.leavesMs < request.arrivedMs + patienceMs) station.countLatency(request, nowMs);
+        this.#refuse(station, request, nowMs);
       }
     }
   }

@@ -20,7 +20,7 @@ function runFixed({ pods, rps, seconds, annotations = {}, routing = 'SERVE', lat
   while (!simulation.done) simulation.step();
   const mean = (field) =>
     reports.filter(({ source }) => source === 'SIDECAR').reduce((sum, stat) => sum + stat[field], 0) / seconds;
-  return { outcome: simulation.outcome, mean };
+  return { outcome: simulation.outcome, mean, reports };
 }
 
 describe('the model agrees with queueing theory', () => {
@@ -97,4 +97,39 @@ test('the model of the HPA climbs 5, 10, 20, 40, 50, and comes down only after f
     [75, 50],
     [420, 5],
   ]);
+});
+
+describe('senders report latency as the real ones do', () => {
+  /** The requests of each sender's kind and bucket. */
+  function latenciesOf(settings) {
+    const { reports, outcome } = runFixed({ pods: 2, rps: 50, seconds: 20, waitMs: 100, ...settings });
+    const counted = {};
+    for (const { source, latencyCounts } of reports) {
+      for (const [bucket, requests] of latencyCounts.entries()) {
+        if (requests > 0) counted[`${source} ${bucket}`] = (counted[`${source} ${bucket}`] ?? 0) + requests;
+      }
+    }
+    return { counted, requests: outcome.requests };
+  }
+
+  test('a request counts once, at the activator if that carried it', () => {
+    const { counted, requests } = latenciesOf({ routing: 'PROXY' });
+    // Requests go straight to the pods until the first decision, and the last second's are never reported.
+    expect(Object.keys(counted).sort()).toEqual(['ACTIVATOR 27', 'SIDECAR 27']);
+    expect(counted['SIDECAR 27']).toBeLessThan(80);
+    expect(counted['ACTIVATOR 27'] + counted['SIDECAR 27']).toBeLessThanOrEqual(requests);
+    expect(counted['ACTIVATOR 27']).toBeGreaterThan(0.85 * requests);
+  });
+
+  test('a failed or refused request does not count', () => {
+    expect(latenciesOf({ failsAt: () => true }).counted).toEqual({});
+    const annotations = { 'tidegate.dev/concurrency-limit': '1', 'tidegate.dev/queue-depth': '0' };
+    expect(Object.keys(latenciesOf({ annotations }).counted)).toEqual(['SIDECAR 27']);
+  });
+
+  test('an abandoned request counts with the time that it had waited, at the app or in a queue', () => {
+    const clients = { timeoutMs: 50 };
+    expect(Object.keys(latenciesOf({ clients }).counted)).toEqual(['SIDECAR 23']);
+    expect(Object.keys(latenciesOf({ clients, pods: 0 }).counted)).toEqual(['ACTIVATOR 23']);
+  });
 });

@@ -1,5 +1,7 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Decision } from '@tidegate/core';
+import { Histogram } from './histogram.ts';
+import type { ObjectiveScore } from './objective-score.ts';
 
 export interface SecondOutcome {
   arrivals: number;
@@ -10,8 +12,7 @@ export interface SecondOutcome {
   reason: Decision['reason'] | undefined;
 }
 
-/** Each bucket of the histogram is this much wider than the last. */
-const BUCKET_RATIO = 1.05;
+const DELAY_BUCKETS = { ratio: 1.05, count: 512 };
 
 /** What a policy led to. */
 export class Outcome {
@@ -26,9 +27,12 @@ export class Outcome {
   peakPods = 0;
   /** Empty unless it is kept: a month of seconds takes over 100 MB. */
   readonly timeline: SecondOutcome[] = [];
-  readonly #delays = new Float64Array(512);
+  readonly #delays = new Histogram(DELAY_BUCKETS.ratio, DELAY_BUCKETS.count);
 
-  constructor(readonly lateAfterMs: number) {}
+  constructor(
+    readonly lateAfterMs: number,
+    readonly objective?: ObjectiveScore,
+  ) {}
 
   #countLate(arrivedMs: number): void {
     this.late++;
@@ -39,8 +43,7 @@ export class Outcome {
   /** @param delayMs How much longer the request took than it would have on an idle pod. */
   answered(arrivedMs: number, delayMs: number): void {
     if (delayMs > this.lateAfterMs) this.#countLate(arrivedMs);
-    const bucket = delayMs <= 1 ? 0 : Math.min(511, Math.ceil(Math.log(delayMs) / Math.log(BUCKET_RATIO)));
-    this.#delays[bucket] = (this.#delays[bucket] ?? 0) + 1;
+    this.#delays.add(delayMs);
   }
 
   lost(arrivedMs: number): void {
@@ -50,11 +53,7 @@ export class Outcome {
 
   /** Of the answered requests, to within 5%. */
   get p99DelayMs(): number {
-    let rest = this.#delays.reduce((sum, requests) => sum + requests) * 0.99;
-    for (const [bucket, requests] of this.#delays.entries()) {
-      rest -= requests;
-      if (rest <= 0) return bucket === 0 ? 0 : Math.round(BUCKET_RATIO ** bucket);
-    }
-    return 0;
+    const delayMs = this.#delays.timeMsOf(this.#delays.total * 0.99) ?? 0;
+    return delayMs > 1 ? Math.round(delayMs) : 0;
   }
 }

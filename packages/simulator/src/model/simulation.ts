@@ -1,10 +1,12 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Policy, Stat } from '@tidegate/core';
+import { objectiveOf } from '@tidegate/core/policy';
 import { noUsage } from '@tidegate/core/usage';
 import { Agenda } from './agenda.ts';
 import type { Arrival } from './arrivals.ts';
 import { Cluster } from './cluster.ts';
 import type { Controller } from './controller.ts';
+import { ObjectiveScore } from './objective-score.ts';
 import { Outcome, type SecondOutcome } from './outcome.ts';
 import { createRandom, createSizes, type Random } from './random.ts';
 import { type Scenario, startMsOf } from './scenario.ts';
@@ -45,13 +47,16 @@ export class Simulation {
   readonly #cpuHistory: number[] | undefined;
   #nowMs = 0;
 
-  /** The same seed gives every controller the same requests. */
-  constructor(scenario: Scenario, policy: Policy, controller: Controller, seed = 1) {
+  /**
+   * @param seed The same seed gives every controller the same requests.
+   * @param objective What the run is judged against, which the controller need not follow.
+   */
+  constructor(scenario: Scenario, policy: Policy, controller: Controller, seed = 1, objective = objectiveOf(policy)) {
     this.#scenario = scenario;
     this.#startMs = policy.schedule?.length || controller.followsClock ? startMsOf(scenario) : EPOCH_MS;
     this.#controller = controller;
     this.#cpuHistory = policy.cpuTarget && [];
-    this.outcome = new Outcome(scenario.lateAfterMs);
+    this.outcome = new Outcome(scenario.lateAfterMs, objective && new ObjectiveScore(objective));
     this.#nextArrival = scenario.arrivals(createRandom(seed, 1));
     this.#nextSize = createSizes(createRandom(seed, 2), scenario.app.sizeDeviation);
     this.#cluster = new Cluster(policy, scenario.app, createRandom(seed, 3), (request, nowMs) =>
@@ -98,6 +103,8 @@ export class Simulation {
     outcome.peakPods = Math.max(outcome.peakPods, this.#desired);
     second.ready = cluster.ready.length;
     second.reason = decision.reason;
+    if (outcome.objective)
+      outcome.objective.learnedTarget = decision.objective?.learnedTarget ?? outcome.objective.learnedTarget;
     return decision;
   }
 
@@ -152,6 +159,7 @@ export class Simulation {
     this.#inFlight--;
     if (attempt === 0 && fate === 'answered') this.outcome.answered(arrivedMs, nowMs - arrivedMs - cpuMs - waitMs);
     else if (attempt === 0) this.outcome.lost(arrivedMs);
+    if (attempt === 0) this.outcome.objective?.add(fate === 'answered' ? nowMs - arrivedMs : Infinity, cpuMs + waitMs);
 
     if (fate !== 'answered' && attempt < (this.#scenario.clients?.retries ?? 0)) {
       this.#chores.add(nowMs + TURNAROUND_MS, () => this.#attempt(cpuMs, waitMs, attempt + 1, repeats));
@@ -167,8 +175,10 @@ export class Simulation {
     const { answers, activator, ready } = this.#cluster;
     for (const station of [activator, ...ready]) {
       while (station.oldest) {
-        const { arrivedMs, attempt } = station.dequeue(this.#nowMs);
-        if (attempt === 0) this.outcome.answered(arrivedMs, this.#nowMs - arrivedMs);
+        const { arrivedMs, cpuMs, waitMs, attempt } = station.dequeue(this.#nowMs);
+        if (attempt > 0) continue;
+        this.outcome.answered(arrivedMs, this.#nowMs - arrivedMs);
+        this.outcome.objective?.add(this.#nowMs - arrivedMs + cpuMs + waitMs, cpuMs + waitMs);
       }
     }
     while (answers.nextMs < Infinity) this.#cluster.answer(answers.nextMs);

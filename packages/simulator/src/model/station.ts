@@ -1,5 +1,6 @@
 import { SECOND_MS } from '@tidegate/base';
 import type { Stat, StatSource } from '@tidegate/core';
+import { bucketOf } from '@tidegate/core/latency-buckets';
 
 export interface Request {
   arrivedMs: number;
@@ -26,6 +27,7 @@ export class Station {
   #reportedMs: number;
   #changedMs: number;
   #sums = Station.#noSums();
+  #latencyCounts: number[] = [];
 
   static #noSums() {
     const troubles = { rejected: 0, failed: 0, failedMs: 0, abandoned: 0 };
@@ -61,6 +63,14 @@ export class Station {
 
   countRejection(): void {
     this.#sums.rejected++;
+  }
+
+  /** Its client's wait is over. The model's replies come whole, so their first byte is their last. */
+  countLatency({ arrivedMs, leavesMs }: Request, nowMs: number): void {
+    const counts = this.#latencyCounts;
+    const bucket = bucketOf(Math.min(nowMs, leavesMs) - arrivedMs);
+    while (counts.length <= bucket) counts.push(0);
+    counts[bucket] = (counts[bucket] as number) + 1;
   }
 
   enqueue(request: Request, nowMs: number): void {
@@ -106,6 +116,8 @@ export class Station {
       this.#sums;
     const periodMs = Math.max(1, Math.round(nowMs - this.#reportedMs));
     const perSecond = SECOND_MS / periodMs;
+    const latencyCounts = this.#latencyCounts;
+    this.#latencyCounts = [];
     this.#sums = Station.#noSums();
     this.#reportedMs = nowMs;
     return {
@@ -126,6 +138,7 @@ export class Station {
       failedCount: failed * perSecond,
       meanFailedSeconds: failed > 0 ? failedMs / failed / SECOND_MS : 0,
       abandonedCount: abandoned * perSecond,
+      latencyCounts,
     };
   }
 }

@@ -1,11 +1,12 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { count, figure, formatDuration, HOUR_MS, percent, SECOND_MS } from '@tidegate/base';
 import type { Policy } from '@tidegate/core';
+import { objectiveOf } from '@tidegate/core/policy';
 import { DateTime } from 'luxon';
 import type { Outcome } from '../model/outcome.ts';
 import { type Scenario, startMsOf } from '../model/scenario.ts';
 import { Simulation } from '../model/simulation.ts';
-import { type Contender, enter } from './contender.ts';
+import { type Contender, enter, objectiveFor } from './contender.ts';
 
 export interface Result {
   label: string;
@@ -36,6 +37,7 @@ export async function compare(
   // Every policy is read first, so that a mistake in the last does not wait for the others to run.
   const entered = contenders.map((contender) => ({
     label: contender.label,
+    objective: objectiveFor(contender, scenario),
     ...enter(contender, scenario),
   }));
   if (
@@ -44,8 +46,8 @@ export async function compare(
   )
     throw scenario.dateDoubt;
   const results: Result[] = [];
-  for (const { label, policy, controller } of entered) {
-    const simulation = new Simulation(scenario, policy, controller, seed);
+  for (const { label, policy, controller, objective } of entered) {
+    const simulation = new Simulation(scenario, policy, controller, seed, objective);
     let sliceEndMs = performance.now() + SLICE_MS;
     while (!simulation.done) {
       simulation.step();
@@ -62,7 +64,7 @@ export async function compare(
 
 const podHoursOf = ({ podSeconds }: Outcome): number => (podSeconds * SECOND_MS) / HOUR_MS;
 
-export function summaryOf({ label, outcome }: Result) {
+export function summaryOf({ label, policy, outcome }: Result) {
   const { requests, late, failed, p99DelayMs, podSeconds, podStarts, peakPods } = outcome;
   return {
     policy: label,
@@ -74,6 +76,9 @@ export function summaryOf({ label, outcome }: Result) {
     podHours: podHoursOf(outcome),
     podStarts,
     peakPods,
+    ...(outcome.objective && {
+      objective: { ...outcome.objective.result, followed: objectiveOf(policy) !== undefined },
+    }),
   };
 }
 

@@ -1,6 +1,14 @@
 import { InputError, type ValueType } from '@tidegate/base';
 import { type Annotations, createScaler, type Policy, parsePolicy } from '@tidegate/core';
-import { countsRequests, POLICY_PREFIX, parseKeys, withChanges } from '@tidegate/core/policy';
+import {
+  countsRequests,
+  type Objective,
+  objectiveKeys,
+  objectiveOf,
+  POLICY_PREFIX,
+  parseKeys,
+  withChanges,
+} from '@tidegate/core/policy';
 import { annotationName, assignment } from '@tidegate/runtime';
 import type { Controller } from '../model/controller.ts';
 import { Hpa } from '../model/hpa.ts';
@@ -33,6 +41,26 @@ export const contender: ValueType<Contender> = {
   },
 };
 
+const OBJECTIVE = POLICY_PREFIX + objectiveKeys.latencyObjectiveMs.name;
+const PERCENTILE = POLICY_PREFIX + objectiveKeys.latencyPercentile.name;
+
+/** `300ms`, as `adaptive` with that objective. */
+export const objectiveContender: ValueType<Contender> = {
+  ...objectiveKeys.latencyObjectiveMs.type,
+  read: (text) =>
+    objectiveKeys.latencyObjectiveMs.type.read(text) === undefined
+      ? undefined
+      : { label: `adaptive at ${text}`, kind: 'adaptive', changes: { [OBJECTIVE]: text } },
+};
+
+const withoutObjective = ({ [OBJECTIVE]: _objective, [PERCENTILE]: _percentile, ...rest }: Annotations) => rest;
+
+/** What a contender is judged against, whether or not it can follow an objective. */
+export function objectiveFor({ changes }: Contender, scenario: Scenario): Objective | undefined {
+  const policy = parseKeys(withChanges(scenario.annotations, changes));
+  return objectiveOf({ ...policy, algorithm: 'adaptive', countRequests: true });
+}
+
 /** With nothing in front of the pods to hold it, a request that finds none ready fails. */
 const unheld = (policy: Policy): Policy => ({ ...policy, maxHeldRequests: 0 });
 
@@ -46,10 +74,11 @@ export function enter(
     return { policy: own.settings.intercepts ? policy : unheld(policy), controller };
   }
   const isHpa = kind === 'hpa' || kind === 'hpa-cpu';
-  const annotations = withChanges(
+  const asked = withChanges(
     own?.annotations ?? scenario.annotations,
     isHpa ? changes : { ...changes, [`${POLICY_PREFIX}algorithm`]: kind },
   );
+  const annotations = kind === 'adaptive' ? asked : withoutObjective(asked);
   // A converted policy may still lack the address of a server, which the model has no use for.
   const { policy, leftOut } = modelledPart(scenario.isConverted ? parseKeys(annotations) : parsePolicy(annotations));
   if (leftOut.length > 0 && !scenario.isConverted) {

@@ -1,5 +1,6 @@
 import { chart } from './chart.ts';
 import { assumptionsOf, type Comparison, type Result, tableOf } from './comparison.ts';
+import { objectiveNotesOf, objectiveTableOf } from './objectives.ts';
 
 const COLORS = ['#0a84c6', '#e07b00', '#8f62d6', '#1a9b68', '#d1477a', '#8a8a2c'];
 
@@ -8,7 +9,7 @@ const STYLE = `
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
 h1 { font-size: 1.5rem; margin-bottom: 0; } h2 { font-size: 1rem; margin: 1.5rem 0 0.25rem; }
 h3 { font-size: 0.9rem; font-weight: normal; margin: 0.25rem 0 0; } section + section { margin-top: 4rem; }
-.wide { overflow-x: auto; } tbody th { font-weight: normal; } :is(h1, h2) small { font-size: 0.85rem; margin-left: 0.75rem; }
+.wide { overflow-x: auto; } .wide + .wide { margin-top: 1.5rem; } tbody th { font-weight: normal; } :is(h1, h2) small { font-size: 0.85rem; margin-left: 0.75rem; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.35rem 0.6rem; text-align: right; border-bottom: 1px solid var(--faint); }
 tr > :first-child { text-align: left; } small { color: var(--soft); font-weight: normal; }
@@ -24,11 +25,16 @@ const classOf = (index: number): string => `policy-${index % COLORS.length}`;
 
 const key = (label: string, index: number) => `<span class="key ${classOf(index)}">${escaped(label)}</span>`;
 
-function table(comparison: Comparison): string {
-  const [heading = [], ...rows] = tableOf(comparison);
+function table([heading, ...rows]: string[][], results: Result[]): string {
+  if (!heading) return '';
+  const keyOf = (label: string) =>
+    key(
+      label,
+      results.findIndex((result) => result.label === label),
+    );
   const body = rows.map(
-    ([label = '', ...cells], index) =>
-      `<tr><th scope="row">${key(label, index)}</th>${cells.map((cell) => `<td>${escaped(cell)}</td>`).join('')}</tr>`,
+    ([label = '', ...cells]) =>
+      `<tr><th scope="row">${keyOf(label)}</th>${cells.map((cell) => `<td>${escaped(cell)}</td>`).join('')}</tr>`,
   );
   const head = heading.map((cell) => `<th scope="col">${cell}</th>`).join('');
   return `<div class="wide"><table><thead><tr>${head}</tr></thead><tbody>${body.join('')}</tbody></table></div>`;
@@ -67,8 +73,9 @@ function section(comparison: Comparison): string {
   const arrivals = results[0]?.outcome.timeline.map((second) => second.arrivals) ?? [];
   return `<section><h1>${escaped(scenario.name)} <small>a Tidegate simulation</small></h1>
 <p>${escaped(scenario.description)}</p>
-${table(comparison)}
-<p><small>${escaped(assumptionsOf(comparison).join(' '))}</small></p>
+${table(tableOf(comparison), results)}
+${table(objectiveTableOf(comparison), results)}
+<p><small>${escaped([...objectiveNotesOf(comparison), ...assumptionsOf(comparison)].join(' '))}</small></p>
 <h2>Requests a second</h2>${chart('Requests a second', [{ values: arrivals, className: '' }])}
 ${podCharts(results)}
 ${lateChart(results)}</section>`;

@@ -6,7 +6,7 @@ import type { App, Scenario } from '../model/scenario.ts';
 export const DEFAULT_APP: App = { startupMs: 10_000, cpuMs: 5, waitMs: 95, cores: 1, sizeDeviation: 0.4 };
 
 export interface Sketch extends Pick<Scenario, 'name' | 'description' | 'replicas' | 'lateAfterMs' | 'clients'> {
-  policy: Record<string, number>;
+  policy: Record<string, number | string>;
   app: Partial<App>;
   seconds: number;
   rpsAt(second: number): number;

@@ -11,6 +11,9 @@ import {
   contender,
   DEFAULT_APP,
   htmlReport,
+  objectiveContender,
+  objectiveNotesOf,
+  objectiveTableOf,
   type Result,
   type Scenario,
   scenarios,
@@ -37,6 +40,11 @@ const flags = {
     {
       whenUnset: 'adaptive, knative and hpa',
     },
+  ),
+  objectives: flag.optional(
+    'compare-objectives',
+    values.listOf(objectiveContender),
+    'Run adaptive at each of these latency objectives, such as 200ms,300ms,1s, to see what each would cost.',
   ),
   files: { ...filesFlag, help: "A workload's manifests, to compare its own autoscaler with the converted policy." },
   workload: flag.optional(
@@ -88,14 +96,21 @@ function headingOf({ scenario: { name, description }, file }: Source): string[] 
   return file ? [heading, ...file.notes].map(printable) : [paragraph(heading)];
 }
 
-function asText(comparison: Comparison, move: Move | undefined): string {
-  const rows = tableOf(comparison).map((row) => row.map(printable));
+/** Its lines and a blank one, or nothing for an empty table. */
+function aligned(table: string[][]): string[] {
+  const rows = table.map((row) => row.map(printable));
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const table = rows.map((row) =>
+  const lines = rows.map((row) =>
     row.map((cell, at) => (at === 0 ? cell.padEnd(width(at)) : cell.padStart(width(at)))).join('  '),
   );
-  const findings = move ? [...verdictsOf(comparison), ...move.notes].flatMap((text) => [paragraph(text), '']) : [];
-  return ['', ...table, '', ...findings, paragraph(assumptionsOf(comparison).join(' ')), ''].join('\n');
+  return lines.length > 0 ? [...lines, ''] : [];
+}
+
+function asText(comparison: Comparison, move: Move | undefined): string {
+  const tables = [tableOf(comparison), objectiveTableOf(comparison)].flatMap(aligned);
+  const findings = [...objectiveNotesOf(comparison), ...(move ? [...verdictsOf(comparison), ...move.notes] : [])];
+  const paragraphs = [...findings, assumptionsOf(comparison).join(' ')].flatMap((text) => [paragraph(text), '']);
+  return ['', ...tables, ...paragraphs].join('\n');
 }
 
 function asJson({ scenario, file }: Source, result: Result): string {
@@ -104,8 +119,9 @@ function asJson({ scenario, file }: Source, result: Result): string {
 }
 
 function contendersOf(given: Given, changes: Annotations, move: Move | undefined): Contender[] {
-  if (move) return [...move.contenders, ...given.compare];
-  if (given.compare.length > 0) return given.compare;
+  const named = [...(given.objectives ?? []), ...given.compare];
+  if (move) return [...move.contenders, ...named];
+  if (named.length > 0) return named;
   const algorithm = changes[`${POLICY_PREFIX}algorithm`];
   return (algorithm ? [algorithm] : ['adaptive', 'knative', 'hpa']).flatMap((name) => contender.read(name) ?? []);
 }
@@ -124,10 +140,11 @@ export const command = defineCommand({
     stdin. A folder is read as one file, and so is a log with its rotated parts.
 
     Describe your app with --cpu-time, --wait-time, --cores and --startup-time. Policy flags apply to every
-    policy compared.`,
+    policy compared. With --latency-objective, each is also judged against that objective.`,
   examples: [
     'tidegate simulate soak --html soak.html',
     'tidegate simulate access.log* --startup-time 20s --target 10',
+    'tidegate simulate access.log --cpu-time 20ms --wait-time 80ms --compare-objectives 200ms,300ms,1s',
     'tidegate simulate access.log -f shop.yaml --startup-time 20s',
     'kubectl logs deploy/shop -c istio-proxy | tidegate simulate -',
     'tidegate simulate bursts --compare adaptive --compare knative:scale-down-delay=3m',
@@ -162,8 +179,12 @@ export const command = defineCommand({
       const contenders = contendersOf(given, annotations, move);
       const comparison = await compare(scenario, contenders, given.seed, { progress, signal }).finally(clear);
       comparisons.push(comparison);
-      if (given.json) for (const result of comparison.results) print(asJson(source, result));
-      else print(asText(comparison, move));
+      if (given.json) {
+        for (const note of objectiveNotesOf(comparison)) log.info(note);
+        for (const result of comparison.results) print(asJson(source, result));
+      } else {
+        print(asText(comparison, move));
+      }
     }
     if (!given.html) return;
     await writeFile(given.html, htmlReport(comparisons)).catch((cause) => {

@@ -89,8 +89,10 @@ export async function readMove(
   if (conversion.lost.length > 0) {
     notes.push(`The conversion does not carry over: ${conversion.lost.map(({ what }) => what).join(', ')}.`);
   }
+  // A Knative Service is converted with its algorithm, which would pass over an objective that a flag asks for.
+  const kind = changed.latencyObjectiveMs ? parseKeys(changes).algorithm : changed.algorithm;
   return {
-    contenders: [own.contender, { label: 'tidegate', kind: changed.algorithm, changes: {} }],
+    contenders: [own.contender, { label: 'tidegate', kind, changes: {} }],
     applyTo: (scenario) => ({
       ...scenario,
       annotations,
