@@ -15,6 +15,8 @@ export interface App {
   sizeDeviation: number;
   /** How many times longer the wait is at this second. */
   slowdownAt?(second: number): number;
+  /** How many times more CPU a request takes at this second. */
+  costAt?(second: number): number;
   /** The most requests, over all pods, that the thing waited for serves at once. Unset, it has no limit. */
   sharedSlots?: number;
   /** Whether every request gets an error at once at this second. */

@@ -125,10 +125,11 @@ export class Simulation {
   }
 
   #ask(serviceMs: number | undefined, repeats: boolean): void {
-    const { cpuMs, waitMs, slowdownAt } = this.#scenario.app;
+    const { cpuMs, waitMs, slowdownAt, costAt } = this.#scenario.app;
     const size = serviceMs === undefined ? this.#nextSize() : serviceMs / (cpuMs + waitMs);
     this.outcome.requests++;
-    this.#attempt(cpuMs * size, waitMs * size * (slowdownAt?.(this.#nowMs / SECOND_MS) ?? 1), 0, repeats);
+    const second = this.#nowMs / SECOND_MS;
+    this.#attempt(cpuMs * size * (costAt?.(second) ?? 1), waitMs * size * (slowdownAt?.(second) ?? 1), 0, repeats);
   }
 
   #attempt(cpuMs: number, waitMs: number, attempt: number, repeats: boolean): void {

@@ -118,4 +118,28 @@ const sketches: Sketch[] = [
   },
 ];
 
-export const scenarios: readonly Scenario[] = [...sketches, ...incidents].map(scenarioOf);
+/** These set a latency objective, and no target. */
+const withObjectives: Sketch[] = [
+  {
+    name: 'dearer-requests',
+    description: 'A latency objective and no target, through a wave of load. Halfway, requests come to take twice the CPU.',
+    policy: { 'latency-objective': '300ms', 'max-scale': 60 },
+    app: { cpuMs: 15, waitMs: 40, costAt: (second) => (second < 1200 ? 1 : 2) },
+    replicas: 4,
+    seconds: 2400,
+    lateAfterMs: 250,
+    rpsAt: (second) => 250 - 100 * Math.cos((2 * Math.PI * second) / 800),
+  },
+  {
+    name: 'out-of-reach',
+    description: 'For five minutes a database is so slow that no number of pods would meet the latency objective.',
+    policy: { 'latency-objective': '300ms', 'max-scale': 60 },
+    app: { cpuMs: 15, waitMs: 60, slowdownAt: (second) => (second >= 600 && second < 900 ? 6 : 1) },
+    replicas: 6,
+    seconds: 1500,
+    lateAfterMs: 250,
+    rpsAt: () => 250,
+  },
+];
+
+export const scenarios: readonly Scenario[] = [...sketches, ...incidents, ...withObjectives].map(scenarioOf);
