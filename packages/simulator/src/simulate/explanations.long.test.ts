@@ -45,6 +45,15 @@ const workloads = fc.record({
   replicas: fc.constantFrom(0, 3),
 });
 
+/** The same, mostly with no target, and with objectives from out of reach to loose. */
+const workloadsWithObjectives = fc
+  .tuple(workloads, fc.constantFrom('100ms', '500ms', '3s'), fc.constantFrom(90, 95, 99), fc.constantFrom(false, false, true))
+  .map(([workload, objective, percentile, keepsTarget]) => {
+    const { target, ...rest } = workload.policy;
+    const policy = { ...rest, ...(keepsTarget && { target }), 'latency-objective': objective, 'latency-percentile': percentile };
+    return { ...workload, policy };
+  });
+
 /** The phases come four times over, so that there are rhythms to find. */
 function decisionsFor(kind, { phases, policy, app, clients, replicas }) {
   const at = (second) => phases[Math.floor(second / PHASE_SECONDS) % phases.length];
@@ -84,6 +93,8 @@ const WORDS = {
   congestion: /at a capacity of/,
   failing: /requests fail|are failing/,
   'not-helping': /more pods do not help/,
+  'latency-objective': /at a learned [\d,.]+ each/,
+  'objective-unreachable': /out of reach|no number of pods/,
   wake: /^Scale from 0 |waiting for a pod/,
   idle: /no request for|nothing has asked/,
   'pods-not-starting': /(is|are) not starting/,
@@ -104,14 +115,14 @@ const match = (text, pattern) => new RegExp(pattern.replaceAll('#', NUMBER)).exe
 const isAbout = (shown, exact) => Math.abs(shown - exact) <= 0.06 * exact + 0.01;
 const roundsUpTo = (pods, exact) => pods >= 0.94 * exact && pods - 1 <= 1.06 * exact;
 
-function faultsOf({ explanation, reason, replicas, desiredReplicas }) {
+function faultsOf({ explanation, reason, replicas, desiredReplicas, objective }) {
   const [action, ...rest] = explanation.split(': ');
   const why = rest.join(': ');
   const numbers = why.match(/\d[\d,]*(\.\d+)?/g)?.map(numberOf) ?? [];
   const product = match(why, '# requests? a second × #(?:ms) = # in flight');
   const quotient = match(
     why,
-    '# (?:in flight|requests? a second)(?:, from.*reply,)? needs # pods? at .*?of (?:about )?#(?: each)?(?: with #%)?',
+    '# (?:in flight|requests? a second)(?:, from.*reply,)? needs # pods? at .*?(?:of|a learned) (?:about )?#(?: each)?(?: with #%)?',
   );
   const share = match(why, '# (?:in flight|requests? a second) over \\w+ ÷ # a pod needs #');
   const stuck = match(why, '# of # pods? (?:is|are) not starting');
@@ -132,21 +143,27 @@ function faultsOf({ explanation, reason, replicas, desiredReplicas }) {
     "Knative's sum adds up": !share || roundsUpTo(share[2], share[0] / share[1]),
     'the pods that are not starting exist': !stuck || (stuck[0] > 0 && stuck[0] <= stuck[1] && stuck[1] === replicas),
     'the fleet that was tried was larger': !trial || trial[0] > trial[1],
+    "the objective's state agrees with its percentile":
+      !['met', 'missed'].includes(objective?.state) || objective.latencyMs <= objective.objectiveMs === (objective.state === 'met'),
     'nothing is said of nothing':
       !/NaN|Infinity|undefined|(jumped to|rising by|had|needs|on top of) 0 (?!pods?[,.])| 0% of/.test(why),
     'one is singular': !/(?<![\d,.])1 (pods|requests)/.test(explanation),
   }).flatMap(([rule, holds]) => (holds ? [] : [`${rule} (${reason}): ${explanation}`]));
 }
 
+const OF_OBJECTIVES = ['latency-objective', 'objective-unreachable'];
+const NOT_OF_ADAPTIVE = ['panic', 'missing-data', 'last-pod', ...OF_OBJECTIVES];
+
 test.each([
-  ['adaptive', 60, Object.keys(WORDS).filter((reason) => !['panic', 'missing-data', 'last-pod'].includes(reason))],
-  ['knative', 15, ['load', 'panic', 'scale-down-delay']],
+  ['adaptive', 'adaptive', workloads, 60, Object.keys(WORDS).filter((reason) => !NOT_OF_ADAPTIVE.includes(reason))],
+  ['adaptive under an objective', 'adaptive', workloadsWithObjectives, 40, OF_OBJECTIVES],
+  ['knative', 'knative', workloads, 15, ['load', 'panic', 'scale-down-delay']],
 ])(
   'each explanation of %s agrees with its decision in direction, numbers and reason',
-  (kind, numRuns, reasonsToMeet) => {
+  (_, kind, arbitrary, numRuns, reasonsToMeet) => {
     const met = new Set();
     const faults = new Map();
-    for (const workload of fc.sample(workloads, { seed: 1, numRuns })) {
+    for (const workload of fc.sample(arbitrary, { seed: 1, numRuns })) {
       for (const decision of decisionsFor(kind, workload)) {
         met.add(decision.reason);
         // One example of each kind of fault is enough to read.

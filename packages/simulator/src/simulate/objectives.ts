@@ -47,7 +47,7 @@ function describeUnfollowed(judged: Judged[]): string[] {
   const labels = judged.filter(({ policy }) => !objectiveOf(policy)).map(({ label }) => label);
   if (labels.length === 0) return [];
   return [
-    `Only adaptive can follow an objective. These ran without it, and are judged against it all the same: ${labels.join(', ')}. To give one a target of its own, write it as in --compare knative:target=10.`,
+    `Only adaptive can follow an objective. These ran without it, and are judged against it all the same: ${labels.join(', ')}. The default target may not suit the app at all, so for a fair comparison tune them, as in --compare knative:target=10.`,
   ];
 }
 

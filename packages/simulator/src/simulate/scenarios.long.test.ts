@@ -5,7 +5,8 @@ import { runScenario } from './test-support/run.ts';
 
 /**
  * `late` (percent), `podSeconds` and `pods` are the most allowed. `calmFrom` is the second from which under 1% may be
- * late, `fewest` the fewest pods at any time, and `reason` one that must be given.
+ * late, `fewest` the fewest pods at any time, `reason` one that must be given, and `objective` how the run ends
+ * against its latency objective.
  */
 const MARKS = {
   soak: { late: 0.1, podSeconds: 9000, pods: 8, fewest: 4 },
@@ -26,6 +27,8 @@ const MARKS = {
   'warm-up': { late: 4, podSeconds: 13_500, pods: 42, calmFrom: 360 },
   'long-streams': { late: 0.1, podSeconds: 16_500, pods: 26 },
   'slow-model': { late: 25, podSeconds: 6400, pods: 10, calmFrom: 400 },
+  'dearer-requests': { late: 4, podSeconds: 23_000, pods: 24, objective: 'met', reason: 'latency-objective' },
+  'out-of-reach': { late: 0.5, podSeconds: 11_500, pods: 16, objective: 'unreachable', reason: 'objective-unreachable' },
 };
 
 const latePercentOf = (seconds) =>
@@ -39,10 +42,11 @@ test.each(scenarios)(
   '$name',
   (scenario) => {
     const marks = MARKS[scenario.name];
-    const { timeline, podSeconds, peakPods } = runScenario(scenario, 'adaptive');
+    const { timeline, podSeconds, peakPods, objective } = runScenario(scenario, 'adaptive');
     expect.soft(latePercentOf(timeline), 'late').toBeLessThanOrEqual(marks.late);
     expect.soft(podSeconds, 'pod-seconds').toBeLessThanOrEqual(marks.podSeconds);
     expect.soft(peakPods, 'most pods').toBeLessThanOrEqual(marks.pods);
+    expect.soft(objective?.result.state, 'objective').toBe(marks.objective);
     if (marks.calmFrom) expect.soft(latePercentOf(timeline.slice(marks.calmFrom)), 'late afterwards').toBeLessThan(1);
     if (marks.fewest)
       expect.soft(Math.min(...timeline.map(({ desired }) => desired))).toBeGreaterThanOrEqual(marks.fewest);
