@@ -8,14 +8,12 @@ import { wholePods } from './numbers.ts';
 import { describeBudget, describeObjective, hintFor } from './objective/account.ts';
 import type { Claims } from './planner.ts';
 import { CAPACITY_UTILIZATION, CAUTIOUS_UTILIZATION } from './pod-model.ts';
-import { CLAIMS, countedPodsOf, isCounted, winnerOf } from './reason.ts';
+import { CLAIMS, countedPodsOf, FAINT_RPS, isCounted, isFaint, winnerOf } from './reason.ts';
 
 /** A target is far from a pod's capacity when it is this many times too high. */
 const FAR = 2;
 /** Past this many times the present load, a hint at what would add a pod is of no use. */
 const FARTHEST_HINT = 3;
-/** A rate under this is what a fading mean has left of a request long ago. */
-const FAINT_RPS = 0.001;
 /** A share under this would be written as 0%. */
 const FAINT_SHARE = 0.001;
 
@@ -70,8 +68,7 @@ function describeNeed(findings: Findings, policy: Policy): string {
 function describeSteady(findings: Findings, policy: Policy): string {
   const { plan, holdSeconds } = findings;
   const needed = wholePods(Math.max(plan.forecast.pods, countedPodsOf(findings)));
-  const isFaint = needed === 0 || (plan.forecast.rps < FAINT_RPS && !isCounted(findings));
-  const need = isFaint
+  const need = isFaint(findings)
     ? `there was a request within the last ${formatDuration(policy.windowMs)}`
     : describeNeed(findings, policy);
   if (plan.claims.steady <= Math.max(needed, 1)) return need;

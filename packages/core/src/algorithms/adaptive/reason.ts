@@ -2,6 +2,9 @@ import type { Reason } from '../../decision.ts';
 import type { Findings } from './findings.ts';
 import { wholePods } from './numbers.ts';
 
+/** A rate under this is what a fading mean has left of a request long ago. */
+export const FAINT_RPS = 0.001;
+
 /** Of equal claims, the first is named. */
 export const CLAIMS = ['steady', 'surge', 'backlog', 'reserve', 'trouble', 'descent'] as const;
 
@@ -14,6 +17,10 @@ export const countedPodsOf = ({ plan }: Findings) => Math.min(plan.countedPods, 
 /** The count of requests asks for more pods than the forecast does. */
 export const isCounted = (findings: Findings) =>
   wholePods(countedPodsOf(findings)) > wholePods(findings.plan.forecast.pods);
+
+/** A pod is kept only because there was a request. */
+export const isFaint = (findings: Findings) =>
+  !isCounted(findings) && (findings.plan.forecast.rps < FAINT_RPS || wholePods(findings.plan.forecast.pods) === 0);
 
 export function reasonFor(findings: Findings): Reason {
   const { plan, paced } = findings;
@@ -30,6 +37,6 @@ export function reasonFor(findings: Findings): Reason {
   if (findings.failedShare > 0 || (winner === 'trouble' && findings.isLosing)) return 'failing';
   if (findings.objective?.state === 'unreachable') return 'objective-unreachable';
   if (isForecast && plan.forecast.source === 'trend') return 'trend';
-  if (isForecast && findings.boundByObjective) return 'latency-objective';
+  if (isForecast && findings.boundByObjective && !isFaint(findings)) return 'latency-objective';
   return isForecast && findings.boundByCapacity && plan.pods > 1 ? 'congestion' : 'load';
 }
