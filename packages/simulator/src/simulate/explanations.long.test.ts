@@ -47,10 +47,20 @@ const workloads = fc.record({
 
 /** The same, mostly with no target, and with objectives from out of reach to loose. */
 const workloadsWithObjectives = fc
-  .tuple(workloads, fc.constantFrom('100ms', '500ms', '3s'), fc.constantFrom(90, 95, 99), fc.constantFrom(false, false, true))
+  .tuple(
+    workloads,
+    fc.constantFrom('100ms', '500ms', '3s'),
+    fc.constantFrom(90, 95, 99),
+    fc.constantFrom(false, false, true),
+  )
   .map(([workload, objective, percentile, keepsTarget]) => {
     const { target, ...rest } = workload.policy;
-    const policy = { ...rest, ...(keepsTarget && { target }), 'latency-objective': objective, 'latency-percentile': percentile };
+    const policy = {
+      ...rest,
+      ...(keepsTarget && { target }),
+      'latency-objective': objective,
+      'latency-percentile': percentile,
+    };
     return { ...workload, policy };
   });
 
@@ -144,7 +154,8 @@ function faultsOf({ explanation, reason, replicas, desiredReplicas, objective })
     'the pods that are not starting exist': !stuck || (stuck[0] > 0 && stuck[0] <= stuck[1] && stuck[1] === replicas),
     'the fleet that was tried was larger': !trial || trial[0] > trial[1],
     "the objective's state agrees with its percentile":
-      !['met', 'missed'].includes(objective?.state) || objective.latencyMs <= objective.objectiveMs === (objective.state === 'met'),
+      !['met', 'missed'].includes(objective?.state) ||
+      objective.latencyMs <= objective.objectiveMs === (objective.state === 'met'),
     'nothing is said of nothing':
       !/NaN|Infinity|undefined|(jumped to|rising by|had|needs|on top of) 0 (?!pods?[,.])| 0% of/.test(why),
     'one is singular': !/(?<![\d,.])1 (pods|requests)/.test(explanation),

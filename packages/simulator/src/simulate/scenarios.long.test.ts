@@ -28,7 +28,13 @@ const MARKS = {
   'long-streams': { late: 0.1, podSeconds: 16_500, pods: 26 },
   'slow-model': { late: 25, podSeconds: 6400, pods: 10, calmFrom: 400 },
   'dearer-requests': { late: 4, podSeconds: 23_000, pods: 24, objective: 'met', reason: 'latency-objective' },
-  'out-of-reach': { late: 0.5, podSeconds: 11_500, pods: 16, objective: 'unreachable', reason: 'objective-unreachable' },
+  'out-of-reach': {
+    late: 0.5,
+    podSeconds: 11_500,
+    pods: 16,
+    objective: 'unreachable',
+    reason: 'objective-unreachable',
+  },
 };
 
 const latePercentOf = (seconds) =>

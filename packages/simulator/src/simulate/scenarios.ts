@@ -122,7 +122,8 @@ const sketches: Sketch[] = [
 const withObjectives: Sketch[] = [
   {
     name: 'dearer-requests',
-    description: 'A latency objective and no target, through a wave of load. Halfway, requests come to take twice the CPU.',
+    description:
+      'A latency objective and no target, through a wave of load. Halfway, requests come to take twice the CPU.',
     policy: { 'latency-objective': '300ms', 'max-scale': 60 },
     app: { cpuMs: 15, waitMs: 40, costAt: (second) => (second < 1200 ? 1 : 2) },
     replicas: 4,

@@ -296,7 +296,11 @@ it('a workload with a latency objective keeps a policy that can follow it, and i
 it("a target is advised only where the operator's defaults have no objective", () => {
   const web = workload('web', { enabled: false });
   const notesWith = (defaults) =>
-    convertAutoscalers(web, { ...among(web, service()), autoscalers: [hpa({})] }, { capture: 'redirect', defaults }).notes.join();
+    convertAutoscalers(
+      web,
+      { ...among(web, service()), autoscalers: [hpa({})] },
+      { capture: 'redirect', defaults },
+    ).notes.join();
   expect(notesWith({})).toMatch(/tidegate.dev\/latency-objective .* or tidegate.dev\/target/);
   expect(notesWith({ 'latency-objective': '1s' })).toContain('latency-objective then applies. Set tidegate.dev/count');
 });
