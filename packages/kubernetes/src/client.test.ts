@@ -1,4 +1,5 @@
 import { delimiter } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '@tidegate/base';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { connectKubernetes } from './client.ts';
@@ -40,15 +41,20 @@ describe('the client', () => {
 
   it('waits out a 429, and holds other writes back meanwhile', async () => {
     const times = [];
+    let laterWrite;
+    const onResponse = (_, status) => {
+      if (status === 429) laterWrite = sleep(200).then(() => client.patch(resources.pods, web, {}));
+    };
     const { client } = await scriptedServer(
       (_, reply) => {
         if (times.push(performance.now()) === 1) reply(429, {}, { 'retry-after': '1' });
         else reply(200);
       },
-      { onResponse: (_, status) => status === 429 && setTimeout(() => client.patch(resources.pods, web, {}), 200) },
+      { onResponse },
     );
     await client.patch(resources.pods, web, {});
-    await expect.poll(() => times.length, { timeout: 30_000 }).toBe(3);
+    await laterWrite;
+    expect(times).toHaveLength(3);
     expect(times[1] - times[0]).toBeGreaterThan(950);
   });
 

@@ -141,6 +141,8 @@ describe('SQS', () => {
   afterEach(() => void vi.unstubAllEnvs());
 
   const readerOf = (origin, path) => allowing(origin).queueReader(`${origin}/${path}`);
+  /** The rate is fetched in the background, and that call must not outlive the settings that keep it on this machine. */
+  const rateOf = (read) => eventually('there is a rate', async () => (await read()).arrivalsPerSecond);
 
   test.each([
     ['sqs.eu-west-1.amazonaws.com', 'eu-west-1'],
@@ -153,7 +155,9 @@ describe('SQS', () => {
 
   test("the SDK's endpoint setting is used in place of the queue's host", async () => {
     const named = await serve();
-    expect(await (await readerOf(named.url, '111111111111/mail'))()).toMatchObject({ ready: 500, inFlight: 2 });
+    const read = await readerOf(named.url, '111111111111/mail');
+    await rateOf(read);
+    expect(await read()).toMatchObject({ ready: 500, inFlight: 2 });
     expect(JSON.parse(sqs.requests.at(-1).body).QueueUrl).toBe(`${named.url}/111111111111/mail`);
     expect(sqs.requests.at(-1).headers.authorization).toContain('the-key-id');
     expect(named.requests).toEqual([]);
@@ -164,7 +168,7 @@ describe('SQS', () => {
     ['222222222222', 5, { MetricDataQueries: [{ AccountId: '222222222222' }] }],
   ])('the send rate of a queue in account %s comes from that account', async (account, perSecond, asked) => {
     const read = await readerOf(sqs.url, `${account}/mail`);
-    expect(await eventually('there is a rate', async () => (await read()).arrivalsPerSecond)).toBe(perSecond);
+    expect(await rateOf(read)).toBe(perSecond);
     expect(JSON.parse(cloudWatch.requests[0].body)).toMatchObject(asked);
   });
 
@@ -172,6 +176,7 @@ describe('SQS', () => {
     const read = await readerOf(sqs.url, '111111111111/mail.fifo');
     const limits = [];
     for (inFlight of [0, 1, 10, 3]) limits.push((await read()).state.mostWorkers);
+    await rateOf(read);
     expect(limits).toEqual([1, 3, 21, 21]);
   });
 
