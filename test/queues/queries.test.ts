@@ -13,7 +13,7 @@ let prometheus;
 
 beforeAll(async () => {
   prometheus = await startPrometheus({ basePath: '/prometheus' });
-  prometheus.expose(`
+  const samples = `
 kafka_consumergroup_lag{consumergroup="billing",topic="orders",partition="0"} 700
 kafka_consumergroup_lag{consumergroup="billing",topic="orders",partition="1"} 500
 kafka_consumergroup_lag{consumergroup="billing",topic="orders",partition="2"} -1
@@ -24,7 +24,9 @@ kafka_topic_partitions{topic="refunds"} 2
 DCGM_FI_DEV_GPU_UTIL{gpu="0",namespace="ml",pod="embedder-a"} 90
 DCGM_FI_DEV_GPU_UTIL{gpu="1",namespace="ml",pod="embedder-a"} 70
 DCGM_FI_DEV_GPU_UTIL{gpu="2",namespace="ml",pod="embedder-b"} 60
-DCGM_FI_DEV_GPU_UTIL{gpu="3",namespace="ml",pod="trainer-a"} 100`);
+DCGM_FI_DEV_GPU_UTIL{gpu="3",namespace="ml",pod="trainer-a"} 100`;
+  // A scrape that times out ends every series that has no time of its own.
+  prometheus.expose(samples.replace(/\d$/gm, `$& ${Date.now()}`));
 });
 
 afterAll(() => prometheus.close());

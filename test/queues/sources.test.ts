@@ -77,6 +77,8 @@ test('beanstalkd: two watchers read one backlog and take no job; a hung or lost 
   const watchers = [startWatcher(queue.origin), startWatcher(queue.origin)];
   const revision = await register('mail', queue.uri, 4);
   await revision.becomes(heldBecause('there is no tube mail', 4));
+  // Only a watcher that has failed to read a queue says when it can.
+  for (const watcher of watchers) await watcher.waitFor(/cannot read the queue/);
 
   await queue.put(70);
   for (const watcher of watchers) await watcher.waitFor(/the queue can be read/);
@@ -165,13 +167,12 @@ test('JetStream: the count is right through a change of leader, and a deleted co
   const revision = await register('orders', queue.uri, 8);
   await revision.becomes({ desiredReplicas: 8, observedConcurrency: 80, held: false });
 
-  const leader = async () => (await queue.manager.consumers.info('JOBS', 'workers')).cluster.leader;
-  const first = await leader();
+  const first = await eventually('the leader is known', queue.leader);
   const wishes = new Set();
   await queue.nats.request('$JS.API.CONSUMER.LEADER.STEPDOWN.JOBS.workers', '', { timeout: 10_000 });
   await eventually('another server leads', async () => {
     wishes.add((await revision.now()).desiredReplicas);
-    return ![first, undefined, ''].includes(await leader());
+    return ![first, undefined, ''].includes(await queue.leader());
   });
   expect(wishes).toEqual(new Set([8]));
   await queue.put(40);

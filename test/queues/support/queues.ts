@@ -42,7 +42,9 @@ export async function startJetStream({ clustered = false, ackWaitMs = 600_000, p
   await eventually('the consumer exists', () => manager.consumers.add('JOBS', consumer), patiently);
   return {
     nats,
-    manager,
+    // The short timeout above suits only calls that are made again while a cluster has no leader.
+    manager: await nats.jetstreamManager({ checkAPI: false, timeout: 30_000 }),
+    leader: async () => (await manager.consumers.info('JOBS', 'workers')).cluster.leader,
     origin,
     uri: `${origin}/JOBS/workers`,
     async put(jobs) {

@@ -24,7 +24,8 @@ const clients = {
     const { connect } = await import('nats');
     const consumer = await (await connect({ servers: host })).jetstream().consumers.get(...names);
     return async () => {
-      const message = await consumer.next({ expires: 1000 });
+      // The library drops a job that it reads after the pull has expired, so a pull must outlast any stall.
+      const message = await consumer.next({ expires: 5000 });
       return message && { text: message.string(), finish: () => message.ackAck() };
     };
   },
