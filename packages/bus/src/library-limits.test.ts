@@ -30,8 +30,8 @@ async function clientOf(url: string, options: ConnectionOptions = {}) {
   return nats;
 }
 
-async function withStream() {
-  const nats = await clientOf((await serverFor()).url);
+async function withStream(server?: { url: string }) {
+  const nats = await clientOf((server ?? (await serverFor())).url);
   const { streams } = await nats.jetstreamManager();
   await streams.add({ name: 'NEWS', subjects: ['news'] });
   return { nats, streams, jetstream: nats.jetstream() };
@@ -98,15 +98,21 @@ test('its ordered consumer reads ahead without bound', async () => {
 });
 
 test('its ordered consumer goes on in a stream that was lost and made again, as if nothing were missing', async () => {
-  const { streams, jetstream } = await withStream();
+  const { server, url, held, letThrough } = await startGate();
+  const { streams, jetstream } = await withStream(server);
   await jetstream.publish('news', 'old 1');
-  const messages = await (await jetstream.consumers.get('NEWS')).consume({ expires: 1000 });
+  void held(0).then(letThrough);
+  const reader = await clientOf(url);
+  const messages = await (await reader.jetstream().consumers.get('NEWS')).consume({ expires: 1000 });
   const texts = [];
   for await (const message of messages) {
     if (texts.push(message.string()) === 2) break;
+    // The reader must not ask before the new stream is filled: a start beyond a stream's end is moved back to it.
+    const fromReader = (await held(0)).pause();
     await streams.delete('NEWS');
     await streams.add({ name: 'NEWS', subjects: ['news'] });
     for (const text of ['new 1', 'new 2']) await jetstream.publish('news', text);
+    fromReader.resume();
   }
   expect(texts).toEqual(['old 1', 'new 2']);
 });

@@ -63,7 +63,11 @@ describe("Node's HTTP/1.1 server", () => {
     const server = createServer({ headersTimeout: 50, connectionsCheckingInterval: 10 });
     expect(server.listenerCount('connection')).toBe(1);
     server.on('connection', takeOverConnections(server));
-    expect(await replyOf(server, 'GET / HTTP/1.1\r\n')).toMatch(/^HTTP\/1.1 408 /);
+    // A server that gives up before it has read these bytes ends with a reset, after its reply.
+    const client = connect(await portOf(server), HOST).on('error', () => {});
+    onTestFinished(() => void client.destroy());
+    client.write('GET / HTTP/1.1\r\n');
+    expect(String(await once(client, 'data'))).toMatch(/^HTTP\/1.1 408 /);
   });
 
   test('closes connections only through `closeIdleConnections`', async () => {

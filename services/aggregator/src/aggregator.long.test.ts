@@ -69,7 +69,8 @@ describe('an aggregator', () => {
     for (const [reason, count] of Object.entries(expected)) {
       expect(await metric(`dropped_reports_total{reason="${reason}"}`), reason).toBe(count);
     }
-    expect((await bus.explain(web)).desiredReplicas).toBe(0);
+    // Reading so many can stall the shard, which then keeps quiet until its own heartbeat is back.
+    expect((await eventually('it answers', () => bus.explain(web))).desiredReplicas).toBe(0);
   });
 
   it('explains a revision on request without publishing, and says when it has no such revision', async () => {
@@ -175,7 +176,8 @@ describe('an aggregator', () => {
     await server.restart({ emptyStorage: true });
     await eventually('it decides again', () => decisions.length > before);
     expect(decisions[before]).toMatchObject({ replicas: 3, readyReplicas: 3, desiredReplicas: 3, held: true });
-    expect(await bus.registry.get(web)).toMatchObject({ manager: 'NONE', annotations: TEN_A_POD });
+    const record = await eventually('it is registered again', () => bus.registry.get(web));
+    expect(record).toMatchObject({ manager: 'NONE', annotations: TEN_A_POD });
   });
 
   it('keeps the latest decision after the stream has dropped it, and goes on publishing', async () => {
@@ -208,7 +210,12 @@ describe('an aggregator', () => {
 describe('several aggregators', () => {
   it('leave the newest revisions unowned when all are full, until another joins', async () => {
     const { bus, aggregator, register } = await setUp();
-    for (const name of ['e', 'd', 'c', 'b', 'a']) await register({ name });
+    for (const name of ['e', 'd', 'c', 'b', 'a']) {
+      await register({ name });
+      // Revisions of the same millisecond are ordered by name.
+      const registeredByMs = Date.now();
+      await eventually('the clock moves on', () => Date.now() > registeredByMs);
+    }
     const { metric } = await aggregator('one', { maxRevisions: 2 });
     await aggregator('two', { maxRevisions: 1 });
     const overview = () =>

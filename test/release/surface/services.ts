@@ -107,7 +107,9 @@ export async function servicesOf(checkout: Checkout, released?: Omit<ServiceFact
       'a shard owns the revision',
       async () => JSON.parse(await rig.run('explain', REVISION, '--json')).fresh,
     );
-    await rig.run('record', REVISION, '--duration', '1s');
+    const recorder = rig.start('record', REVISION);
+    await recorder.waitFor(/recording \S+ from shard/);
+    await recorder.stop('SIGINT');
 
     const routes = {
       ...(await gatewayRoutes(await services.gateway.addressOf('api'))),

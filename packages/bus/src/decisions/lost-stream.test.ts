@@ -88,5 +88,12 @@ it('stores every decision in a new replicated stream, which starts high from nat
   const sequences = await Promise.all([web, web, web].map(other.publishDecision));
   expect(sequences).toEqual([0, 1, 2].map((index) => sequences[0] + index));
   expect(sequences[0] === 1).toBe(nats.info.version.startsWith('2.9.'));
-  expect(await eventsFrom(busFor(cluster.url), after(0))).toEqual(sequences);
+
+  // A replica that is behind its leader is caught up too soon, and gives the rest as live decisions.
+  const followed = [];
+  for await (const event of busFor(cluster.url).decisions.follow({}, after(0), new AbortController().signal)) {
+    if (event.kind === 'caught-up') continue;
+    if (followed.push(event.message ?? event.decision.sequence) === sequences.length) break;
+  }
+  expect(followed).toEqual(sequences);
 });

@@ -97,7 +97,7 @@ describe('the registry', () => {
     writer.set(revisionRecord({ ...web, replicas: 7 }));
     await bus.registry.put(revisionRecord({ ...api, replicas: 3 }));
     const { view, events, until } = watch(bus);
-    await until('web=7');
+    for (const event of ['web=7', 'api.v2=3']) await until(event);
 
     await server.restart({ emptyStorage: true });
     await eventually('it is refilled', async () => (await bus.registry.get(web))?.replicas === 7);

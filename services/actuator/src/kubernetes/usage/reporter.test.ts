@@ -5,8 +5,12 @@ import { workload } from '@tidegate/workload-rules/test-support';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { reportUsage } from './reporter.ts';
 
-beforeEach(() => void vi.useFakeTimers());
-afterEach(() => void vi.useRealTimers());
+beforeEach(() => {
+  vi.useFakeTimers();
+  // With a phase near 0, a namespace's second list would come at the same moment as its first.
+  vi.spyOn(Math, 'random').mockReturnValue(0.5);
+});
+afterEach(() => void vi.useRealTimers().restoreAllMocks());
 
 const MEMORY = { 'memory-target': '1Gi' };
 const NOTHING_AROUND = { services: [], workloads: [], autoscalers: [], networkPolicies: [] };
