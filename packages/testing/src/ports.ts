@@ -2,11 +2,14 @@ import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
 import { listen } from '@tidegate/runtime';
 
-/** Below the range from which Linux gives out port 0 and outgoing connections, so neither can take one. */
-const FIRST_PORT = 10_000;
+/**
+ * The shares end below the ports that `tidegate run` leases to its children, and below those that Linux gives to port 0
+ * and to outgoing connections, so none of those can take one. `fetch` refuses no port in them.
+ */
+const FIRST_PORT = 7_100;
 /** Each of vitest's workers has a share, so that none takes the port of a server that another is restarting. */
-const SHARES = 11;
-const PORTS_PER_SHARE = 2_000;
+const SHARES = 4;
+const PORTS_PER_SHARE = 700;
 
 const firstOfShare = FIRST_PORT + (Number(process.env.VITEST_POOL_ID ?? 0) % SHARES) * PORTS_PER_SHARE;
 let turn = randomInt(PORTS_PER_SHARE);
