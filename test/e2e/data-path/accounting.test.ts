@@ -94,8 +94,9 @@ test.each(WAYS)('after any mix of aborts, resets and timeouts through the %s, th
   );
 
   const sources = way === 'sidecar' ? (['SIDECAR'] as const) : (['SIDECAR', 'ACTIVATOR'] as const);
-  const heard = reports('SIDECAR').length;
-  await eventually('all of it is reported', () => reports('SIDECAR').length >= heard + 2);
+  // By the time at which a report was made, as earlier ones may still be on their way. The sidecar is in this process.
+  const settledAtSeconds = process.uptime() + 1;
+  await eventually('all of it is reported', () => reports('SIDECAR').at(-1).processUptime > settledAtSeconds);
   const sum = (field) => total(reports('SIDECAR'), field);
   const ends = ['completedCount', 'abandonedCount', 'rejectedCount'].map(sum);
   // A request that is handed back after a report is taken off a later arrival, and the last few have none after them.

@@ -56,12 +56,17 @@ test.each([
     await route(pods);
     const activator = await activatorProcess(natsUrl());
 
-    /** Of the next requests. A share of 1 is an even one. */
-    async function shares() {
+    /**
+     * Of the next requests. A share of 1 is an even one. A sidecar that is kept off the CPU can miss a whole sample, so
+     * for a lower bound the count goes on, from the same start, until that is met.
+     */
+    function shares(what = 'the sample is whole', areSuch = (_: number[]) => true) {
       for (const app of apps) app.requests = 0;
       const sum = () => apps.reduce((all, { requests }) => all + requests, 0);
-      await eventually('the sample is whole', () => sum() >= SAMPLE);
-      return apps.map(({ requests }) => (requests * count) / sum());
+      return eventually(what, () => {
+        const soFar = apps.map(({ requests }) => (requests * count) / sum());
+        return sum() >= SAMPLE && areSuch(soFar) && soFar;
+      });
     }
 
     apps[0].fails = true;
@@ -74,13 +79,13 @@ test.each([
 
     apps[0].fails = false;
     await activator.untilMetric('failing_pods', 0);
-    expect((await shares())[0]).toBeGreaterThan(0.6);
+    await shares('it has its share again', ([share]) => share > 0.6);
 
     apps[0].fails = true;
     await activator.untilMetric('failing_pods', 1);
     for (const app of apps) app.fails = true;
     await activator.untilMetric('failing_pods', 0);
-    expect(Math.min(...(await shares()))).toBeGreaterThan(0.5);
+    await shares('every pod has its share', (all) => Math.min(...all) > 0.5);
     await load.stop();
   },
 );

@@ -18,10 +18,10 @@ describe.each(WAYS)('SIGTERM for the %s', (way) => {
     const { revision, port, addPod, route, reports } = await newRevision();
     const lastReport = () => reports(way === 'sidecar' ? 'SIDECAR' : 'ACTIVATOR').at(-1);
     if (way === 'sidecar') {
-      return {
-        ...(await sidecarProcess(natsUrl(), await serve(app), `--revision test/${revision.name} ${flags}`)),
-        lastReport,
-      };
+      const sidecar = await sidecarProcess(natsUrl(), await serve(app), `--revision test/${revision.name} ${flags}`);
+      // It serves before it has reached NATS, and until then its last report would be dropped.
+      await sidecar.untilMetric('nats_connected', 1);
+      return { ...sidecar, lastReport };
     }
     await route([await addPod(app)]);
     return { ...(await activatorProcess(natsUrl(), flags)), port, lastReport };

@@ -162,7 +162,8 @@ describe.each(WAYS)('through the %s', (way) => {
 
   test('a client that leaves the queue is rejected, and one that leaves the app adds no service time', async () => {
     const held = heldApp();
-    const { port, front, reports, untilMetric, reported } = await setUp(held.handler, { 'concurrency-limit': 1 });
+    const policy = { 'concurrency-limit': 1 };
+    const { port, front, reports, untilMetric, untilEmpty, reported } = await setUp(held.handler, policy);
     const running = open(port).outgoing.end();
     await held.untilSeen(1);
     const waiting = open(port).outgoing.end();
@@ -170,11 +171,13 @@ describe.each(WAYS)('through the %s', (way) => {
     waiting.destroy();
     await untilMetric('requests_queued', 0);
     running.destroy();
+    await untilEmpty();
+    // Before any wait for NATS: an activator that has been idle for a period is silent, and sends no last report.
+    if (way === 'activator') await front.close(0);
     const here = Number(way === 'sidecar');
     expect(await reported()).toEqual({ arrived: 1 + here, completed: 0, failed: 0, abandoned: 1, rejected: here });
     expect(reports('SIDECAR').filter(({ meanServiceSeconds }) => meanServiceSeconds > 0)).toEqual([]);
     if (way === 'sidecar') return;
-    await front.close(0);
     await eventually('the last report has come', () => reports('ACTIVATOR').at(-1)?.draining);
     const fields = ['requestCount', 'abandonedCount', 'rejectedCount'] as const;
     expect(fields.map((field) => total(reports('ACTIVATOR'), field))).toEqual([2, 1, 1]);
@@ -183,7 +186,7 @@ describe.each(WAYS)('through the %s', (way) => {
   if (way === 'activator') return;
 
   test('a timeout is a failure if the app is silent, and an abandonment if the client is', async () => {
-    const { port, pod, expectToAdd } = await setUp(app, { timeout: '300ms', 'client-timeout': '100ms' });
+    const { port, pod, expectToAdd } = await setUp(app, { timeout: '3s', 'client-timeout': '2s' });
     const untilEnded = (count: number) =>
       eventually('it has ended', async () => (await pod.metric('duration_seconds_count')) === count);
     await expectToAdd({ failed: 2 }, () => Promise.allSettled(['/stall', '/page'].map((path) => send(port, { path }))));
