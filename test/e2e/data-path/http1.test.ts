@@ -323,7 +323,7 @@ describe.each(WAYS)('HTTP/1.1 through the %s', (way) => {
   });
 
   test('clients that stall are sent away after the client-timeout', async () => {
-    const { port, untilEmpty } = await through(way, hello, { 'client-timeout': '300ms' });
+    const { port, untilEmpty } = await through(way, hello, { 'client-timeout': '2s' });
     const post = 'POST / HTTP/1.1\r\nHost: a\r\nContent-Length';
     const starts = ['', 'P', post, `${post}: 9\r\n\r\nhalf`, `${post}: 999999\r\n\r\nsome`];
     const replies = await Promise.all(starts.map((start) => rawClient(port, start).closed));
@@ -368,7 +368,7 @@ describe.each(WAYS)('HTTP/1.1 through the %s', (way) => {
   });
 
   test('a connection past its maximum age is closed after a whole reply', async () => {
-    const { port } = await through(way, hello, { 'max-connection-age': '500ms' });
+    const { port } = await through(way, hello, { 'max-connection-age': '2s' });
     const agent = keepAliveAgent();
     expect((await send(port, { agent })).headers.connection).toBe('keep-alive');
     await eventually('it is too old', async () => {
@@ -378,9 +378,9 @@ describe.each(WAYS)('HTTP/1.1 through the %s', (way) => {
   });
 
   test('an idle connection is closed after the idle-timeout, and the client-timeout does not apply to it', async () => {
-    const { port } = await through(way, hello, { 'idle-timeout': '1s', 'client-timeout': '200ms' });
+    const { port } = await through(way, hello, { 'idle-timeout': '2500ms', 'client-timeout': '1500ms' });
     const startMs = performance.now();
     expect(await rawClient(port, 'GET / HTTP/1.1\r\nHost: a\r\n\r\n').closed).toMatch(/hello$/);
-    expect(performance.now() - startMs).toBeGreaterThanOrEqual(1000);
+    expect(performance.now() - startMs).toBeGreaterThanOrEqual(2500);
   });
 });

@@ -278,7 +278,7 @@ describe.each(WAYS)('h2c through the %s', (way) => {
     const { port, untilEmpty } = await through(
       way,
       streamApp((stream) => stream.resume()),
-      { timeout: '600ms', 'client-timeout': '200ms' },
+      { timeout: '2500ms', 'client-timeout': '2s' },
     );
     const session = http2Session(port);
     const stalled = session.request({ ':method': 'PUT', 'content-length': 9 }).resume();

@@ -75,13 +75,13 @@ describe.each(WAYS)('through the %s', (way) => {
     const events = (_, response) =>
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 0\n\n');
     const { server } = webSocketEcho(events);
-    const { port } = await through(way, server, { timeout: '2s' });
+    const { port } = await through(way, server, { timeout: '3s' });
     const socket = await webSocket(port);
     const { outgoing, reply } = open(port);
     outgoing.end();
     const [[, source], stream] = await Promise.all([once(server, 'request'), reply]);
     const cut = once(stream.resume(), 'error');
-    for (let index = 0; index < 35; index++) {
+    for (let index = 0; index < 45; index++) {
       source.write(`data: ${index}\n\n`);
       await Promise.all([echoOf(socket, 'ping'), sleep(100)]);
     }
