@@ -47,6 +47,8 @@ test('grpcurl lists, describes, calls and watches by reflection alone', async ()
   await watch.waitFor(/"name": "web"/);
   system.setLoad(web, { 'web-1': 80 });
   await watch.waitFor(/"desiredReplicas": 5/);
+  // The average may ask for exactly 5 on its way up.
+  await watch.waitFor(/"reason": "max-scale"/);
   expect(JSON.parse(await outputOf(web, 'tidegate.v1.GatewayService/GetRevision'))).toMatchObject({
     fresh: true,
     decision: { desiredReplicas: 5, reason: 'max-scale' },

@@ -44,6 +44,12 @@ afterAll(() => system?.close());
 test('killing the leader loses no decision, and the next leader writes nothing that is unchanged', async () => {
   const leader = await busy.until('one leads', () => actuators.find(leads));
   expect(actuators.filter(leads)).toHaveLength(1);
+  // The record follows the scale, and changes again when the last pod has gone.
+  await asleep.untilReady(0);
+  await asleep.until('its record is at zero', async () => {
+    const record = await asleep.record();
+    return record?.replicas === 0 && record.pods.length === 0;
+  });
   const sleeperWrites = () => ['scale', 'endpointslices'].flatMap(asleep.writes).length;
   const [writesBefore, recordBefore] = [sleeperWrites(), await asleep.record()];
 

@@ -98,8 +98,9 @@ describe.concurrent('the actuator', () => {
       expect((await web.untilEvent('WriteRefused')).message).toMatch(/last pod is not removed.*address is not allowed/);
       expect((await web.untilEvent('LastPodKept')).message).toContain("the activators' EndpointSlice is refused");
       expect(await web.replicas()).toBe(1);
-      const endpoints = system.cluster.service(web.namespace, 'web').endpoints();
-      expect(endpoints.map(({ pod }) => pod)).toEqual([last.metadata.name]);
+      const client = system.cluster.service(web.namespace, 'web');
+      await web.until('its slices list one endpoint', () => client.endpoints().length === 1);
+      expect(client.endpoints().map(({ pod }) => pod)).toEqual([last.metadata.name]);
 
       await api.patch('Namespace', undefined, web.namespace, { metadata: { labels: { refuse: null } } });
       await web.untilReplicas(0);
