@@ -100,7 +100,10 @@ tests:
       - { series: 'tidegate_aggregator_condition{revision="a/hard",condition="objective-missed"}', values: 1+0x40 }
       - { series: 'tidegate_aggregator_condition{revision="a/hard",condition="objective-unreachable"}', values: 1+0x40 }
       - { series: 'tidegate_aggregator_condition{revision="a/late",condition="objective-missed"}', values: 1+0x40 }
-      - { series: 'tidegate_aggregator_condition{revision="a/late",condition="objective-unreachable"}', values: _x8 1+0x32 }
+      - {
+          series: 'tidegate_aggregator_condition{revision="a/late",condition="objective-unreachable"}',
+          values: _x8 1+0x32,
+        }
       - { series: 'tidegate_aggregator_condition{revision="a/slow",condition="objective-missed"}', values: 1+0x40 }
       - { series: 'tidegate_aggregator_condition{revision="a/slow",condition="objective-unreachable"}', values: 1+0x40 }
       - { series: 'tidegate_aggregator_condition{revision="a/slow",condition="not-helping"}', values: 1+0x40 }
@@ -110,10 +113,19 @@ tests:
       - { series: 'tidegate_aggregator_recommended_replicas{revision="a/capped"}', values: 9+0x40 }
       - { series: 'tidegate_aggregator_desired_replicas{revision="a/capped"}', values: 5+0x40 }
       - { series: 'tidegate_aggregator_condition{revision="a/trial",condition="objective-missed"}', values: 1+0x40 }
-      - { series: 'tidegate_aggregator_condition{revision="a/trial",condition="objective-unreachable"}', values: 1+0x40 }
+      - {
+          series: 'tidegate_aggregator_condition{revision="a/trial",condition="objective-unreachable"}',
+          values: 1+0x40,
+        }
       - { series: 'tidegate_aggregator_shadow{revision="a/trial"}', values: 1+0x40 }
-      - { series: 'tidegate_aggregator_condition{revision="a/brief",condition="objective-missed"}', values: 1+0x6 stale }
-      - { series: 'tidegate_aggregator_condition{revision="a/brief",condition="objective-unreachable"}', values: 1+0x6 stale }
+      - {
+          series: 'tidegate_aggregator_condition{revision="a/brief",condition="objective-missed"}',
+          values: 1+0x6 stale,
+        }
+      - {
+          series: 'tidegate_aggregator_condition{revision="a/brief",condition="objective-unreachable"}',
+          values: 1+0x6 stale,
+        }
     promql_expr_test:
       - expr: count by (alertname, revision) (count_over_time(ALERTS{alertstate="firing"}[1h]))
         eval_time: 38m

@@ -9,3 +9,7 @@ export const latencyMsAt = (place: number): number => 2 ** (place / PER_DOUBLING
 
 export const bucketOf = (latencyMs: number): number =>
   latencyMs > 1 ? Math.min(LATENCY_BUCKETS - 1, Math.ceil(placeOf(latencyMs))) : 0;
+
+export function addCounts(total: number[], counts: readonly number[]): void {
+  for (let bucket = 0; bucket < counts.length; bucket++) total[bucket] = (total[bucket] ?? 0) + (counts[bucket] ?? 0);
+}

@@ -1,4 +1,5 @@
 import { type Part, restoreRows, saveRows } from '../snapshot/saved.ts';
+import { addCounts } from './latency-buckets.ts';
 
 const noCount = () => ({ second: 0, bucket: 0, count: 0 });
 
@@ -15,7 +16,7 @@ export class OpenLatencies {
   }
 
   add(second: number, counts: readonly number[]): void {
-    if (counts.length > 0) addTo(this.#countsOf(second, counts.length), counts);
+    if (counts.length > 0) addCounts(this.#countsOf(second, counts.length), counts);
   }
 
   /** Removes the counts of this second, and any that came too late for their own. */
@@ -24,7 +25,7 @@ export class OpenLatencies {
     for (const [second, counts] of this.#seconds) {
       if (second > through) continue;
       this.#seconds.delete(second);
-      addTo(taken, counts);
+      addCounts(taken, counts);
     }
     return taken;
   }
@@ -42,8 +43,4 @@ export class OpenLatencies {
     this.#seconds.set(second, counts);
     return counts;
   }
-}
-
-function addTo(total: number[], counts: readonly number[]): void {
-  for (const [bucket, count] of counts.entries()) total[bucket] = (total[bucket] ?? 0) + count;
 }

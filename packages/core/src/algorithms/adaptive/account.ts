@@ -180,10 +180,9 @@ function describeHeadroom(findings: Findings, policy: Policy): string {
 
 function describeLearnedTarget({ objective, objectiveRps }: Findings, policy: Policy): string | undefined {
   if (!objectiveRps || !objective?.learnedTarget) return undefined;
-  const limit = objective.state === 'unreachable' ? 'with little queueing' : 'within the objective';
   const target =
     policy.metric === 'rps' ? '' : `, which is a target of ${describeLoad(objective.learnedTarget, policy)}`;
-  return `a pod has been found to carry ${rate(objectiveRps)} ${limit}${target}`;
+  return `a pod has been found to carry ${rate(objectiveRps)} within the objective${target}`;
 }
 
 function describeLearned(findings: Findings, policy: Policy): (string | false | undefined)[] {

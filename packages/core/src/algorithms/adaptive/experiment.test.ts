@@ -50,6 +50,18 @@ test('a bottleneck that eases is answered within seconds', () => {
   expect(timeline[62].ceiling).toBeGreaterThanOrEqual(12);
 });
 
+test('a size that was only glimpsed, while the trouble set in, is no proof against more pods', () => {
+  const experiment = new Experiment();
+  const circumstances = { isSlow: true, isThrottled: false, awaitsPods: false, neededPods: 4 };
+  // Three pods still finish some of the healthy app's work. From then on each completes 100 a second.
+  for (const [second, [pods, completed]] of [[3, 700], [3, 500], ...Array(8).fill([4, 400])].entries()) {
+    const queued = 500 * second;
+    experiment.record(secondOf({ rps: RPS, completed, queued, concurrency: queued, pods }), circumstances);
+  }
+  expect(experiment.isWary).toBe(false);
+  expect(experiment.ceiling).toBe(12);
+});
+
 test('load that really grows raises the ceiling at once', () => {
   const timeline = run(30, () => 200, { neededPodsAt: (second) => (second < 25 ? 4 : 9) });
   expect([24, 25].map((second) => timeline[second].ceiling)).toEqual([4, 9]);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createAdaptive } from './index.ts';
+import { countsOf } from './objective/test-support/service.ts';
 import { poisson, policyOf, repeat, START_SECOND, secondOf, served } from './test-support/loads.ts';
 
 const amount = (max) =>
@@ -18,6 +19,7 @@ const policies = fc
       'concurrency-limit': fc.constantFrom(0, 8),
       'scale-down-delay': fc.constantFrom('0s', '20s'),
       'target-utilization-percentage': fc.constant(60),
+      'latency-objective': fc.constantFrom('100ms', '2s'),
     },
     { requiredKeys: [] },
   )
@@ -62,6 +64,7 @@ function* callsFor(list, start = START_SECOND) {
         abandoned: (rps - completed) * lostShare,
         pods,
         basicPods: pods * basicShare,
+        latencyCounts: countsOf(completed * (1 - basicShare), 1000 * latency, queued),
       });
       const fleet = { replicas: pods + starting, readyReplicas: pods };
       yield {

@@ -249,7 +249,7 @@ export class Workload {
 
   objectiveAt(second: number): ObjectiveStatus | undefined {
     const status = this.objective?.statusAt(second);
-    const learnedTarget = status?.latencyMs === undefined ? undefined : this.pod.learnedTarget;
+    const learnedTarget = status?.budgetLeft === undefined ? undefined : this.pod.learnedTarget;
     return status && learnedTarget ? { ...status, learnedTarget } : status;
   }
 
@@ -314,12 +314,22 @@ export class Workload {
     // Pods that are cold, failing or waiting for something that they share would teach too low a capacity.
     const isFailing = load.failed > MOST_FAILED_SHARE * load.rps;
     if (!experiment.isWary && !warmUp.isUnderWay && !isFailing) this.capacity.record(load, serviceTime);
-    this.objective?.record(load, {
+    this.#followObjective(load, isFailing || warmUp.isUnderWay);
+  }
+
+  #followObjective(load: LoadSecond, isUnusual: boolean): void {
+    const { objective, slowdown, experiment } = this;
+    if (!objective) return;
+    const wasOutOfReach = objective.isOutOfReach;
+    const requestSeconds = slowdown.seconds ?? 0;
+    objective.record(load, {
       leadSeconds: this.#leadSeconds,
-      requestSeconds: this.slowdown.seconds ?? 0,
-      isUnusual: isFailing || warmUp.isUnderWay,
+      requestSeconds,
+      isUnusual,
       isNotHelping: experiment.isWary,
     });
+    // The need that they were measured by was for pods that did not help.
+    if (objective.isOutOfReach && !wasOutOfReach) this.hindsight.forgetSurprises();
   }
 
   #runExperiment(load: LoadSecond): void {

@@ -1,11 +1,6 @@
-import { count, figure, formatDuration, percent } from '@tidegate/base';
+import { count, formatDuration, formatLatency, percent } from '@tidegate/base';
 import type { ObjectiveStatus } from '../../../decision.ts';
 import { SLOW_REQUESTS } from './recent-latency.ts';
-
-/** The buckets of the reports do not tell a time more finely than this many digits. */
-const DIGITS = 3;
-
-const time = (ms: number) => (ms < 10 ? `${figure(ms)}ms` : formatDuration(Number(ms.toPrecision(DIGITS))));
 
 /** How the objective stands, in lower case and with no full stop. */
 export function describeObjective({
@@ -16,14 +11,14 @@ export function describeObjective({
   reachableMs = 0,
 }: ObjectiveStatus): string {
   const objective = `the objective of ${formatDuration(objectiveMs)}`;
-  const took = `${percentile}% of requests took up to ${time(latencyMs)}`;
+  const took = `${percentile}% of requests took up to ${formatLatency(latencyMs)}`;
   switch (state) {
     case 'met':
       return `${took}, within ${objective}`;
     case 'missed':
       return `${took}, over ${objective}`;
     case 'unreachable':
-      return `${objective} is out of reach: with more pods, ${percentile}% of requests would still take up to about ${time(reachableMs)}`;
+      return `${objective} is out of reach: with more pods, ${percentile}% of requests would still take up to about ${formatLatency(reachableMs)}`;
     case 'too-few-requests':
       return `there are too few requests to judge ${objective}, so it has no say`;
     case 'not-reported':
@@ -32,7 +27,7 @@ export function describeObjective({
 }
 
 export function describeBudget({ budgetLeft }: ObjectiveStatus): string {
-  if (budgetLeft === undefined) return 'no headroom is kept for an objective that is out of reach';
+  if (budgetLeft === undefined) return 'more pods are being tried, in case the objective has come within reach';
   return budgetLeft > 0
     ? `${percent(budgetLeft)} of the budget of slow requests is left, and the more there is, the fewer pods are tried`
     : 'the budget of slow requests is spent, so pods are kept well inside the objective';

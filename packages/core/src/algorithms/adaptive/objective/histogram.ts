@@ -1,4 +1,4 @@
-import { latencyMsAt, placeOf } from '../../../ledger/latency-buckets.ts';
+import { addCounts, latencyMsAt, placeOf } from '../../../ledger/latency-buckets.ts';
 
 /** Stands in for no requests at all past a bucket, as a share of those in it, since a logarithm needs some. */
 const FAINT_TAIL = 1e-3;
@@ -20,7 +20,7 @@ export class Histogram {
   }
 
   add(counts: readonly number[]): void {
-    for (const [bucket, count] of counts.entries()) this.counts[bucket] = (this.counts[bucket] ?? 0) + count;
+    addCounts(this.counts, counts);
   }
 
   fade(kept: number): void {

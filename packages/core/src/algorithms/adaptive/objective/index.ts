@@ -17,8 +17,6 @@ import { type TimedSecond, type Trial, Trials } from './trials.ts';
  * spent, and `perLeft` more or less by the budget. It may pass 1, since pods are at their target only now and then.
  */
 const AIM = { usual: 0.6, perLeft: 2, least: 0.3 };
-/** Where the objective is out of reach, this many times the best latency stands in for it. It keeps queues short. */
-const STAND_IN = { ratio: 1.3, aim: 0.7 };
 /** However near the objective is to the best latency, a rise of less than this share is noise. */
 const LEAST_SLACK_SHARE = 0.05;
 /** Until the best latency is known, it is taken to be this share of the objective. */
@@ -69,10 +67,15 @@ export class LatencyObjective {
     this.#state = restore({ second: NEVER, podlessSecond: NEVER, isNotHelping: false }, saved.objective);
   }
 
-  /** What has been learned. It is absent while the percentile is unknown, and the objective then has no say. */
+  get isOutOfReach(): boolean {
+    return this.#best.isOverObjective;
+  }
+
+  /** What has been learned. It is absent while the objective has no say: the percentile is unknown, or out of reach. */
   get target(): Learned | undefined {
-    const target = this.#target;
-    return target.podRps > 0 && !this.#recent.lackAt(this.#state.second) ? target : undefined;
+    const { second, isNotHelping } = this.#state;
+    const hasSay = !this.#recent.lackAt(second) && !this.#best.isOverObjective && !isNotHelping;
+    return hasSay && this.#target.podRps > 0 ? this.#target : undefined;
   }
 
   /**
@@ -87,12 +90,12 @@ export class LatencyObjective {
 
   /** See `Hindsight`. Absent where the objective has no say in it. */
   get priceOfWaiting(): number | undefined {
-    return this.target && !this.#best.isOverObjective ? this.#budget.priceOfWaiting : undefined;
+    return this.target && this.#budget.priceOfWaiting;
   }
 
   /** See `Budget.headroomRps`. */
   headroomRps(rps: number): number {
-    return this.#best.isOverObjective ? 0 : this.#budget.headroomRps(rps, this.#slackMs / SECOND_MS);
+    return this.#budget.headroomRps(rps, this.#slackMs / SECOND_MS);
   }
 
   /** Leaves out `learnedTarget`, whose unit is the policy's. */
@@ -105,22 +108,24 @@ export class LatencyObjective {
     const seen = { objectiveMs, percentile, latencyMs, slowShare: histogram.countOver(objectiveMs) / histogram.total };
     if (latencyMs <= objectiveMs) return { ...seen, state: 'met', budgetLeft: this.#budget.left };
     if (this.#state.isNotHelping) return { ...seen, state: 'unreachable', reachableMs: latencyMs };
-    if (!this.#best.isOverObjective) return { ...seen, state: 'missed', budgetLeft: this.#budget.left };
-    return { ...seen, state: 'unreachable', reachableMs: Math.min(latencyMs, this.#best.ms ?? Infinity) };
+    const { outOfReachMs } = this.#best;
+    if (!outOfReachMs) return { ...seen, state: 'missed', budgetLeft: this.#budget.left };
+    return { ...seen, state: 'unreachable', reachableMs: Math.min(latencyMs, outOfReachMs) };
   }
 
   record(load: LoadSecond, { leadSeconds, requestSeconds, isUnusual, isNotHelping }: Circumstances): void {
     const state = this.#state;
-    const target = this.#target;
     [state.second, state.isNotHelping] = [load.second, isNotHelping];
     if (load.pods === 0) state.podlessSecond = load.second;
     this.#recent.record(load);
     const lack = this.#recent.lackAt(load.second);
     const second = this.#judge(load);
-    // The budget is for choosing the number of pods, so it does not pay for what no number would cure.
-    if (!isNotHelping && lack !== 'not-reported')
-      this.#budget.record(second.timed + load.rejected, second.slow, leadSeconds);
-    if (isNotHelping) target.undoOverrun();
+    if (lack !== 'not-reported') this.#budget.record(second.timed + load.rejected, second.slow, leadSeconds);
+    if (isNotHelping || this.#best.isOverObjective) {
+      // No number of pods would have done better, so neither the budget nor the target is to suffer for it.
+      this.#budget.forget();
+      this.#target.undoOverrun();
+    }
 
     const isWaking = load.second - state.podlessSecond <= WAKING_SECONDS + this.#objective.objectiveMs / SECOND_MS;
     if (lack || isWaking || isUnusual || isNotHelping) this.#trials.startAgain();
@@ -139,25 +144,19 @@ export class LatencyObjective {
     };
   }
 
-  /** The objective, or what stands in for it. */
-  get #limitMs(): number {
-    const best = this.#best;
-    return best.ms && best.isOverObjective ? STAND_IN.ratio * best.ms : this.#objective.objectiveMs;
-  }
-
   get #bestMs(): number {
     return this.#best.ms ?? ASSUMED_BEST_SHARE * this.#objective.objectiveMs;
   }
 
   /** How long a request may wait. */
   get #slackMs(): number {
-    return Math.max(this.#limitMs - this.#bestMs, LEAST_SLACK_SHARE * this.#bestMs);
+    return Math.max(this.#objective.objectiveMs - this.#bestMs, LEAST_SLACK_SHARE * this.#bestMs);
   }
 
   #judge(load: LoadSecond): TimedSecond {
     const counts = load.latencyCounts ?? [];
     const timed = countFrom(counts, 0);
-    const slow = this.#recent.histogram.countOver(this.#limitMs, counts) + load.rejected;
+    const slow = this.#recent.histogram.countOver(this.#objective.objectiveMs, counts) + load.rejected;
     return { load, timed, slow, answered: Math.max(0, timed - load.abandoned) };
   }
 
@@ -168,37 +167,35 @@ export class LatencyObjective {
     // A trial that was partly overrun would put the latency of one load down to another.
     if (overrun.isActive !== wasOverrun) this.#trials.startAgain();
     if (overrun.isActive && !wasOverrun) this.#target.beginOverrun();
-    if (overrun.isActive) this.#target.noteOverrun(overrun.podRps);
+    if (overrun.isActive && !this.#best.isOverObjective) this.#target.noteOverrun(overrun.podRps);
 
     const trial = this.#trials.record(second, requestSeconds, overrun.isActive);
-    if (!trial) return;
-    const wasOutOfReach = this.#best.isOverObjective;
-    this.#weigh(trial);
-    if (this.#best.isOverObjective !== wasOutOfReach) this.#budget.forget();
+    if (trial) this.#weigh(trial);
   }
 
   #weigh(trial: Trial): void {
     const [best, target] = [this.#best, this.#target];
+    const isAsIdle = best.isAsIdle(trial);
+    const wasOutOfReach = best.isOverObjective;
     if (best.follow(trial)) target.forgetCeiling();
+    if (wasOutOfReach) return;
+
     const marks = this.#marksFor(trial);
     const aimMs = marks.bestMs + marks.aim * marks.slackMs;
     if (trial.latencyMs <= aimMs) {
       target.noteGood(trial, marks);
       best.forgetSlowTrial();
     } else if (trial.queue !== 'draining') {
-      target.noteSlow(trial, marks, this.#overrun.isActive);
-      if (!best.raise(trial, aimMs)) return;
-      target.undoCuts();
-      if (best.isOverObjective) target.forgetCeiling();
+      target.noteSlow(trial, marks, this.#overrun.isActive ? 'sure' : isAsIdle ? 'doubtful' : 'likely');
+      if (best.raise(trial, aimMs)) target.undoCuts();
     }
   }
 
   #marksFor({ podRps, pods }: Trial): Marks {
-    const [bestMs, slackMs] = [this.#bestMs, this.#slackMs];
-    if (this.#best.isOverObjective) return { bestMs, slackMs, aim: STAND_IN.aim, plenty: 1, headroomRatio: 1 };
     const { left, plenty } = this.#budget;
     const aim = Math.max(AIM.least, AIM.usual + AIM.perLeft * left * (left > 0 ? plenty : 1));
     const rps = podRps * pods;
-    return { bestMs, slackMs, aim, plenty, headroomRatio: 1 + this.headroomRps(rps) / rps };
+    const headroomRatio = 1 + this.headroomRps(rps) / rps;
+    return { bestMs: this.#bestMs, slackMs: this.#slackMs, aim, plenty, headroomRatio };
   }
 }

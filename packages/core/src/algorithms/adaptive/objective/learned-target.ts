@@ -13,6 +13,8 @@ const HALF_STRIDE_USE = { scarce: 0.1, plenty: 1.1 };
 const BELIEVED_SHARE = { up: 0.5, down: 0.2, slow: 0.3 };
 /** A slow trial suggests less by this share of how slow it was, for each such trial in a row, and by at most `most`. */
 const CUT = { share: 0.4, most: 0.2 };
+/** A percentile is noisy, so slow trials of pods that look idle count only from this many in a row. */
+const DOUBTFUL_TRIALS = 3;
 /** An app that has stalled answers next to nothing, so the target keeps this share at an overrun, and at a trial. */
 const KEPT_SHARE = { overrun: 1 / 3, trial: 1 / 2 };
 /** The target stays under what overrun pods answered by this ratio. */
@@ -25,6 +27,9 @@ const MISHAP_SHARE = 0.8;
 const FLAT = { use: 0.25, ratio: 1.2 };
 /** The dead band lets a pod go once the load is this many pods under the fleet. */
 const ONE_POD_LESS = 1.35;
+
+/** Whether load made a trial slow. It is doubtful where pods as busy have had the best latency. */
+type Blame = 'sure' | 'likely' | 'doubtful';
 
 /** What a trial is judged against. */
 export interface Marks {
@@ -125,15 +130,19 @@ export class LearnedTarget {
     [state.healthyRps, state.healthySeconds, state.slowTrials] = [state.podRps, requestSeconds, 0];
   }
 
-  noteSlow({ podRps, latencyMs }: Trial, { bestMs, slackMs, aim, headroomRatio }: Marks, isOverrun: boolean): void {
+  noteSlow({ podRps, latencyMs }: Trial, { bestMs, slackMs, aim, headroomRatio }: Marks, blame: Blame): void {
     const state = this.#state;
     if (state.slowTrials === 0) state.beforeCutsRps = state.podRps || podRps;
     const cut = Math.min(CUT.most, CUT.share * ++state.slowTrials * Math.log(latencyMs / (bestMs + aim * slackMs)));
     const suggestedRps = podRps * headroomRatio * (1 - cut);
+    if (blame === 'doubtful' && state.slowTrials < DOUBTFUL_TRIALS) return;
     // Pods that carried more than the target were short of new ones, which is no fault of the target.
     if (suggestedRps >= (state.podRps || Infinity)) return;
     const leastRps = KEPT_SHARE.trial * state.podRps;
-    this.#moveToward(Math.max(suggestedRps, leastRps), state.slowTrials > 1 || isOverrun ? 1 : BELIEVED_SHARE.slow);
+    this.#moveToward(
+      Math.max(suggestedRps, leastRps),
+      state.slowTrials > 1 || blame === 'sure' ? 1 : BELIEVED_SHARE.slow,
+    );
     state.beforeOverrunRps = 0;
   }
 

@@ -7,8 +7,10 @@ import { countFrom, Histogram } from './histogram.ts';
 const MEMORY_SECONDS = { usual: 60, longest: 300 };
 /** Counted in the slow requests that they would allow: enough for a percentile, too few again, and worth keeping longer. */
 export const SLOW_REQUESTS = { enough: 5, tooFew: 3, kept: 6 };
-/** Reports must time this share of the requests, as judged over this long. A few may be timed a second apart. */
-const COVERAGE = { share: 0.9, seconds: 20, requests: 3 };
+/** Reports must time this share of the requests, as judged over this long. */
+const COVERAGE = { share: 0.95, seconds: 30 };
+/** But an activator may report a request later than its sidecar does, so this many are not missed yet. */
+const LAG = { seconds: 1.5, requests: 3 };
 
 /** The latency of the latest requests, and whether there are enough of them to go by. */
 export class RecentLatency {
@@ -20,14 +22,17 @@ export class RecentLatency {
     this.#allowedShare = allowedShare;
     this.histogram = new Histogram(restore({ counts: [] }, saved).counts);
     // `timed`, `arrived` and `finished` are fading sums of good requests.
-    this.#state = restore({ timedSecond: NEVER, isEnough: false, timed: 0, arrived: 0, finished: 0 }, saved);
+    this.#state = restore(
+      { timedSecond: NEVER, isEnough: false, timed: 0, arrived: 0, finished: 0, lagging: 0 },
+      saved,
+    );
   }
 
   /** Why the percentile is unknown at this second, if it is. */
   lackAt(second: number): 'not-reported' | 'too-few-requests' | undefined {
-    const { timed, arrived, finished, isEnough, timedSecond } = this.#state;
+    const { timed, arrived, finished, lagging, isEnough, timedSecond } = this.#state;
     // A stream is timed long before it finishes, and a request in a queue long after it arrived.
-    if (timed + COVERAGE.requests < COVERAGE.share * Math.min(arrived, finished)) return 'not-reported';
+    if (timed + lagging < COVERAGE.share * Math.min(arrived, finished)) return 'not-reported';
     return isEnough && second - timedSecond <= MEMORY_SECONDS.usual ? undefined : 'too-few-requests';
   }
 
@@ -39,6 +44,7 @@ export class RecentLatency {
     state.timed = state.timed * kept + timed;
     state.arrived = state.arrived * kept + Math.max(0, rps - rejected - failed);
     state.finished = state.finished * kept + completed + (basicPods > 0 ? (rps * basicPods) / pods : 0);
+    state.lagging = LAG.requests + LAG.seconds * Math.max(rps, completed);
     if (timed === 0) return;
 
     const passedSeconds = second - state.timedSecond;
