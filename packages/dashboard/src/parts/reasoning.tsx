@@ -67,14 +67,14 @@ export function Working({ decision: { steps, hints } }: { decision: Decision }) 
 export function Pods({ decision }: { decision: Decision }) {
   const { pods, readyReplicas, capacity, metric, objective } = decision;
   const field = metric === 'rps' ? 'rps' : 'concurrency';
-  const share = readyReplicas > 0 && capacity > 0 ? capacity / readyReplicas : undefined;
-  const target = objective ? objective.learnedTarget : share;
+  const target = readyReplicas > 0 && capacity > 0 ? capacity / readyReplicas : undefined;
+  const isLearned = target && roughly(target) === roughly(objective?.learnedTarget ?? 0);
   const most = 1.1 * Math.max(target ?? 0, ...pods.map((pod) => (pod.state === 'reporting' ? pod[field] : 0)));
   // By name, so that rows do not change places every second.
   const sorted = pods.toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
   const notes = [
     pods.length > 0 && pods.length < readyReplicas && `${pods.length} of ${figure(readyReplicas)} shown`,
-    pods.length > 0 && target && `${objective ? 'learned ' : ''}target ${roughly(target)} each`,
+    pods.length > 0 && target && `${isLearned ? 'learned ' : ''}target ${roughly(target)} each`,
   ];
 
   return (

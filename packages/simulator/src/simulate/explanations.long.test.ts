@@ -184,5 +184,4 @@ test.each([
     expect([...faults.values()]).toEqual([]);
     expect(reasonsToMeet.filter((reason) => !met.has(reason))).toEqual([]);
   },
-  60_000,
 );

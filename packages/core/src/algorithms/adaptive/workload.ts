@@ -162,6 +162,8 @@ export class Workload {
 
   /** The load as it is, with no forecast in it, in the unit of the metric. */
   get countedLoad(): number {
+    // Latency says nothing of what a pod can hold open, so those requests alone still go by the default target.
+    if (!this.pod.hasTarget) return this.#lingering;
     const offered = this.pod.loadOf(this.arrivals.mean);
     if (this.#policy.metric === 'rps') return offered;
     // In a freak second, whether requests are piling up in the app has not been judged.
@@ -172,15 +174,16 @@ export class Workload {
   /** The pods for `countedLoad`, so that the target holds whatever the forecast says. */
   get countedPods(): number {
     const { countedLoad } = this;
-    const lingering = this.#policy.metric === 'rps' || this.crowd.clients > 0 ? 0 : this.inFlight.lingering;
-    // Latency says nothing of what a pod can hold open, so those requests alone still go by the default target.
-    if (!this.pod.hasTarget) return this.pod.podsForCount(lingering, lingering);
-    return this.pod.podsForCount(countedLoad, this.isNew ? countedLoad : Math.min(countedLoad, lingering));
+    return this.pod.podsForCount(countedLoad, this.isNew ? countedLoad : Math.min(countedLoad, this.#lingering));
   }
 
   /** An app that has stalled piles up requests without end, so it gets no more than this until they have been tried. */
   get mostCountedPods(): number {
     return this.serviceTime.strained ? MOST_GROWTH * Math.max(1, this.#state.pods) : Infinity;
+  }
+
+  get #lingering(): number {
+    return this.#policy.metric === 'rps' || this.crowd.clients > 0 ? 0 : this.inFlight.lingering;
   }
 
   get #waitingClients(): number {
@@ -314,13 +317,14 @@ export class Workload {
     // Pods that are cold, failing or waiting for something that they share would teach too low a capacity.
     const isFailing = load.failed > MOST_FAILED_SHARE * load.rps;
     if (!experiment.isWary && !warmUp.isUnderWay && !isFailing) this.capacity.record(load, serviceTime);
-    this.#followObjective(load, isFailing || warmUp.isUnderWay);
+    this.#followObjective(load);
   }
 
-  #followObjective(load: LoadSecond, isUnusual: boolean): void {
-    const { objective, slowdown, experiment } = this;
+  #followObjective(load: LoadSecond): void {
+    const { objective, slowdown, experiment, warmUp } = this;
     if (!objective) return;
     const wasOutOfReach = objective.isOutOfReach;
+    const isUnusual = warmUp.isUnderWay || load.failed > load.completed;
     const requestSeconds = slowdown.seconds ?? 0;
     objective.record(load, {
       leadSeconds: this.#leadSeconds,

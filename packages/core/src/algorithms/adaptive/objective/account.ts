@@ -22,7 +22,7 @@ export function describeObjective({
     case 'too-few-requests':
       return `there are too few requests to judge ${objective}, so it has no say`;
     case 'not-reported':
-      return `sidecars do not report latency, so ${objective} has no say`;
+      return `not all sidecars report latency, so ${objective} has no say`;
   }
 }
 
@@ -42,7 +42,7 @@ export function hintFor({ state, percentile }: ObjectiveStatus): string | undefi
       return `the percentile needs about ${count(requests, 'request')} in 5 minutes, and a lower latency-percentile needs fewer`;
     }
     case 'not-reported':
-      return 'replace the pods, so that they get a sidecar of this release';
+      return 'replace any pods that have a sidecar of the first release';
     default:
       return undefined;
   }

@@ -3,19 +3,22 @@ import type { Trial } from './trials.ts';
 
 /** A trial is believed in this part, since the lowest of many is mostly luck. */
 const BELIEVED_SHARE = 0.25;
-/** Latency under this share of the best is a faster app, and is believed at once. */
-const FASTER = 0.8;
+/** Latency under the first share of the best is believed at once. Under the second, luck cannot explain it. */
+const FASTER = { believed: 0.8, far: 0.6 };
 /** Pods that carry up to this many times what they did at the best latency are about as idle. */
 const SAME_LOAD = 1.1;
-/** Two slow trials can be compared once a pod carries no more than this share of what it did in the first. */
-const COMPARABLE_SHARE = 0.72;
+/**
+ * Two slow trials can be compared once a pod carries no more than this share of what it did in the first. Less of a
+ * difference will do if nearly every request is slow, since it shows that some of them found a pod idle.
+ */
+const COMPARABLE_SHARE = { usual: 0.72, allSlow: 0.85 };
 /** A trial this many times as slow as the one before means that the trouble was still setting in. */
 const WORSE = 1.15;
 /**
  * Busy pods can hide that the objective has come within reach. So more are tried again once latency has fallen to this
- * share of what was found, and after this long in any case.
+ * share of what was found, and after so long in any case. A retry has only so long.
  */
-const RETRY = { share: 0.7, seconds: 900 };
+const RETRY = { share: 0.7, afterSeconds: 900, mostSeconds: 180 };
 
 /**
  * The percentile that idle pods would have, as the least busy trials show it. It passes the objective only once more pods
@@ -31,9 +34,9 @@ export class BestLatency {
       {
         bestMs: 0,
         bestPodRps: 0,
-        // What it was when more pods were last tried, and how long it has been over the objective.
+        // What it was when more pods were last tried, and the time since then, or since a retry began.
         foundMs: 0,
-        overSeconds: 0,
+        findingSeconds: 0,
         // The slow trial that later ones are compared with.
         slowMs: 0,
         slowPodRps: 0,
@@ -67,8 +70,8 @@ export class BestLatency {
     const state = this.#state;
     const { latencyMs, podRps, queue, seconds } = trial;
     const isMet = latencyMs <= this.#objectiveMs;
-    const isFaster = isMet && latencyMs < FASTER * state.bestMs;
-    if (isFaster || (isMet && state.bestMs === 0 && queue === 'steady')) {
+    const isFarFaster = isMet && latencyMs < FASTER.far * state.bestMs;
+    if ((isMet && latencyMs < FASTER.believed * state.bestMs) || (isMet && state.bestMs === 0 && queue === 'steady')) {
       [state.bestMs, state.bestPodRps] = [latencyMs, podRps];
     } else if (latencyMs < state.bestMs || this.isAsIdle(trial)) {
       // A slower trial must not raise the mark of idleness, or that would creep up with the load.
@@ -78,23 +81,22 @@ export class BestLatency {
       const mostMs = Math.max(state.bestMs, this.#objectiveMs);
       state.bestMs += (Math.min(latencyMs, mostMs) - state.bestMs) * BELIEVED_SHARE;
     }
-    state.overSeconds = this.isOverObjective ? state.overSeconds + seconds : 0;
-    if (this.isOverObjective && (state.bestMs < RETRY.share * state.foundMs || state.overSeconds >= RETRY.seconds)) {
-      [state.foundMs, state.bestMs, state.bestPodRps] = [state.bestMs, 0, 0];
-    }
-    return isFaster;
+    this.#timeRetries(seconds);
+    return isFarFaster;
   }
 
   /** Takes a trial slower than `aimMs`, and gives whether no number of pods would reach that. If so, the best rises. */
-  raise({ latencyMs, podRps, queue }: Trial, aimMs: number): boolean {
+  raise({ latencyMs, leastMs, podRps, queue }: Trial, aimMs: number): boolean {
     const state = this.#state;
     const { slowMs, slowPodRps } = state;
     if (podRps <= slowPodRps && latencyMs <= WORSE * slowMs) {
-      if (podRps > COMPARABLE_SHARE * slowPodRps || queue !== 'steady') return false;
+      const comparableShare = COMPARABLE_SHARE[leastMs > this.#objectiveMs ? 'allSlow' : 'usual'];
+      if (podRps > comparableShare * slowPodRps || queue !== 'steady') return false;
       // Latency rises ever more steeply with load, so idle pods can be no quicker than the line through the two says.
-      const idleMs = latencyMs - (Math.max(0, slowMs - latencyMs) * podRps) / (slowPodRps - podRps);
+      const lineMs = latencyMs - (Math.max(0, slowMs - latencyMs) * podRps) / (slowPodRps - podRps);
+      const idleMs = Math.max(lineMs, leastMs);
       if (idleMs > aimMs) {
-        [state.bestMs, state.foundMs, state.bestPodRps] = [idleMs, idleMs, podRps];
+        [state.bestMs, state.foundMs, state.bestPodRps, state.findingSeconds] = [idleMs, idleMs, podRps, 0];
         this.forgetSlowTrial();
         return true;
       }
@@ -109,5 +111,18 @@ export class BestLatency {
 
   save(): Part {
     return { ...this.#state };
+  }
+
+  /** The best latency is unknown during a retry. One that finds nothing, as at max-scale, leaves the finding as it was. */
+  #timeRetries(seconds: number): void {
+    const state = this.#state;
+    state.findingSeconds = this.outOfReachMs ? state.findingSeconds + seconds : 0;
+    const isDue = state.bestMs < RETRY.share * state.foundMs || state.findingSeconds >= RETRY.afterSeconds;
+    if (this.isOverObjective && isDue) {
+      [state.foundMs, state.bestMs, state.bestPodRps, state.findingSeconds] = [state.bestMs, 0, 0, 0];
+    } else if (state.bestMs === 0 && state.findingSeconds >= RETRY.mostSeconds) {
+      [state.bestMs, state.findingSeconds] = [state.foundMs, 0];
+      this.forgetSlowTrial();
+    }
   }
 }

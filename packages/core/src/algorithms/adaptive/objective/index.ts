@@ -3,7 +3,7 @@ import type { ObjectiveStatus } from '../../../decision.ts';
 import type { LoadSecond } from '../../../load.ts';
 import type { Objective } from '../../../policy/targets.ts';
 import { restore, type SavedState } from '../../../snapshot/saved.ts';
-import { NEVER } from '../numbers.ts';
+import { clamp, NEVER } from '../numbers.ts';
 import { BestLatency } from './best-latency.ts';
 import { Budget } from './budget.ts';
 import { countFrom } from './histogram.ts';
@@ -17,12 +17,16 @@ import { type TimedSecond, type Trial, Trials } from './trials.ts';
  * spent, and `perLeft` more or less by the budget. It may pass 1, since pods are at their target only now and then.
  */
 const AIM = { usual: 0.6, perLeft: 2, least: 0.3 };
+/** With less than this share left, the budget is short. */
+const SHORT_LEFT = 0.15;
 /** However near the objective is to the best latency, a rise of less than this share is noise. */
 const LEAST_SLACK_SHARE = 0.05;
 /** Until the best latency is known, it is taken to be this share of the objective. */
 const ASSUMED_BEST_SHARE = 0.5;
 /** A queue is a threat once waiting in it takes this share of the slack, beyond so many standard deviations of chance. */
 const THREAT = { ofSlack: 0.5, deviations: 3 };
+/** Reports that come bunched after a stall put several seconds' counts in one, so this much is still believed. */
+const ABSURD = { ratio: 10, requests: 100 };
 /** Requests that waited for the first pod are answered within this long of its start, beyond the objective itself. */
 const WAKING_SECONDS = 5;
 
@@ -33,7 +37,7 @@ export interface Circumstances {
   leadSeconds: number;
   /** A request's time at the app, or 0. */
   requestSeconds: number;
-  /** Pods are failing or cold, so their latency says nothing of what they can carry. */
+  /** Pods are cold, or fail most requests, so their latency says nothing of what they can carry. */
   isUnusual: boolean;
   /** More pods have been found not to complete more. */
   isNotHelping: boolean;
@@ -64,7 +68,7 @@ export class LatencyObjective {
     this.#trials = new Trials(allowedShare, judged.trials);
     this.#overrun = new Overrun(allowedShare, judged.overrun);
     this.#best = new BestLatency(objective.objectiveMs, judged.bestLatency);
-    this.#state = restore({ second: NEVER, podlessSecond: NEVER, isNotHelping: false }, saved.objective);
+    this.#state = restore({ second: NEVER, podlessSecond: NEVER, inFlight: 0, isNotHelping: false }, saved.objective);
   }
 
   get isOutOfReach(): boolean {
@@ -115,12 +119,14 @@ export class LatencyObjective {
 
   record(load: LoadSecond, { leadSeconds, requestSeconds, isUnusual, isNotHelping }: Circumstances): void {
     const state = this.#state;
-    [state.second, state.isNotHelping] = [load.second, isNotHelping];
+    const isAbsurd = this.#isAbsurd(load);
+    [state.second, state.inFlight, state.isNotHelping] = [load.second, load.concurrency, isNotHelping];
+    if (isAbsurd) return;
     if (load.pods === 0) state.podlessSecond = load.second;
     this.#recent.record(load);
     const lack = this.#recent.lackAt(load.second);
     const second = this.#judge(load);
-    if (lack !== 'not-reported') this.#budget.record(second.timed + load.rejected, second.slow, leadSeconds);
+    if (lack !== 'not-reported') this.#budget.record(second.judged, second.slow, leadSeconds);
     if (isNotHelping || this.#best.isOverObjective) {
       // No number of pods would have done better, so neither the budget nor the target is to suffer for it.
       this.#budget.forget();
@@ -128,8 +134,8 @@ export class LatencyObjective {
     }
 
     const isWaking = load.second - state.podlessSecond <= WAKING_SECONDS + this.#objective.objectiveMs / SECOND_MS;
-    if (lack || isWaking || isUnusual || isNotHelping) this.#trials.startAgain();
-    else this.#learnFrom(second, requestSeconds);
+    if (lack || isWaking || isNotHelping) this.#trials.startAgain();
+    else if (!isUnusual) this.#learnFrom(second, requestSeconds);
   }
 
   save(): SavedState {
@@ -154,10 +160,20 @@ export class LatencyObjective {
   }
 
   #judge(load: LoadSecond): TimedSecond {
-    const counts = load.latencyCounts ?? [];
-    const timed = countFrom(counts, 0);
-    const slow = this.#recent.histogram.countOver(this.#objective.objectiveMs, counts) + load.rejected;
-    return { load, timed, slow, answered: Math.max(0, timed - load.abandoned) };
+    const { latencyCounts = [], completed, abandoned, rejected } = load;
+    const timed = countFrom(latencyCounts, 0);
+    const stayed = Math.max(0, timed - abandoned);
+    // A client that leaves a queue is both timed and rejected.
+    const left = clamp(stayed - completed, 0, rejected);
+    const refused = rejected - left;
+    const slow = this.#recent.histogram.countOver(this.#objective.objectiveMs, latencyCounts) + refused;
+    return { load, judged: timed + refused, slow, answered: stayed - left };
+  }
+
+  /** More requests cannot end in a second than came in it or were there before. Such a report is wrong. */
+  #isAbsurd({ latencyCounts = [], rejected, rps, completed }: LoadSecond): boolean {
+    const possible = rps + completed + this.#state.inFlight;
+    return countFrom(latencyCounts, 0) + rejected > ABSURD.ratio * possible + ABSURD.requests;
   }
 
   #learnFrom(second: TimedSecond, requestSeconds: number): void {
@@ -178,7 +194,8 @@ export class LatencyObjective {
     const isAsIdle = best.isAsIdle(trial);
     const wasOutOfReach = best.isOverObjective;
     if (best.follow(trial)) target.forgetCeiling();
-    if (wasOutOfReach) return;
+    if (wasOutOfReach) target.keepUpWith(trial);
+    if (wasOutOfReach || best.isOverObjective) return;
 
     const marks = this.#marksFor(trial);
     const aimMs = marks.bestMs + marks.aim * marks.slackMs;
@@ -191,11 +208,13 @@ export class LatencyObjective {
     }
   }
 
-  #marksFor({ podRps, pods }: Trial): Marks {
+  #marksFor({ podRps, pods, latencyMs }: Trial): Marks {
     const { left, plenty } = this.#budget;
     const aim = Math.max(AIM.least, AIM.usual + AIM.perLeft * left * (left > 0 ? plenty : 1));
+    // Pods that have never been idle make the slack look small and unused, so go by the objective itself too.
+    const mostStride = left < SHORT_LEFT ? Math.max(0, 1 - latencyMs / this.#objective.objectiveMs) : Infinity;
     const rps = podRps * pods;
     const headroomRatio = 1 + this.headroomRps(rps) / rps;
-    return { bestMs: this.#bestMs, slackMs: this.#slackMs, aim, plenty, headroomRatio };
+    return { bestMs: this.#bestMs, slackMs: this.#slackMs, aim, mostStride, plenty, headroomRatio };
   }
 }

@@ -17,12 +17,16 @@ const CUT = { share: 0.4, most: 0.2 };
 const DOUBTFUL_TRIALS = 3;
 /** An app that has stalled answers next to nothing, so the target keeps this share at an overrun, and at a trial. */
 const KEPT_SHARE = { overrun: 1 / 3, trial: 1 / 2 };
+/** While the objective is out of reach, the target stays at this share of what pods carry, or above. */
+const OUT_OF_REACH_SHARE = 0.7;
 /** The target stays under what overrun pods answered by this ratio. */
 const UNDER_CEILING = 0.92;
 /** While the budget is plentiful a ceiling doubles in about an hour, in case what set it has passed. */
 const CEILING_RISE_PER_SECOND = 0.0002;
 /** An overrun under this share of the target was no step too far. If the app is then as quick as before, it was a mishap. */
 const MISHAP_SHARE = 0.8;
+/** Up to this many times its former time, a request is as quick. The pods are no busier now, so little is allowed. */
+const AS_QUICK_RATIO = 1.05;
 /** Latency is flat while it uses less than this share of the slack, and is under this many times the best. */
 const FLAT = { use: 0.25, ratio: 1.2 };
 /** The dead band lets a pod go once the load is this many pods under the fleet. */
@@ -38,6 +42,8 @@ export interface Marks {
   slackMs: number;
   /** The share of the slack that a trial may use. */
   aim: number;
+  /** The longest stride that the budget allows. */
+  mostStride: number;
   /** See `Budget.plenty`. */
   plenty: number;
   /** The load that the pods were sized for, over the load that came. */
@@ -65,6 +71,7 @@ export class LearnedTarget {
         ceilingRps: Infinity,
         beforeOverrunRps: 0,
         mayBeMishap: false,
+        hasBeenCut: false,
       },
       saved,
     );
@@ -107,23 +114,27 @@ export class LearnedTarget {
 
   noteGood({ podRps, pods, podRunning, latencyMs, seconds }: Trial, marks: Marks): void {
     const state = this.#state;
-    const { bestMs, slackMs, aim, plenty, headroomRatio } = marks;
+    const { bestMs, slackMs, aim, mostStride, plenty, headroomRatio } = marks;
     const use = Math.max(0, latencyMs - bestMs) / slackMs;
     const isFlat = use < FLAT.use && latencyMs < FLAT.ratio * bestMs;
     const requestSeconds = podRunning / podRps;
-    if (state.mayBeMishap && requestSeconds < FLAT.ratio * state.healthySeconds) this.forgetCeiling();
+    if (state.mayBeMishap && requestSeconds < AS_QUICK_RATIO * state.healthySeconds) this.forgetCeiling();
     state.mayBeMishap = false;
     state.ceilingRps = Math.max(state.ceilingRps * (1 + CEILING_RISE_PER_SECOND * seconds * plenty), podRps);
 
     const halfUse = HALF_STRIDE_USE.scarce + (HALF_STRIDE_USE.plenty - HALF_STRIDE_USE.scarce) * plenty ** 2;
     const nearness = (use / aim) ** 2;
-    const stride = (STRIDE * (1 - nearness) * Math.min(1, bestMs / latencyMs)) / (1 + use / halfUse);
+    const share = ((1 - nearness) * Math.min(1, bestMs / latencyMs)) / (1 + use / halfUse);
+    const stride = Math.min(mostStride, STRIDE * share);
     let suggestedRps = podRps * headroomRatio * (1 + stride);
     // In a small fleet one pod is more than a stride, so the target has to run ahead of the evidence.
     if (isFlat && pods > ONE_POD_LESS && (plenty === 1 || podRunning * pods < SAFE_RUNNING * (pods - 1))) {
       const enoughRps = (podRps * headroomRatio * pods) / Math.max(pods - ONE_POD_LESS, 2 - ONE_POD_LESS);
       suggestedRps = Math.max(suggestedRps, Math.min(state.podRps * (1 + stride), enoughRps));
     }
+    // Or a quiet pod would teach a target so low that the next real load gets a pod for every few requests.
+    if (isFlat && !state.hasBeenCut && requestSeconds > 0)
+      suggestedRps = Math.max(suggestedRps, SAFE_RUNNING / requestSeconds);
     suggestedRps = Math.min(suggestedRps, Math.max(podRps, UNDER_CEILING * state.ceilingRps));
     // Pods with little to do say nothing about a target far above them, unless their latency is already near the aim.
     this.#moveToward(suggestedRps, suggestedRps > state.podRps ? BELIEVED_SHARE.up : BELIEVED_SHARE.down * nearness);
@@ -143,7 +154,13 @@ export class LearnedTarget {
       Math.max(suggestedRps, leastRps),
       state.slowTrials > 1 || blame === 'sure' ? 1 : BELIEVED_SHARE.slow,
     );
-    state.beforeOverrunRps = 0;
+    [state.beforeOverrunRps, state.hasBeenCut] = [0, true];
+  }
+
+  /** While it has no say, the load on a pod may grow far past it. It must not ask for many times the pods afterwards. */
+  keepUpWith({ podRps }: Trial): void {
+    const state = this.#state;
+    state.podRps = state.healthyRps = Math.max(state.podRps, OUT_OF_REACH_SHARE * podRps);
   }
 
   /** For when the cuts have turned out to be of no use. */

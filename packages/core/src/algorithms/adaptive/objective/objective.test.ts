@@ -109,6 +109,53 @@ test('an objective that a slow dependency breaks holds no pods, and is kept agai
   expect(after.at(-1).conditions).toEqual([]);
 });
 
+test('trying more pods again costs little, however far the load has grown since', () => {
+  const service = new Service(under('100ms'), 1);
+  const app = { cpuMs: 5, waitMs: 300 };
+  service.run(200, { rps: 5, ...app });
+  const decisions = service.run(1200, { rps: RPS, ...app }).slice(300);
+  expect(decisions.some(({ explanation }) => explanation.includes('at a learned'))).toBe(true);
+  expect(Math.max(...desired(decisions))).toBeLessThanOrEqual(3 * decisions[0].desiredReplicas);
+  expect(new Set(decisions.map(({ objective }) => objective.state))).toEqual(new Set(['unreachable']));
+});
+
+test('a slow dependency does not hold a fleet at a max-scale that is only a little above it', () => {
+  const service = new Service(under('200ms', { 'max-scale': 22 }), 16);
+  service.run(600, { rps: RPS });
+  const during = service.run(400, { rps: RPS, waitMs: 600 });
+  expect(during.at(-1).objective.state).toBe('unreachable');
+  expect(meanOf(during.slice(200))).toBeLessThanOrEqual(17);
+});
+
+test.each([5, 60])('one report with a billion requests in bucket %d changes nothing', (bucket) => {
+  const [usual, misled] = [new Service(under('200ms'), 20), new Service(under('200ms'), 20)];
+  const change = (_, pod) => (pod === 0 ? { latencyCounts: [...Array(bucket).fill(0), 1e9] } : {});
+  usual.run(301, { rps: RPS });
+  misled.run(300, { rps: RPS });
+  misled.run(1, { rps: RPS, change });
+  const [expected, decision] = [usual, misled].map((service) => service.run(30, { rps: RPS }).at(-1));
+  expect(decision.desiredReplicas).toBe(expected.desiredReplicas);
+  expect(decision.objective.budgetLeft).toBeCloseTo(expected.objective.budgetLeft, 1);
+});
+
+test('a quiet pod does not teach a target that a real load would need dozens of pods for', () => {
+  const service = new Service(under('200ms'), 1);
+  const app = { cpuMs: 5, waitMs: 15 };
+  service.run(600, { rps: 2, ...app });
+  expect(Math.max(...desired(service.run(60, { rps: 150, ...app })))).toBeLessThanOrEqual(7);
+});
+
+test('it goes on learning while a steady share of requests fails', () => {
+  const change = ({ completedCount, meanServiceSeconds, latencyCounts }) => ({
+    failedCount: 0.15 * completedCount,
+    meanFailedSeconds: meanServiceSeconds,
+    latencyCounts: latencyCounts.map((count) => 0.85 * count),
+  });
+  const service = new Service(under('200ms'), 20);
+  service.run(300, { rps: RPS });
+  expect(slowShareOf(service.run(600, { rps: RPS, cpuMs: 25, change }).slice(200), 200)).toBeLessThan(0.05);
+});
+
 test('an objective that only max-scale keeps out of reach is missed, and calls for a person', () => {
   const decision = new Service(under('200ms', { 'max-scale': 12 }), 12).run(300, { rps: RPS }).at(-1);
   expect(decision.objective.state).toBe('missed');
@@ -117,10 +164,10 @@ test('an objective that only max-scale keeps out of reach is missed, and calls f
 
 test.each([
   ['too-few-requests', 'there are too few requests', { rps: 0.2, waitMs: 5000 }],
-  ['not-reported', 'sidecars do not report latency', { rps: RPS, change: () => ({ latencyCounts: [] }) }],
+  ['not-reported', 'not all sidecars report latency', { rps: RPS, change: () => ({ latencyCounts: [] }) }],
   [
     'not-reported',
-    'sidecars do not report latency',
+    'not all sidecars report latency',
     { rps: RPS, change: (_, pod) => (pod % 2 ? { latencyCounts: [] } : {}) },
   ],
 ])('with %s it says so, and scales as with no objective', (state, words, app) => {

@@ -17,7 +17,7 @@ export class Overrun {
     // An objective for the median allows half of the requests to be slow.
     this.#beginsAt = allowedShare + SLOW_SHARE.begins * (1 - allowedShare);
     // The first four are fading sums.
-    this.#state = restore({ timed: 0, slow: 0, answered: 0, podSeconds: 0, isActive: false, podRps: 0 }, saved);
+    this.#state = restore({ judged: 0, slow: 0, answered: 0, podSeconds: 0, isActive: false, podRps: 0 }, saved);
   }
 
   get isActive(): boolean {
@@ -29,16 +29,16 @@ export class Overrun {
     return this.#state.podRps;
   }
 
-  record({ load, timed, slow, answered }: TimedSecond): void {
+  record({ load, judged, slow, answered }: TimedSecond): void {
     const state = this.#state;
     const kept = 1 - 1 / MEMORY_SECONDS;
-    state.timed = state.timed * kept + timed;
+    state.judged = state.judged * kept + judged;
     state.slow = state.slow * kept + slow;
     state.answered = state.answered * kept + answered;
     state.podSeconds = state.podSeconds * kept + load.pods;
-    const slowAtStart = this.#beginsAt * state.timed;
+    const slowAtStart = this.#beginsAt * state.judged;
     if (state.isActive) {
-      state.isActive = state.slow > slowAtStart - (SLOW_SHARE.begins - SLOW_SHARE.ends) * state.timed;
+      state.isActive = state.slow > slowAtStart - (SLOW_SHARE.begins - SLOW_SHARE.ends) * state.judged;
     } else if (state.slow > slowAtStart + CHANCE * Math.sqrt(slowAtStart)) {
       [state.isActive, state.podRps] = [true, 0];
     }

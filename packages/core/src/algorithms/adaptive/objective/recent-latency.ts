@@ -3,8 +3,13 @@ import { type Part, restore } from '../../../snapshot/saved.ts';
 import { NEVER } from '../numbers.ts';
 import { countFrom, Histogram } from './histogram.ts';
 
-/** Requests fade over the first time. Where that would leave too few for the percentile, they fade over the second. */
-const MEMORY_SECONDS = { usual: 60, longest: 300 };
+/**
+ * Requests fade over the first time, so that a minute later they are too few to decide a percentile. Where that would leave
+ * too few in all, they fade over the second.
+ */
+const MEMORY_SECONDS = { usual: 20, longest: 300 };
+/** After this long with no reply, the percentile is of the past. */
+const STALE_SECONDS = 60;
 /** Counted in the slow requests that they would allow: enough for a percentile, too few again, and worth keeping longer. */
 export const SLOW_REQUESTS = { enough: 5, tooFew: 3, kept: 6 };
 /** Reports must time this share of the requests, as judged over this long. */
@@ -33,7 +38,7 @@ export class RecentLatency {
     const { timed, arrived, finished, lagging, isEnough, timedSecond } = this.#state;
     // A stream is timed long before it finishes, and a request in a queue long after it arrived.
     if (timed + lagging < COVERAGE.share * Math.min(arrived, finished)) return 'not-reported';
-    return isEnough && second - timedSecond <= MEMORY_SECONDS.usual ? undefined : 'too-few-requests';
+    return isEnough && second - timedSecond <= STALE_SECONDS ? undefined : 'too-few-requests';
   }
 
   record({ second, latencyCounts = [], rps, rejected, failed, completed, pods, basicPods }: LoadSecond): void {

@@ -5,16 +5,19 @@ import { SLOW_REQUESTS } from './recent-latency.ts';
 
 /** A queue takes a while to show what a load does to it: this long, and this many of the app's request times. */
 const LEAST = { seconds: 10, requestTimes: 2 };
-/** Where most requests are slow, this many are proof enough. */
-const LEAST_OVERRUN_REQUESTS = 20;
+/** Where most requests are slow, less is proof enough, and the first trial should end before more pods have started. */
+const LEAST_OVERRUN = { seconds: 5, requests: 20 };
+/** A few requests are quick whatever the app's state, such as those that it answers from a cache. */
+const NEARLY_ALL = 0.95;
 /** In standard deviations, how far the requests in flight may move in a trial by chance. */
 const CHANCE = 3;
 
 /** One finished second, with its requests judged. */
 export interface TimedSecond {
   load: LoadSecond;
-  timed: number;
-  /** Over the objective, or refused. */
+  /** The requests that were timed or refused. */
+  judged: number;
+  /** Those that were over the objective, or refused. */
   slow: number;
   /** The timed requests that got a reply. */
   answered: number;
@@ -28,6 +31,8 @@ export interface Trial {
   podRps: number;
   /** The objective's percentile. */
   latencyMs: number;
+  /** Nearly every request took at least this long. */
+  leastMs: number;
   /** The mean of the requests at the app, on one pod. */
   podRunning: number;
   /** A queue that grows or drains tells of the load before the trial. */
@@ -58,15 +63,16 @@ export class Trials {
     this.#histogram.add(load.latencyCounts ?? []);
 
     const { seconds, podSeconds, firstInFlight } = state;
-    const enough = isOverrun ? LEAST_OVERRUN_REQUESTS : SLOW_REQUESTS.enough / this.#allowedShare;
-    if (seconds < Math.max(LEAST.seconds, LEAST.requestTimes * requestSeconds) || this.#histogram.total < enough)
-      return;
+    const leastSeconds = Math.max((isOverrun ? LEAST_OVERRUN : LEAST).seconds, LEAST.requestTimes * requestSeconds);
+    const enough = isOverrun ? LEAST_OVERRUN.requests : SLOW_REQUESTS.enough / this.#allowedShare;
+    if (seconds < leastSeconds || this.#histogram.total < enough) return;
     const growth = (load.concurrency - firstInFlight) / Math.sqrt(Math.max(1, firstInFlight, load.concurrency));
     const trial: Trial = {
       seconds,
       pods: podSeconds / seconds,
       podRps: state.answered / podSeconds,
       latencyMs: this.#histogram.latencyMsExceededBy(this.#allowedShare),
+      leastMs: this.#histogram.latencyMsExceededBy(NEARLY_ALL),
       podRunning: state.runningSeconds / podSeconds,
       queue: growth > CHANCE ? 'growing' : growth < -CHANCE ? 'draining' : 'steady',
     };
