@@ -91,7 +91,7 @@ export class Workload {
     this.slowdown = new Slowdown(saved.slowdown);
     this.experiment = new Experiment(saved);
     const objective = objectiveOf(policy);
-    this.objective = objective && new LatencyObjective(objective, saved);
+    this.objective = objective && new LatencyObjective(objective, policy.concurrencyLimit > 0, saved);
     this.pod = new PodModel(policy, this, saved.pod);
     this.#recentInFlight = new SlidingMaximum(windowSeconds, saved.recentInFlight);
     const inPods = savedInPods(policy, saved);

@@ -5,11 +5,8 @@ import { clamp } from '../numbers.ts';
 const MEMORY_SECONDS = 3600;
 /** So that an outage is not paid off for hours, no more is owed than the memory allows in all. */
 const MOST_OVERSPENT = 1;
-/**
- * Pods that are overrun make every request slow until more are ready. So the budget is plentiful once it covers this many
- * start-ups, or this share of all that it can hold where the percentile is too high for that.
- */
-const PLENTY = { startUps: 2.5, ofMost: 0.7 };
+/** Overrun pods make every request slow until more are ready and have caught up, which takes this many start-ups. */
+const OVERRUN_START_UPS = 2.5;
 /**
  * Headroom for a rise too gentle for the trend to see, in standard deviations of the arrivals. It is `usual` with nothing
  * to spare, and none once the budget covers `startUps`.
@@ -37,9 +34,7 @@ export class Budget {
 
   /** From 0 with nothing to spare, to 1 when a step too far can be afforded. */
   get plenty(): number {
-    const mostSeconds = this.#allowedShare * MEMORY_SECONDS;
-    const enoughSeconds = Math.min(PLENTY.startUps * this.#state.leadSeconds, PLENTY.ofMost * mostSeconds);
-    return clamp(this.#spareSeconds / enoughSeconds, 0, 1);
+    return clamp(this.#spareSeconds / (OVERRUN_START_UPS * this.#state.leadSeconds), 0, 1);
   }
 
   get priceOfWaiting(): number {

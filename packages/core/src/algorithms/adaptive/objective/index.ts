@@ -17,6 +17,8 @@ import { type TimedSecond, type Trial, Trials } from './trials.ts';
  * spent, and `perLeft` more or less by the budget. It may pass 1, since pods are at their target only now and then.
  */
 const AIM = { usual: 0.6, perLeft: 2, least: 0.3 };
+/** A growing queue shows that pods are full once it uses this share of the slack, and they are this near their target. */
+const FULL = { use: 0.2, ofTarget: 0.75 };
 /** With less than this share left, the budget is short. */
 const SHORT_LEFT = 0.15;
 /** However near the objective is to the best latency, a rise of less than this share is noise. */
@@ -46,6 +48,7 @@ export interface Circumstances {
 /** Learns what a pod can carry within a latency objective. See docs/latency-objective.md. */
 export class LatencyObjective {
   readonly #objective: Objective;
+  readonly #hasLimit: boolean;
   readonly #allowedShare: number;
   readonly #recent: RecentLatency;
   readonly #budget: Budget;
@@ -55,12 +58,14 @@ export class LatencyObjective {
   readonly #target: LearnedTarget;
   readonly #state;
 
-  constructor(objective: Objective, saved: SavedState = {}) {
+  /** @param hasLimit There is a concurrency limit, so requests do not queue inside the app. */
+  constructor(objective: Objective, hasLimit: boolean, saved: SavedState = {}) {
     const allowedShare = (100 - objective.percentile) / 100;
     const { objectiveMs, percentile } = saved.objective ?? {};
     // Under a new objective the old target is still the best guess, but what was judged by the old one is void.
     const judged = objectiveMs === objective.objectiveMs && percentile === objective.percentile ? saved : {};
     this.#objective = objective;
+    this.#hasLimit = hasLimit;
     this.#allowedShare = allowedShare;
     this.#recent = new RecentLatency(allowedShare, saved.recentLatency);
     this.#target = new LearnedTarget(saved.learnedTarget);
@@ -199,13 +204,23 @@ export class LatencyObjective {
 
     const marks = this.#marksFor(trial);
     const aimMs = marks.bestMs + marks.aim * marks.slackMs;
-    if (trial.latencyMs <= aimMs) {
+    if (this.#isAboutToBeOverrun(trial, marks)) {
+      target.noteFull(trial);
+    } else if (trial.latencyMs <= aimMs) {
       target.noteGood(trial, marks);
       best.forgetSlowTrial();
     } else if (trial.queue !== 'draining') {
       target.noteSlow(trial, marks, this.#overrun.isActive ? 'sure' : isAsIdle ? 'doubtful' : 'likely');
       if (best.raise(trial, aimMs)) target.undoCuts();
     }
+  }
+
+  /** It is worth a false alarm only while an overrun cannot be afforded. Under a limit, a pod's slots tell when it is full. */
+  #isAboutToBeOverrun({ queue, podRps, latencyMs }: Trial, { bestMs, slackMs, plenty }: Marks): boolean {
+    if (plenty === 1 || this.#hasLimit || this.#overrun.isActive) return false;
+    return (
+      queue === 'growing' && podRps > FULL.ofTarget * this.#target.podRps && latencyMs > bestMs + FULL.use * slackMs
+    );
   }
 
   #marksFor({ podRps, pods, latencyMs }: Trial): Marks {
@@ -215,6 +230,6 @@ export class LatencyObjective {
     const mostStride = left < SHORT_LEFT ? Math.max(0, 1 - latencyMs / this.#objective.objectiveMs) : Infinity;
     const rps = podRps * pods;
     const headroomRatio = 1 + this.headroomRps(rps) / rps;
-    return { bestMs: this.#bestMs, slackMs: this.#slackMs, aim, mostStride, plenty, headroomRatio };
+    return { bestMs: this.#bestMs, slackMs: this.#slackMs, aim, mostStride, left, plenty, headroomRatio };
   }
 }

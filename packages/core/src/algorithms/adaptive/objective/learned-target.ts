@@ -4,11 +4,10 @@ import type { Trial } from './trials.ts';
 
 /** How far past what pods have carried the target may go, while their latency is that of idle ones. */
 const STRIDE = 0.4;
-/**
- * Waiting grows without bound near a pod's capacity, so the more of the slack it uses, the nearer that is. The stride is
- * halved at this much use: early while a step too far cannot be afforded, and late when it can.
- */
-const HALF_STRIDE_USE = { scarce: 0.1, plenty: 1.1 };
+/** The stride is halved at this much use of the slack: early while a step too far cannot be afforded, and late when it can. */
+const HALF_STRIDE_USE = { scarce: 0.12, plenty: 1.1 };
+/** Under a loose objective little of the slack is ever used, so it is also divided by the rise in latency, to this power. */
+const RISE_POWER = { scarce: 3, plenty: 1 };
 /** How far one trial moves the target toward what it suggests: up, down after a good trial, and down after a slow one. */
 const BELIEVED_SHARE = { up: 0.5, down: 0.2, slow: 0.3 };
 /** A slow trial suggests less by this share of how slow it was, for each such trial in a row, and by at most `most`. */
@@ -21,7 +20,7 @@ const KEPT_SHARE = { overrun: 1 / 3, trial: 1 / 2 };
 const OUT_OF_REACH_SHARE = 0.7;
 /** The target stays under what overrun pods answered by this ratio. */
 const UNDER_CEILING = 0.92;
-/** While the budget is plentiful a ceiling doubles in about an hour, in case what set it has passed. */
+/** While the budget is unspent a ceiling doubles in about an hour, in case what set it has passed. */
 const CEILING_RISE_PER_SECOND = 0.0002;
 /** An overrun under this share of the target was no step too far. If the app is then as quick as before, it was a mishap. */
 const MISHAP_SHARE = 0.8;
@@ -44,10 +43,19 @@ export interface Marks {
   aim: number;
   /** The longest stride that the budget allows. */
   mostStride: number;
-  /** See `Budget.plenty`. */
+  /** See `Budget`. */
+  left: number;
   plenty: number;
   /** The load that the pods were sized for, over the load that came. */
   headroomRatio: number;
+}
+
+/** Waiting grows without bound near a pod's capacity, so the more of it there is, the less room is left. */
+function strideAt(use: number, rise: number, plenty: number): number {
+  const between = (ends: { scarce: number; plenty: number }, share: number) =>
+    ends.scarce + (ends.plenty - ends.scarce) * share;
+  const halfUse = between(HALF_STRIDE_USE, plenty ** 2);
+  return STRIDE / (1 + (use / halfUse) ** 2) / Math.max(1, rise) ** between(RISE_POWER, plenty);
 }
 
 /**
@@ -112,20 +120,25 @@ export class LearnedTarget {
     state.podRps = Math.min(state.beforeOverrunRps, Math.max(UNDER_CEILING * answeredRps, leastRps));
   }
 
+  /** For pods that are falling behind, although their requests are not yet slow. */
+  noteFull({ podRps }: Trial): void {
+    const state = this.#state;
+    state.ceilingRps = podRps;
+    state.podRps = Math.min(state.podRps || Infinity, UNDER_CEILING * podRps);
+  }
+
   noteGood({ podRps, pods, podRunning, latencyMs, seconds }: Trial, marks: Marks): void {
     const state = this.#state;
-    const { bestMs, slackMs, aim, mostStride, plenty, headroomRatio } = marks;
+    const { bestMs, slackMs, aim, mostStride, left, plenty, headroomRatio } = marks;
     const use = Math.max(0, latencyMs - bestMs) / slackMs;
     const isFlat = use < FLAT.use && latencyMs < FLAT.ratio * bestMs;
     const requestSeconds = podRunning / podRps;
     if (state.mayBeMishap && requestSeconds < AS_QUICK_RATIO * state.healthySeconds) this.forgetCeiling();
     state.mayBeMishap = false;
-    state.ceilingRps = Math.max(state.ceilingRps * (1 + CEILING_RISE_PER_SECOND * seconds * plenty), podRps);
+    state.ceilingRps = Math.max(state.ceilingRps * (1 + CEILING_RISE_PER_SECOND * seconds * Math.max(0, left)), podRps);
 
-    const halfUse = HALF_STRIDE_USE.scarce + (HALF_STRIDE_USE.plenty - HALF_STRIDE_USE.scarce) * plenty ** 2;
     const nearness = (use / aim) ** 2;
-    const share = ((1 - nearness) * Math.min(1, bestMs / latencyMs)) / (1 + use / halfUse);
-    const stride = Math.min(mostStride, STRIDE * share);
+    const stride = Math.min(mostStride, (1 - nearness) * strideAt(use, latencyMs / bestMs, plenty));
     let suggestedRps = podRps * headroomRatio * (1 + stride);
     // In a small fleet one pod is more than a stride, so the target has to run ahead of the evidence.
     if (isFlat && pods > ONE_POD_LESS && (plenty === 1 || podRunning * pods < SAFE_RUNNING * (pods - 1))) {
