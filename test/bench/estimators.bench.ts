@@ -7,12 +7,14 @@
 // TIDEGATE_BENCH_SEEDS sets the number of seeds. TIDEGATE_BENCH_ESTIMATORS=trend,crowd tries only those.
 import { Simulation } from '../../packages/simulator/src/model/simulation.ts';
 import { enter } from '../../packages/simulator/src/simulate/contender.ts';
-import { scenarios } from '../../packages/simulator/src/simulate/scenarios.ts';
+import { scenarios as builtIn } from '../../packages/simulator/src/simulate/scenarios.ts';
 import { SWITCHES, turnOff } from './estimators/switches.ts';
 import { printTable } from './proxy/rig.ts';
 
 const SEEDS = Array.from({ length: Number(process.env.TIDEGATE_BENCH_SEEDS ?? 2) }, (_, index) => index + 1);
 const NAMES = process.env.TIDEGATE_BENCH_ESTIMATORS?.split(',') ?? Object.keys(SWITCHES);
+/** Under a latency objective the trade is another, so this price would not judge those scenarios. */
+const scenarios = builtIn.filter(({ annotations }) => !('tidegate.dev/latency-objective' in annotations));
 const LATE_WEIGHT = 20;
 /** Added to each count of starts, so that 1 against 0 is not an infinite ratio. */
 const FREE_STARTS = 5;

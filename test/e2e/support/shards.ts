@@ -1,5 +1,7 @@
 // Real aggregator processes, and made-up revisions for them to decide on. The failover benchmark uses these too.
+
 import { connectBus } from '@tidegate/bus';
+import { bucketOf } from '@tidegate/core/latency-buckets';
 import { revisionId, revisionRecord } from '@tidegate/protocol';
 import { eventually, quietLog, startTidegate } from '@tidegate/testing';
 
@@ -31,6 +33,7 @@ export const steadyStat = (podName: string, sequence: number, inFlight: number) 
   requestCount: 10 * inFlight,
   completedCount: 10 * inFlight,
   meanServiceSeconds: 0.1,
+  latencyCounts: [...Array(bucketOf(100)).fill(0), Math.round(10 * inFlight)],
 });
 
 export function madeUpRevisions(count: number, podCount: number, policyOf: (index: number) => Record<string, string>) {
