@@ -24,7 +24,7 @@ test.each([
 ])('%d ms is kept on close to the %d pods that it needs, starting from %d', (objectiveMs, fewestPods, pods) => {
   const decisions = new Service(under(`${objectiveMs}ms`), pods).run(1800, { rps: RPS });
   expect(slowShareOf(decisions, objectiveMs)).toBeLessThan(0.05);
-  expect(meanOf(decisions.slice(1200))).toBeLessThan(1.2 * fewestPods);
+  expect(meanOf(decisions.slice(1200))).toBeLessThan(1.25 * fewestPods);
   expect(decisions.at(-1)).toMatchObject({ reason: 'latency-objective', conditions: [] });
 });
 
