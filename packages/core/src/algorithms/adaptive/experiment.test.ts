@@ -62,6 +62,15 @@ test('a size that was only glimpsed, while the trouble set in, is no proof again
   expect(experiment.ceiling).toBe(12);
 });
 
+test('one pod is not compared with the part of it that served in its first second', () => {
+  const experiment = new Experiment();
+  const circumstances = { isSlow: true, isThrottled: true, awaitsPods: false, neededPods: 1 };
+  for (const pods of [0.4, ...Array(60).fill(1)]) {
+    experiment.record(secondOf({ rps: 100, concurrency: 100, pods }), circumstances);
+    expect(experiment.result).toBeUndefined();
+  }
+});
+
 test('load that really grows raises the ceiling at once', () => {
   const timeline = run(30, () => 200, { neededPodsAt: (second) => (second < 25 ? 4 : 9) });
   expect([24, 25].map((second) => timeline[second].ceiling)).toEqual([4, 9]);

@@ -122,7 +122,8 @@ export class Experiment {
     const isUseful = pods < COMPARABLE_RATIO * state.usefulPods;
     state.bestRps = Math.max(state.bestRps * (1 - 1 / BEST_MEMORY_SECONDS), isUseful ? recentRps : 0);
 
-    const hasGrown = earlierPods > 0 && pods >= COMPARABLE_RATIO * earlierPods;
+    // The first pod counts in part in the second that it comes, which is no smaller fleet.
+    const hasGrown = earlierPods > 0 && Math.round(pods) > 1 && pods >= COMPARABLE_RATIO * earlierPods;
     if (hasGrown && !circumstances.awaitsPods) this.#judgeStep(load, circumstances.isThrottled);
     else if (!hasGrown && state.isNotHelping) this.#awaitChange(load);
   }
