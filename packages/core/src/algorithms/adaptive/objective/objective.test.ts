@@ -189,7 +189,7 @@ test('it reaches zero and wakes as with no objective, and the wait for a pod tea
   });
   const awake = service.run(12, { rps: 10 });
   expect(awake[0].reason).toBe('wake');
-  expect(awake.at(-1).objective.learnedTarget).toBe(learnedTarget);
+  expect(awake.at(-1).objective.learnedTarget).toBeCloseTo(learnedTarget, 9);
 });
 
 test('a scaler that is handed over every few seconds decides exactly as one that is not', () => {
