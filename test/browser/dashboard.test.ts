@@ -248,7 +248,7 @@ test('a revision with a latency objective shows its percentile, its budget and i
       ...web,
       time: new Date(Date.now() - agoSeconds * 1000).toISOString(),
       readyReplicas: 1,
-      capacity: 100,
+      capacity: standing.learnedTarget ?? 100,
       pods: [{ name: 'web-1', state: 'reporting', concurrency: 6, rps: 40, queuedRequests: 0 }],
       objective: { objectiveMs: 300, percentile: 95, ...standing },
       conditions,
@@ -260,7 +260,7 @@ test('a revision with a latency objective shows its percentile, its budget and i
   await objective.getByText('too few requests').waitFor();
   await chart(page, /Percentile unknown, Objective 300/).waitFor();
   expect(await pixelsOf(page, 'Latency and objective', 'load')).toBe(0);
-  expect(await card(page, 'Load of each pod').innerText()).not.toContain('target');
+  await card(page, 'Load of each pod').getByText('target 100 each', { exact: true }).waitFor();
 
   const met = { state: 'met', slowShare: 0.021, budgetLeft: 0.58, learnedTarget: 7.2 };
   for (const [at, latencyMs] of [140, 260, 212].entries()) await publish(80 - 20 * at, { ...met, latencyMs });
