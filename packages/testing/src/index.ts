@@ -4,3 +4,4 @@ export * from './nats.ts';
 export * from './nats-cluster.ts';
 export * from './ports.ts';
 export * from './processes.ts';
+export * from './release.ts';

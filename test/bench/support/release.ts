@@ -2,9 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { PROJECT_ROOT } from '@tidegate/testing';
-
-const RELEASE_COMMIT = '4be8604';
+import { PROJECT_ROOT, RELEASE_COMMIT } from '@tidegate/testing';
 
 /** The command of the last release, which is built from the git history. TIDEGATE_BENCH_COMPARE names another build. */
 export function releasedCommand(): string {

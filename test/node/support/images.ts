@@ -1,11 +1,11 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { RELEASE_COMMIT } from '@tidegate/testing';
 import { shell } from './docs.ts';
 
 /** The one that the quick start builds. */
 export const IMAGE = 'tidegate:0.1.0';
 
-const RELEASE_COMMIT = '4be8604fba6016562fe6a9719163df15508fc48a';
 const releaseFolder = join(tmpdir(), 'tidegate-release');
 
 /** The last release, from which the tests upgrade. */
