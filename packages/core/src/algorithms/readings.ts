@@ -10,8 +10,8 @@ export const validityMs = (periodMs: number): number => Math.max(LEAST_VALID_MS,
 
 /** How a problem names what is read, and who reads it. */
 export interface Subject {
-  /** `the queue`. */
-  what: string;
+  /** `queue.urgent`. A revision's only queue needs no name. */
+  what: string | undefined;
   /** `queue watcher`. */
   reader: string;
 }
@@ -63,8 +63,8 @@ export class Readings {
     const ageMs = nowMs - this.#state.readAtMs;
     if (ageMs <= this.#state.validForMs) return undefined;
     const { what, reader } = this.#subject;
-    if (this.#state.error) return `${what} cannot be read (${this.#state.error})`;
-    const about = what === 'the queue' ? '' : ` on ${what}`;
+    if (this.#state.error) return `${what ?? 'the queue'} cannot be read (${this.#state.error})`;
+    const about = what ? ` on ${what}` : '';
     return `no ${reader} has reported${about} ${ageMs === Infinity ? 'yet' : `for ${formatDuration(ageMs)}`}`;
   }
 

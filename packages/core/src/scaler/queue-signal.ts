@@ -45,7 +45,7 @@ export class QueueSignal implements Signal {
     const reading = sections[withLabel('readings', label)]?.reading;
     this.#label = label;
     this.#policy = policy;
-    this.#readings = new Readings({ what: label ? this.name : 'the queue', reader: 'queue watcher' }, reading);
+    this.#readings = new Readings({ what: label ? this.name : undefined, reader: 'queue watcher' }, reading);
     this.#backlog = restore({ ready: 0, inFlight: 0 }, reading);
     this.#state = restore(completeQueueState(), saved.state);
     this.#changedAtMs = Number(saved.change?.changedAtMs ?? -Infinity);

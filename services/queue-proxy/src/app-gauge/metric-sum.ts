@@ -1,8 +1,9 @@
 import { quote } from '@tidegate/base';
+import { decimal } from '@tidegate/base/values';
 
 /** What follows a sample's name: any labels, whose quoted values may hold anything, and then its value. */
 const LABELS_AND_VALUE = /^[ \t]*(?:\{(?:[^"}]|"(?:[^"\\]|\\.)*")*\})?[ \t]*(\S*)/s;
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const FINITE_NUMBER = decimal(-Infinity);
 const NOT_GAUGES = ['counter', 'histogram', 'gaugehistogram', 'summary'];
 
 /**
@@ -57,7 +58,8 @@ export class MetricSum {
 
   #valueIn(sample: string): number {
     const text = LABELS_AND_VALUE.exec(sample)?.[1] ?? '';
-    if (DECIMAL.test(text)) return Number(text);
+    const value = FINITE_NUMBER.read(text);
+    if (value !== undefined) return value;
     throw new Error(`gives ${quote(text)} for a series of ${this.#name}; the app must give a finite number`);
   }
 }
