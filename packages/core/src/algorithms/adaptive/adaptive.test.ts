@@ -35,6 +35,25 @@ describe('the present moment', () => {
     });
   });
 
+  /** The pods in each second after a report of 600 requests a second, when the finished seconds have these rates. */
+  function podsAfterSurge(rates) {
+    const algorithm = createAdaptive(policyOf({ target: 10 }));
+    repeat(100, (second) => algorithm.record({ ...served(100, 0.1, 2), second: START_SECOND + second }));
+    algorithm.recommend(situation(2, { rps: 600, running: 90 }, 99.4));
+    return rates.map((rps, at) => {
+      algorithm.record({ ...served(rps, 0.1, 2), second: START_SECOND + 100 + at });
+      return algorithm.recommend(situation(2, { rps, running: rps / 10 }, 100.4 + at)).replicas;
+    });
+  }
+
+  test('keeps the pods of a jump through a dip, while their start holds up the clients', () => {
+    expect(podsAfterSurge([400, 450, 350, 450, 450, 580, 600, 600])).toEqual(Array(8).fill(7));
+  });
+
+  test('soon gives back the pods of a jump that no finished second bears out', () => {
+    expect(podsAfterSurge([100, 100, 100, 100])).toEqual([7, 7, 2, 2]);
+  });
+
   test('does not take an outage of reports for idleness', () => {
     const algorithm = createAdaptive(policyOf({ target: 10 }));
     repeat(100, (second) => algorithm.record({ ...served(600, 0.1, 7), second: START_SECOND + second }));

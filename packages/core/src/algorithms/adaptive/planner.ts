@@ -10,6 +10,8 @@ import type { Forecast, Workload } from './workload.ts';
 
 /** An urgent claim lasts this long, by when the finished seconds have caught up with it. */
 const URGENT_SECONDS = 3;
+/** A surge was real if the finished seconds then need this share of its pods. The first of them is only partly new. */
+const BORNE_OUT_SHARE = 0.5;
 /** Waiting requests are a backlog once they would fill this share of the ready pods. */
 const BACKLOG_SHARE = 0.5;
 /** A reserve lapses after this many windows with no use. */
@@ -63,7 +65,7 @@ export class Planner {
     this.#recentCounts = new SlidingMaximum(workload.memories.holdSeconds, saved.recentCounts);
     this.#deadBand = new DeadBand(workload.memories.windowSeconds, saved.deadBand);
     this.#surges = new SlidingMaximum(URGENT_SECONDS, saved.surges);
-    const surge = { surgeRps: 0, surgeRunning: 0 };
+    const surge = { surgeRps: 0, surgeRunning: 0, surgePods: 0 };
     this.#state = restore({ backlogPods: 0, backlogSecond: NEVER, reserveEndedAt: NEVER, ...surge }, saved.planner);
   }
 
@@ -74,14 +76,16 @@ export class Planner {
     const { ceiling, isNotHelping } = workload.experiment;
     const second = Math.floor(nowMs / SECOND_MS);
     const forecast = workload.forecast(second);
-    const heldCount = this.#recentCounts.record(second, Math.min(countedPods, mostCountedPods, ceiling));
+    const surgePods = this.#surgePods(situation, second);
+    const seenPods = Math.max(Math.min(countedPods, mostCountedPods), this.#podsLeftBySurge(surgePods, forecast));
+    const heldCount = this.#recentCounts.record(second, Math.min(seenPods, ceiling));
     const heldPods = Math.max(workload.heldPods, heldCount);
     const steadyPods = Math.max(forecast.pods, Math.min(countedPods, mostCountedPods), heldPods);
     const settledPods = this.#deadBand.settle(Math.min(steadyPods, ceiling), second);
     const waiting = present.queued + workload.waitingInApp(present.running, fleet.readyReplicas);
     const claims: Claims = {
       steady: Math.max(wholePods(steadyPods), pod.utilization ? 0 : settledPods),
-      surge: this.#surgePods(situation, second),
+      surge: surgePods,
       backlog: this.#backlogPods(situation, waiting, second),
       reserve: this.#reservePods(second),
       descent: this.#descentPods(fleet.replicas),
@@ -136,6 +140,13 @@ export class Planner {
     const most = this.#surges.record(second, pods);
     if (pods === most) [this.#state.surgeRps, this.#state.surgeRunning] = [pod.podRps ? rps : 0, present.running];
     return most;
+  }
+
+  /** The pods of a real surge that has just lapsed. They go as any others do, once a fall has lasted. */
+  #podsLeftBySurge(surgePods: number, forecast: Forecast): number {
+    const before = this.#state.surgePods;
+    this.#state.surgePods = surgePods;
+    return surgePods < before && forecast.pods >= BORNE_OUT_SHARE * before ? before : 0;
   }
 
   /** Pods asked for to drain a backlog stay until it is gone: to cancel them as it shrinks would waste their start. */
