@@ -6,6 +6,7 @@
 // - http1/exchange.ts: `shouldKeepAlive` says, and decides, whether a reply is the last on its connection.
 // - http2/: the `response` and `trailers` events give raw headers, `respond` takes `sendDate`, and a session reads the
 //   bytes that were put back into its socket.
+// - http2/graceful-end.ts: a session calls its own `close` when the client sends GOAWAY (tested beside it).
 // - http2/young-streams.ts: what a session binds for each request, and where it keeps its streams.
 // - listener.ts: an HTTP server has `pauseOnConnect`, though it does not take that option.
 // - metrics.ts: prom-client's registry takes any object that has `get`.

@@ -4,6 +4,7 @@ import type { ClientSocket } from '../client-socket.ts';
 import { MAX_HEADER_BYTES } from '../headers.ts';
 import type { LocalReply } from '../refusal.ts';
 import { Http2Exchange } from './exchange.ts';
+import { GracefulEnd } from './graceful-end.ts';
 import { bytesOf, withRepeats } from './head.ts';
 import { CONNECTION_WINDOW_BYTES, SESSION_OPTIONS, StreamWindow, WINDOW_BYTES } from './sessions.ts';
 import { letStreamsDieYoung } from './young-streams.ts';
@@ -18,6 +19,7 @@ const CUT_OFF = new Error('the memory budget is overdrawn');
 export class Http2Connection extends ClientConnection {
   readonly window: StreamWindow;
   readonly #session: ServerHttp2Session;
+  readonly #gracefulEnd: GracefulEnd;
   #exchanges = 0;
   #wasUsed = false;
   readonly #lingering = new Set<ServerHttp2Stream>();
@@ -35,12 +37,14 @@ export class Http2Connection extends ClientConnection {
     });
     letStreamsDieYoung(session);
     this.#session = session;
+    this.#gracefulEnd = new GracefulEnd(session, () => this.isIdle && this.#lingering.size === 0);
     this.window = new StreamWindow(session, initialWindowSize);
     this.weigh();
     session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     // Each stream hears of a failure by itself.
     session.on('error', () => {});
     session.on('stream', (stream, headers, _, raw?: string[]) => {
+      if (this.#gracefulEnd.refuses(stream)) return void stream.on('error', () => {});
       this.#exchanges++;
       this.#wasUsed = true;
       this.window.fit(memory.isTight);
@@ -56,6 +60,7 @@ export class Http2Connection extends ClientConnection {
     if (--this.#exchanges === 0) this.idleSinceMs = performance.now();
     // The connection is itself a large part of what the refused request costs.
     if (reply?.code === 'memory-full' && this.isIdle) this.end();
+    this.#gracefulEnd.closeIfIdle();
   }
 
   /** Charges for a stream whose exchange is over, until its client has taken the reply and ended its own side. */
@@ -69,6 +74,7 @@ export class Http2Connection extends ClientConnection {
       this.#lingering.delete(stream);
       this.#lingeringBytes -= bytes;
       this.weigh();
+      this.#gracefulEnd.closeIfIdle();
     });
   }
 
@@ -81,9 +87,8 @@ export class Http2Connection extends ClientConnection {
     if (this.#wasUsed && this.shouldClose(nowMs)) this.end();
   }
 
-  /** Sends GOAWAY. Streams that have begun go on. */
   end(): void {
-    this.#session.close();
+    this.#gracefulEnd.begin();
   }
 
   protected get weightBytes(): number {
