@@ -2,6 +2,7 @@ import type { DecisionRecord, RevisionName, ShardOverview } from '@tidegate/prot
 import { Link, type LinkOptions } from './connection/link.ts';
 import type { NatsSettings } from './connection/settings.ts';
 import { type Decisions, decisionsOn } from './decisions/decisions.ts';
+import { HistoryPages } from './history/pages.ts';
 import { type Registry, registryOn } from './registry/registry.ts';
 import { type Reporter, reporterOn } from './reports/reporter.ts';
 import { type Orders, ordersOn } from './runs/orders.ts';
@@ -11,6 +12,7 @@ import { type TapEvent, tap } from './shards/tap.ts';
 export interface Bus extends Reporter {
   readonly registry: Registry;
   readonly decisions: Decisions;
+  readonly history: HistoryPages;
   readonly orders: Orders;
   shards(): Promise<ShardOverview>;
   /** Why some shard cannot store decisions, with the fix. Asking needs no JetStream. */
@@ -30,6 +32,7 @@ export function connectBus(settings: NatsSettings, options: LinkOptions): Bus {
   return Object.assign(reporterOn(link), {
     registry: registryOn(link),
     decisions: decisionsOn(link),
+    history: new HistoryPages(link),
     orders: ordersOn(link),
     shards: () => shardOverview(link),
     storageProblem: () => storageProblem(link),

@@ -3,6 +3,7 @@ export { storageFlags } from './connection/jetstream/stores.ts';
 export * from './connection/settings.ts';
 export type { Decisions } from './decisions/decisions.ts';
 export type { FollowEvent, FollowStart } from './decisions/follower.ts';
+export { historyFlags } from './history/shelves.ts';
 export type { RegistryListener, RegistryView, Subscription } from './registry/mirror.ts';
 export type { Registry } from './registry/registry.ts';
 export type { RegistryWriter } from './registry/writer.ts';

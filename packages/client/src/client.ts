@@ -1,3 +1,4 @@
+import type { HistoryClient, Moment } from './history-types.ts';
 import { createTransport, type Query } from './transport.ts';
 import type { Client, ClientOptions, RevisionSummary } from './types.ts';
 import { watch } from './watch.ts';
@@ -7,8 +8,14 @@ interface RevisionPage {
   nextPageToken: string;
 }
 
+const pathOf = ({ namespace, name }: { namespace: string; name: string }): string =>
+  `v1/revisions/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}`;
+
+/** An invalid date is sent as its words, for the gateway to refuse. */
+const textOf = (moment: Moment | undefined) => (moment instanceof Date ? (moment.toJSON() ?? String(moment)) : moment);
+
 /** A client of the gateway's HTTP API, for Node and browsers. It holds no connection between calls. */
-export function createClient(options: ClientOptions): Client {
+export function createClient(options: ClientOptions): Client & HistoryClient {
   const get = createTransport(options);
 
   async function getJson<Reply>(path: string, query: Query, signal?: AbortSignal): Promise<Reply> {
@@ -28,8 +35,13 @@ export function createClient(options: ClientOptions): Client {
       } while (pageToken);
       return revisions;
     },
-    getRevision: ({ namespace, name }, { signal } = {}) =>
-      getJson(`v1/revisions/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}`, {}, signal),
+    getRevision: (revision, { signal } = {}) => getJson(pathOf(revision), {}, signal),
+    getHistory: async (revision, { since, until, step, signal } = {}) =>
+      getJson(`${pathOf(revision)}/history`, { since: textOf(since), until: textOf(until), step }, signal),
+    getDecisionAt: async (revision, at, { signal } = {}) =>
+      getJson(`${pathOf(revision)}/decision`, { at: textOf(at) }, signal),
+    getSavings: async ({ namespace, name, since, until, signal } = {}) =>
+      getJson('v1/savings', { namespace, name, since: textOf(since), until: textOf(until) }, signal),
     listShards: ({ signal } = {}) => getJson('v1/shards', {}, signal),
     watch: (watchOptions = {}) => watch(get, watchOptions),
   };

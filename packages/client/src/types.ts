@@ -64,6 +64,8 @@ export interface Shard {
   uptimeSeconds: number;
   /** Why it cannot store decisions, with the fix. Absent when it can. */
   storageProblem?: string;
+  /** Why it cannot store history, with the fix. Absent when it can. Scaling goes on regardless. */
+  historyProblem?: string;
   /** For each of its revisions that has any, the senders that do not sign their reports with the present key. */
   outdatedSenders?: Record<string, number>;
 }

@@ -43,6 +43,7 @@ export interface RevisionRecord extends RevisionName {
   routingControl: RoutingControl;
   constraints: Constraint[];
   hasRun: boolean;
+  sidecarShare?: number;
 }
 
 /** A record of an unmanaged revision with no pods, but for the fields given. */
@@ -106,5 +107,6 @@ export function decodeRevision(bytes: Uint8Array): RevisionRecord {
       message,
     })),
     hasRun: wire.hasRun,
+    ...(typeof wire.sidecarShare === 'number' && { sidecarShare: wire.sidecarShare }),
   };
 }

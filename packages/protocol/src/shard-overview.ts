@@ -8,6 +8,8 @@ export interface ShardStatus {
   uptimeSeconds: number;
   /** Why it cannot store decisions, with the fix. */
   storageProblem?: string;
+  /** Why it cannot store history, with the fix. */
+  historyProblem?: string;
   /** For each of its revisions that has any, the senders that do not sign their reports with the present key. */
   outdatedSenders?: Record<string, number>;
 }

@@ -74,7 +74,8 @@ export function decodeShardReport(bytes: Uint8Array): ShardReport {
   const wire = decodeAs('ShardReport', tidegate.v1.ShardReport, bytes);
   const { id, maxRevisions, reportsPerSecond, uptimeSeconds, partial } = wire;
   const [revisions, members] = [[...wire.revisions], [...wire.members]];
-  const problem = wire.storageProblem ? { storageProblem: wire.storageProblem } : {};
+  const { storageProblem, historyProblem } = wire;
+  const problems = { ...(storageProblem && { storageProblem }), ...(historyProblem && { historyProblem }) };
   const outdated = Object.keys(wire.outdatedSenders).length > 0 ? { outdatedSenders: wire.outdatedSenders } : {};
-  return { id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds, partial, members, ...problem, ...outdated };
+  return { id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds, partial, members, ...problems, ...outdated };
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { NatsSettings } from '@tidegate/bus';
 import { ShardBus } from '@tidegate/bus/shard';
+import { Historian } from '@tidegate/history/recording';
 import { type Log, type Metrics, pause } from '@tidegate/runtime';
 import { registerMetrics } from './metrics.ts';
 import { Shard, type ShardEnvironment } from './shard.ts';
@@ -10,7 +11,9 @@ const TICK_MS = 100;
 const SWEEP_INTERVAL_MS = 600_000;
 /** Past this, the other shards take over from the last checkpoints, as after a crash. */
 const HANDOVER_PATIENCE_MS = 5000;
-const HANDOVER_POLL_MS = 10;
+/** Past this, the last minute of some revisions' history is lost, as after a crash. */
+const LAST_SAVES_PATIENCE_MS = 3000;
+const POLL_MS = 10;
 
 export interface AggregatorOptions {
   nats: NatsSettings;
@@ -30,6 +33,7 @@ export interface Aggregator {
    * only block rollouts and the draining of nodes, which may be part of the cure.
    */
   storageProblem(): string | undefined;
+  historyProblem(): string | undefined;
   /** Hands its revisions on, then disconnects. */
   close(): Promise<void>;
 }
@@ -37,10 +41,16 @@ export interface Aggregator {
 /** Sorts by the time at which it was made. */
 const newInstance = (): string => `${Date.now().toString(36).padStart(9, '0')}-${randomBytes(6).toString('hex')}`;
 
+async function until(isDone: () => boolean, patienceMs: number): Promise<void> {
+  const deadlineMs = performance.now() + patienceMs;
+  while (!isDone() && performance.now() < deadlineMs) await pause(POLL_MS);
+}
+
 /** Resolves at once: NATS may come later. */
 export async function startAggregator(options: AggregatorOptions): Promise<Aggregator> {
   const { nats, id, maxRevisions = 0, signatures, log, metrics } = options;
   let bus!: ShardBus;
+  let historian: Historian | undefined;
   const environment: ShardEnvironment = {
     now: () => Date.now(),
     elapsed: () => Math.round(performance.now()),
@@ -49,17 +59,22 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     later: (delayMs, callback) => (delayMs > 0 ? setTimeout(callback, delayMs) : setImmediate(callback)),
     connect(handlers) {
       bus = new ShardBus(nats, { name: `aggregator-${id}`, log }, handlers);
-      return bus;
+      if (nats.historyRetentionMs !== 0)
+        historian = new Historian({ store: bus.history, log, now: Date.now, random: Math.random });
+      return Object.assign(bus, { historian });
     },
   };
   const shard = new Shard({ id, instance: newInstance(), maxRevisions }, environment, log);
   const { ownership } = shard;
-  registerMetrics(metrics, shard, () => bus.connected);
+  registerMetrics(metrics, shard, () => bus.connected, historian);
 
   // Timers run before sockets are read. Reports that are waiting there must not count as missing.
   const ticks = setInterval(() => setImmediate(() => shard.tick()), TICK_MS);
+  const saves = setInterval(() => historian?.tick(performance.now()), TICK_MS);
   const sweeps = setInterval(() => {
-    if (ownership.members.every((member) => member.id >= id)) void bus.registry.sweepTombstones();
+    if (!ownership.members.every((member) => member.id >= id)) return;
+    void bus.registry.sweepTombstones();
+    void historian?.sweep();
   }, SWEEP_INTERVAL_MS);
 
   return {
@@ -71,14 +86,14 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     },
 
     storageProblem: () => shard.storageProblem?.message,
+    historyProblem: () => shard.historyProblem?.message,
 
     async close() {
       shard.leave();
-      const deadlineMs = performance.now() + HANDOVER_PATIENCE_MS;
-      while (!ownership.isEmpty && bus.connected && performance.now() < deadlineMs) await pause(HANDOVER_POLL_MS);
-      clearInterval(ticks);
-      clearInterval(sweeps);
+      await until(() => ownership.isEmpty || !bus.connected, HANDOVER_PATIENCE_MS);
+      for (const timer of [ticks, saves, sweeps]) clearInterval(timer);
       shard.close();
+      await until(() => historian?.isIdle !== false || !bus.connected, LAST_SAVES_PATIENCE_MS);
       await bus.close();
     },
   };

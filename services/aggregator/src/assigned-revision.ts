@@ -2,6 +2,7 @@ import { messageOf } from '@tidegate/base';
 import type { Subscription } from '@tidegate/bus';
 import { RefusedWrite, type TapOutlet } from '@tidegate/bus/shard';
 import type { Decision } from '@tidegate/core';
+import type { Historian, Recorder } from '@tidegate/history/recording';
 import { type DecisionRecord, type RevisionRecord, revisionId } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import { BUSY_INTERVAL_MS, decisionIntervalMs, LEAST_DECISION_GAP_MS, STEADY_INTERVAL_MS } from './cadence.ts';
@@ -22,6 +23,8 @@ export interface RevisionContext extends WriterContext, IntakeContext {
   later(delayMs: number, callback: () => void): void;
   listen(record: RevisionRecord, hear: (report: Uint8Array) => void): Subscription;
   failed(revision: string, error: unknown): void;
+  /** Without one, no history is kept. */
+  historian?: Pick<Historian, 'open' | 'close' | 'problem'>;
 }
 
 /** All that a shard does for one revision, from when it is assigned until it has been handed on. */
@@ -36,6 +39,7 @@ export class AssignedRevision {
   /** Kept through doubt: if nobody else has held the revision since, it knows more than any checkpoint. */
   #decider: Decider | undefined;
   #writer: FencedWriter | undefined;
+  #recorder: Recorder | undefined;
   #lastDecision = NO_DECISION;
   /** Nothing but a surge can need a decision before the next tick, so other reports wait for it. */
   #isRoutine = false;
@@ -140,6 +144,8 @@ export class AssignedRevision {
     // An actuator says so in the record. For a revision with none, an earlier decision is the only sign.
     if (!checkpoint && decisionFence > 0 && this.#record.manager === 'NONE') decider.hasLostHistory = true;
     this.#intake.replayEarly(decider, Infinity);
+    this.#recorder ??= this.#context.historian?.open(this.#record);
+    decider.recorder = this.#recorder;
     this.#dueMs = -Infinity;
     this.#writer = new FencedWriter(this.#context, decider, fences, taken, {
       behind: () => this.#hurry(),
@@ -170,6 +176,7 @@ export class AssignedRevision {
   close(): void {
     this.#subscription.close();
     void this.#closeWriter();
+    if (this.#recorder) this.#context.historian?.close(this.#recorder);
   }
 
   #hear(message: Uint8Array): void {
@@ -224,6 +231,7 @@ export class AssignedRevision {
     this.#isRoutine = false;
     this.#catchUp();
     this.#decider?.closeTaps();
+    this.#recorder?.pause(this.#context.now());
     await writer.end();
     const { decision, decisionSequence } = writer.last;
     if (this.#decider) this.#lastDecision = { decision, decisionSequence };

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { InputError, values } from '@tidegate/base';
-import { natsFlags, storageFlags } from '@tidegate/bus';
+import { historyFlags, natsFlags, storageFlags } from '@tidegate/bus';
 import { reportSecret, reportSecretFlag } from '@tidegate/bus/signature';
 import { adminFlag, defineService, flag } from '@tidegate/runtime';
 import { startAggregator } from './aggregator.ts';
@@ -20,6 +20,7 @@ To share the work, start another with a different --id. The shards find each oth
   flags: {
     ...natsFlags,
     ...storageFlags,
+    ...historyFlags,
     id: flag.optional(
       'id',
       shardId,
@@ -55,7 +56,7 @@ To share the work, start another with a different --id. The shards find each oth
     const aggregator = await startAggregator({ nats: flags, id, maxRevisions, signatures, log, metrics });
     return {
       whyNotReady: aggregator.whyNotReady,
-      warning: aggregator.storageProblem,
+      warning: () => aggregator.storageProblem() ?? aggregator.historyProblem(),
       stopSteps: [() => aggregator.close()],
     };
   },

@@ -13,8 +13,17 @@ import {
 } from '@tidegate/core';
 import { invalidPolicyDecision, invalidPolicyReasoning } from '@tidegate/core/invalid-policy';
 import { needsSidecar } from '@tidegate/core/policy';
-import { type GuardedScaler, openScaler } from '@tidegate/core/scaler';
-import { type DecisionRecord, fleetOf, policyOf, type RevisionRecord, revisionId } from '@tidegate/protocol';
+import { type GuardedScaler, openScaler, type SecondListener } from '@tidegate/core/scaler';
+import type { Recorder } from '@tidegate/history/recording';
+import {
+  type DecisionRecord,
+  fleetOf,
+  policyOf,
+  type RevisionRecord,
+  revisionId,
+  type ShownSetting,
+  settingsOf,
+} from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import type { Log } from '@tidegate/runtime';
 import { UnmanagedFleet } from './unmanaged-fleet.ts';
@@ -29,6 +38,8 @@ export class Decider {
   latest: Decision | undefined;
   /** Decisions were made for this workload before, but what was learned with them is gone. */
   hasLostHistory = false;
+  /** Told of the load and the decisions, once the revision is this shard's. */
+  recorder: Recorder | undefined;
   #record: RevisionRecord;
   #fleet: Fleet;
   #policy: Policy;
@@ -36,6 +47,7 @@ export class Decider {
   #unmanaged: UnmanagedFleet;
   /** Why the record's policy cannot be used. The scaler goes on collecting under the one before. */
   #problem: string | undefined;
+  #settings: ShownSetting[] | undefined;
   readonly #taps = new Map<string, TapOutlet>();
   readonly #shard: string;
   readonly #log: Log;
@@ -53,6 +65,12 @@ export class Decider {
 
   get record(): RevisionRecord {
     return this.#record;
+  }
+
+  /** The same list for as long as the policy is the same. */
+  get settings(): ShownSetting[] {
+    this.#settings ??= settingsOf(this.#record).settings;
+    return this.#settings;
   }
 
   /** Whether any pod owes reports. */
@@ -80,6 +98,7 @@ export class Decider {
       return false;
     if (!isSameWorkload) [this.#unmanaged, this.hasLostHistory] = [new UnmanagedFleet(), false];
     this.#policy = this.#readPolicy() ?? this.#policy;
+    this.#settings = undefined;
     this.#scaler = this.#restore(isSameWorkload ? this.#scaler.snapshot() : undefined);
     if (this.#problem) this.#taps.clear();
     if (this.#taps.size > 0) this.#send(this.#state(nowMs));
@@ -94,7 +113,10 @@ export class Decider {
   observe(stat: Stat, atMs: number): Receipt {
     const receipt = this.#scaler.observe(stat, atMs);
     if (receipt === 'invalid') return receipt;
-    if (receipt === 'accepted' || receipt === 'urgent') this.#unmanaged.heard(stat.podName);
+    if (receipt === 'accepted' || receipt === 'urgent') {
+      this.#unmanaged.heard(stat.podName);
+      this.recorder?.sawLatencies(stat.latencyCounts ?? [], atMs);
+    }
     if (this.#taps.size > 0) this.#send({ kind: 'report', atMs, stat });
     return receipt;
   }
@@ -107,6 +129,8 @@ export class Decider {
       : this.#scaler.decide(fleet, atMs);
     if (this.#taps.size > 0) this.#send({ kind: 'decision', atMs, fleet, verdict: decision });
     this.latest = decision;
+    const isScheduled = !this.#problem && this.#scaler.isScheduled;
+    this.recorder?.decided(decision, { isScheduled, sidecarShare: this.#record.sidecarShare }, atMs);
     return decision;
   }
 
@@ -170,13 +194,14 @@ export class Decider {
   }
 
   #restore(snapshot: Uint8Array | undefined): GuardedScaler {
+    const onSecond: SecondListener = (load, endMs) => this.recorder?.sawSecond(load, endMs);
     try {
-      return openScaler(this.#policy, snapshot?.length ? snapshot : undefined);
+      return openScaler(this.#policy, snapshot?.length ? snapshot : undefined, onSecond);
     } catch (error) {
       if (!(error instanceof SnapshotError)) throw error;
       this.#log.warn({ revision: revisionId(this.#record), error: error.message }, 'starting without history');
       this.hasLostHistory = true;
-      return openScaler(this.#policy);
+      return openScaler(this.#policy, undefined, onSecond);
     }
   }
 

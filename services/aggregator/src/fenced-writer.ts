@@ -1,6 +1,6 @@
 import type { FencedStore } from '@tidegate/bus/shard';
 import type { Decision } from '@tidegate/core';
-import { encodeDecision } from '@tidegate/protocol';
+import { type DecisionRecord, encodeDecision } from '@tidegate/protocol';
 import type { Checkpoint } from '@tidegate/protocol/shard';
 import { checkpointIntervalMs, isWorthPublishing, isWorthSaving, repeatIntervalMs } from './cadence.ts';
 import type { Decider } from './decider.ts';
@@ -93,7 +93,7 @@ export class FencedWriter {
     } else if (isDue) {
       if (isWorthSaving(decision, published)) this.#unsaved = 'urgent';
       [this.#published, this.#publishedAtMs] = [decision, elapsedMs];
-      this.#publishing = this.#publish(encodeDecision(this.#decider.word(decision, nowMs, 0)));
+      this.#publishing = this.#publish(this.#decider.word(decision, nowMs, 0));
     } else {
       this.#saveIfDue();
     }
@@ -122,13 +122,17 @@ export class FencedWriter {
     this.#saving = this.#save({ holder, uid, savedAtMs, snapshot, decision, decisionSequence, fleet });
   }
 
-  async #publish(encoded: Uint8Array): Promise<void> {
+  async #publish(decision: DecisionRecord): Promise<void> {
     const { store, tally } = this.#context;
+    const { recorder, settings } = this.#decider;
+    const encoded = encodeDecision(decision);
     try {
       this.#fences.decision = await store.publishDecision(this.#decider.record, encoded, this.#fences.decision);
       // A copy, since the encoder's bytes are part of a shared pool.
       this.last = { decision: new Uint8Array(encoded), decisionSequence: this.#fences.decision };
       tally.published++;
+      decision.sequence = this.#fences.decision;
+      recorder?.published(decision, settings);
       this.#events.stored();
     } catch (error) {
       this.#break(error);

@@ -1,6 +1,7 @@
 import { SECOND_MS } from '@tidegate/base';
-import { STORAGE_FAULTS } from '@tidegate/bus/shard';
+import { STORAGE_FAULTS, type StorageProblem } from '@tidegate/bus/shard';
 import type { Decision, ObjectiveStatus, SignalClaim } from '@tidegate/core';
+import type { Historian } from '@tidegate/history/recording';
 import { Counter, Gauge, type Metrics } from '@tidegate/runtime';
 import type { Shard } from './shard.ts';
 
@@ -63,7 +64,12 @@ const OBJECTIVE_GAUGES: [name: string, read: (objective: ObjectiveStatus) => num
   ],
 ];
 
-export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () => boolean): void {
+export function registerMetrics(
+  metrics: Metrics,
+  shard: Shard,
+  isConnected: () => boolean,
+  historian?: Historian,
+): void {
   const { tally } = shard;
   const define = (Kind: typeof Counter | typeof Gauge, name: string, help: string, read: Reading, label?: string) =>
     new (Kind as typeof Counter)({
@@ -93,6 +99,13 @@ export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () 
   define(Counter, 'failed_writes_total', 'Takeovers and writes that NATS did not complete.', () => tally.failedWrites);
   define(
     Counter,
+    'history_writes_total',
+    'Saves and filings of history, and those that failed.',
+    () => Object.entries(historian?.counts ?? {}),
+    'kind',
+  );
+  define(
+    Counter,
     'takeovers_total',
     'Revisions taken, by where their state came from.',
     () => Object.entries(tally.takeovers),
@@ -100,11 +113,11 @@ export function registerMetrics(metrics: Metrics, shard: Shard, isConnected: () 
   );
 
   define(Gauge, 'nats_connected', '1 while connected to NATS.', () => Number(isConnected()));
-  const readFaults: Reading = () => {
-    const present = shard.storageProblem?.fault;
-    return STORAGE_FAULTS.map((fault) => [fault, Number(fault === present)]);
-  };
-  define(Gauge, 'storage_problem', '1 while decisions cannot be stored for this cause.', readFaults, 'cause');
+  const faultsOf = (problem: StorageProblem | undefined): [string, number][] =>
+    STORAGE_FAULTS.map((fault) => [fault, Number(fault === problem?.fault)]);
+  const [storageFaults, historyFaults] = [() => faultsOf(shard.storageProblem), () => faultsOf(shard.historyProblem)];
+  define(Gauge, 'storage_problem', '1 while decisions cannot be stored for this cause.', storageFaults, 'cause');
+  define(Gauge, 'history_problem', '1 while history cannot be stored for this cause.', historyFaults, 'cause');
   define(Gauge, 'shards', 'Shards that take revisions, this one included.', () => shard.ownership.members.length);
   define(Gauge, 'max_revisions', "This shard's limit; 0 means none.", () => shard.self.maxRevisions);
   define(Gauge, 'owned_revisions', 'Revisions that this shard decides for.', () => shard.owned.length);

@@ -23,6 +23,7 @@ const WARNING_GAP_MS = 10_000;
 export interface ShardEnvironment extends Pick<RevisionContext, 'now' | 'elapsed' | 'later' | 'random' | 'signatures'> {
   connect(handlers: ShardHandlers): Pick<ShardBus, 'connected' | 'sendHeartbeat' | 'listen'> & {
     store: RevisionContext['store'];
+    historian?: RevisionContext['historian'];
     registry: Pick<ShardBus['registry'], 'records' | 'live' | 'failure' | 'hasChanged' | 'oldestFirst'>;
   };
 }
@@ -60,6 +61,7 @@ export class Shard implements ShardHandlers {
       self,
       log,
       store: this.#bus.store,
+      historian: this.#bus.historian,
       tally: this.tally,
       ownership: this.ownership,
       listen: (record, hear) => this.#bus.listen(record, hear),
@@ -77,6 +79,10 @@ export class Shard implements ShardHandlers {
     for (const { failure } of this.#assigned.values()) if (failure) return storageProblemOf(failure);
     const { failure } = this.#bus.registry;
     return failure && this.#assigned.size === 0 ? storageProblemOf(failure) : undefined;
+  }
+
+  get historyProblem(): StorageProblem | undefined {
+    return this.#bus.connected ? this.#bus.historian?.problem : undefined;
   }
 
   /** For each owned revision that has any, the senders that do not sign their reports with the present key. */
@@ -151,6 +157,7 @@ export class Shard implements ShardHandlers {
       uptimeSeconds: (this.#environment.elapsed() - this.#startedAtMs) / 1000,
       members: (isActive ? members : peers).map(({ id }) => id),
       storageProblem,
+      historyProblem: this.historyProblem?.message,
       outdatedSenders: Object.fromEntries(this.outdatedSenders),
     };
   }

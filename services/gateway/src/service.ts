@@ -2,10 +2,12 @@ import { figure, messageOf } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
 import type { RevisionDetail, RevisionSummary, ShardOverview } from '@tidegate/client';
 import { describeRevision, notRegistered, summarizeRevisions } from '@tidegate/client/revisions';
+import { Archive } from '@tidegate/history/reading';
 import { type DecisionRecord, type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { type Log, pause } from '@tidegate/runtime';
 import { Hub } from './hub.ts';
 import type { GatewayMetrics, Protocol } from './metrics.ts';
+import { PastService } from './past.ts';
 import { refusal } from './refusal.ts';
 import { matches, readNamespace, readRevision, type WatchRequest } from './requests.ts';
 import { type Send, Subscriber } from './subscriber.ts';
@@ -50,6 +52,7 @@ function sharedCalls<T>(): (key: string, call: () => Promise<T>) => Promise<T> {
 
 /** What the gateway does, apart from any protocol. */
 export class GatewayService {
+  readonly past: PastService;
   readonly #hub: Hub;
   /** One that was cut off stays here until its connection closes, since that still costs memory. */
   readonly #subscribers = new Set<Subscriber>();
@@ -63,6 +66,7 @@ export class GatewayService {
   constructor(options: ServiceOptions) {
     this.#options = options;
     this.#hub = new Hub(options.bus, options.log);
+    this.past = new PastService(new Archive(options.bus), () => this.#requireReady());
   }
 
   whyNotReady(): string | undefined {

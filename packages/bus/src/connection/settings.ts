@@ -32,6 +32,9 @@ export const natsFlags = {
 export interface NatsSettings extends Partial<FlagValues<typeof natsSecurityFlags>> {
   nats: string[];
   natsReplicas?: number;
+  /** Limits to give the history's streams. Where one is not set, they keep what they have. */
+  historyRetentionMs?: number;
+  historyBytes?: number;
   /** Signs reports for any namespace. */
   reportSecret?: string;
   /** Signs reports for one. */

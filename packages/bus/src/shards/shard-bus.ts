@@ -12,6 +12,7 @@ import { decodeHeartbeat, encodeHeartbeat, encodeShardReport, type Heartbeat } f
 import type { Msg, NatsConnection, Subscription as NatsSubscription } from 'nats';
 import { Link, type LinkOptions } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
+import { HistoryPages } from '../history/pages.ts';
 import type { RegistryListener, Subscription } from '../registry/mirror.ts';
 import { FencedStore } from './fenced-store.ts';
 import { ShardRegistry } from './shard-registry.ts';
@@ -47,6 +48,7 @@ interface Listener {
 
 export class ShardBus {
   readonly store: FencedStore;
+  readonly history: HistoryPages;
   readonly registry: ShardRegistry;
   readonly #link: Link;
   readonly #listeners = new Set<Listener>();
@@ -57,6 +59,7 @@ export class ShardBus {
     this.#handlers = handlers;
     this.#link = new Link(settings, options);
     this.store = new FencedStore(this.#link);
+    this.history = new HistoryPages(this.#link);
     this.registry = new ShardRegistry(this.#link, handlers);
     this.#link.onSession(({ nats }) => {
       this.#serve(nats);

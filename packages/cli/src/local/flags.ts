@@ -1,5 +1,5 @@
 import { SECOND_MS, values } from '@tidegate/base';
-import { natsSecurityFlags, natsUrls, storageFlags } from '@tidegate/bus';
+import { historyFlags, natsSecurityFlags, natsUrls, storageFlags } from '@tidegate/bus';
 import { gatewayAccessFlags } from '@tidegate/gateway';
 import { type Address, address, type FlagValues, flag, formatAddress } from '@tidegate/runtime';
 
@@ -30,6 +30,7 @@ export const systemFlags = {
     whenUnset: 'a private one on a free loopback port',
   }),
   ...storageFlags,
+  ...historyFlags,
   ...natsSecurityFlags,
   ...gatewayAccessFlags,
 };

@@ -1,10 +1,9 @@
 // What the commands and the gateway say about a revision, put together from its record, decision and owner.
 
 import { listSome } from '@tidegate/base';
-import { PolicyError } from '@tidegate/core';
-import { policyOf, type RevisionRecord, revisionId, storageProblemAmong } from '@tidegate/protocol';
+import { type RevisionRecord, revisionId, settingsOf, storageProblemAmong } from '@tidegate/protocol';
 import { GatewayError } from '../error.ts';
-import type { Decision, RevisionDetail, RevisionSummary, Setting, ShardOverview } from '../types.ts';
+import type { Decision, RevisionDetail, RevisionSummary, ShardOverview } from '../types.ts';
 
 /** In the order of their `namespace/name`. */
 export function summarizeRevisions(
@@ -28,23 +27,6 @@ export function summarizeRevisions(
     }));
 }
 
-/** A `queue-uri` may hold a password, which those who may read decisions have no need of. */
-const withoutCredentials = (text: string) => text.replace(/(:\/\/)\S*@/g, '$1***@');
-
-function policyReport(record: RevisionRecord): { settings: Setting[]; problems: readonly string[] } {
-  try {
-    const settings = policyOf(record).settings.map(({ key, text, origin }) => ({
-      key,
-      value: withoutCredentials(text),
-      origin,
-    }));
-    return { settings, problems: [] };
-  } catch (error) {
-    if (!(error instanceof PolicyError)) throw error;
-    return { settings: [], problems: error.problems.map(withoutCredentials) };
-  }
-}
-
 const MOST_POD_PROBLEMS = 10;
 
 function podProblems({ pods }: RevisionRecord): string[] {
@@ -62,7 +44,7 @@ export function describeRevision(
   { fresh, published, storageProblem }: { fresh?: Decision; published?: Decision; storageProblem?: string },
 ): RevisionDetail {
   const { namespace, name, manager, constraints } = record;
-  const { settings, problems } = policyReport(record);
+  const { settings, problems } = settingsOf(record);
   return {
     namespace,
     name,

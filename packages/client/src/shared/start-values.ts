@@ -26,6 +26,13 @@ export function momentOf(since: Date | string): number {
   throw new GatewayError('invalid-argument', `since must be ${pastMoment.expected}, not ${quote(String(since))}`);
 }
 
+/** In milliseconds. Which lengths will do depends on how far back the range goes, so the history says that. */
+export const stepLength: ValueType<number> = {
+  placeholder: 'DURATION',
+  expected: 'a duration such as 5m, 1h or 1d',
+  read: parseDurationMs,
+};
+
 export const sequenceNumber: ValueType<number> = {
   placeholder: 'N',
   expected: "a decision's sequence: a whole number from 0",

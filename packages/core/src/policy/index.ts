@@ -2,6 +2,7 @@ export * from './key.ts';
 export * from './kubernetes-keys.ts';
 export { objectiveKeys } from './objective-keys.ts';
 export * from './policy.ts';
+export { memoryAmount } from './quantities.ts';
 export * from './queue-keys.ts';
 export * from './scaling-keys.ts';
 export * from './schedule-keys.ts';

@@ -48,7 +48,7 @@ export class RequestSignal implements Signal {
   readonly #latest;
   #silentPods = 0;
 
-  constructor(policy: Policy, saved: Sections) {
+  constructor(policy: Policy, saved: Sections, onSecond?: (load: LoadSecond) => void) {
     this.section = policy.algorithm;
     this.flow = { algorithm: policy.algorithm, metric: policy.metric };
     this.historyMs = policy.windowMs;
@@ -56,7 +56,10 @@ export class RequestSignal implements Signal {
     this.#algorithm = algorithms[policy.algorithm](policy, saved[policy.algorithm]);
     this.#ledger = new Ledger(
       policy.windowMs,
-      (load) => this.#record(load),
+      (load) => {
+        this.#record(load);
+        onSecond?.(load);
+      },
       saved.ledger,
       objectiveOf(policy) !== undefined,
     );

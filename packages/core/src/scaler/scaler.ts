@@ -5,6 +5,7 @@ import { DraftDecision, type Limits } from '../guard/draft.ts';
 import { constraintOf, Guard } from '../guard/guard.ts';
 import { Timetable } from '../guard/timetable.ts';
 import { completeStat, hasLoad, isPlausible, type Receipt, type Stat } from '../ledger/stat.ts';
+import type { LoadSecond } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Sections } from '../snapshot/saved.ts';
 import { encodeSnapshot, openSnapshot } from '../snapshot/snapshot.ts';
@@ -114,6 +115,16 @@ export class GuardedScaler implements Scaler {
     return isApplied && isWell && isFree && recommendation?.isSteady === true;
   }
 
+  /** A span of the schedule held at the latest decision, whether or not it bound. */
+  get isScheduled(): boolean {
+    return this.#timetable !== undefined && Object.values(this.#latest?.draft.limits.spans ?? {}).some(Boolean);
+  }
+
+  /** The two clocks differ once the caller's has been set back. */
+  callerTimeOf(steadyMs: number): number {
+    return steadyMs - this.#clock.offsetMs;
+  }
+
   reportingPods(nowMs: number): string[] {
     return [...new Set(this.#signals.flatMap((signal) => signal.podNames(this.#clock.peek(nowMs))))];
   }
@@ -144,9 +155,14 @@ export class GuardedScaler implements Scaler {
   }
 }
 
-export function openScaler(policy: Policy, snapshot?: Uint8Array): GuardedScaler {
-  const open = (saved: Sections) => new GuardedScaler(policy, openSignals(policy, saved), saved);
-  return snapshot ? openSnapshot(snapshot, open) : open({});
+/** Hears of each second of requests once the ledger has closed it, with its end on the caller's clock. */
+export type SecondListener = (load: LoadSecond, endMs: number) => void;
+
+export function openScaler(policy: Policy, snapshot?: Uint8Array, listener?: SecondListener): GuardedScaler {
+  const onSecond = listener && ((load: LoadSecond) => listener(load, scaler.callerTimeOf(load.second * SECOND_MS)));
+  const open = (saved: Sections) => new GuardedScaler(policy, openSignals(policy, saved, onSecond), saved);
+  const scaler: GuardedScaler = snapshot ? openSnapshot(snapshot, open) : open({});
+  return scaler;
 }
 
 /**

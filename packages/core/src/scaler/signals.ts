@@ -1,6 +1,7 @@
 import { AppMetricGauge } from '../algorithms/gauges/app-metric.ts';
 import { QueryGauge } from '../algorithms/gauges/query.ts';
 import { ResourceGauge } from '../algorithms/gauges/resource.ts';
+import type { LoadSecond } from '../load.ts';
 import type { Policy } from '../policy/policy.ts';
 import { countsRequests, queriesOf, queuesOf, resourcesOf, withLabel } from '../policy/signals.ts';
 import type { Sections } from '../snapshot/saved.ts';
@@ -10,14 +11,14 @@ import { RequestSignal } from './request-signal.ts';
 import type { Signal } from './signal.ts';
 
 /** In the order of `signalNamesOf`. */
-export function openSignals(policy: Policy, saved: Sections): Signal[] {
+export function openSignals(policy: Policy, saved: Sections, onSecond?: (load: LoadSecond) => void): Signal[] {
   const gauges = [
     ...queriesOf(policy).map((query) => new QueryGauge(query, saved[withLabel('query', query.label)])),
     ...(policy.appMetric === undefined ? [] : [new AppMetricGauge(policy, saved['app-metric'])]),
     ...resourcesOf(policy).map((resource) => new ResourceGauge(resource, policy, saved[resource])),
   ];
   return [
-    ...(countsRequests(policy) ? [new RequestSignal(policy, saved)] : []),
+    ...(countsRequests(policy) ? [new RequestSignal(policy, saved, onSecond)] : []),
     ...queuesOf(policy).map((queue) => new QueueSignal(queue, saved)),
     ...gauges.map((gauge) => new GaugeSignal(policy, gauge, saved)),
   ];

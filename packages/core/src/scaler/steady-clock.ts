@@ -11,6 +11,11 @@ export class SteadyClock {
     this.#state = restore({ lastMs: -Infinity, offsetMs: 0 }, saved);
   }
 
+  /** How far it is ahead of the caller's. */
+  get offsetMs(): number {
+    return this.#state.offsetMs;
+  }
+
   /** The steady time, without moving it. */
   peek(nowMs: number): number {
     return Math.max(this.#state.lastMs, nowMs + this.#state.offsetMs);

@@ -17,6 +17,7 @@ export namespace tidegate {
             routingControl?: (tidegate.v1.Revision.RoutingControl|null);
             constraints?: (tidegate.v1.IConstraint[]|null);
             hasRun?: (boolean|null);
+            sidecarShare?: (number|null);
         }
 
         class Revision implements IRevision {
@@ -34,6 +35,7 @@ export namespace tidegate {
             public routingControl: tidegate.v1.Revision.RoutingControl;
             public constraints: tidegate.v1.IConstraint[];
             public hasRun: boolean;
+            public sidecarShare?: (number|null);
             public static encode(message: tidegate.v1.IRevision, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.Revision;
         }

@@ -44,6 +44,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {tidegate.v1.Revision.RoutingControl|null} [routingControl] Revision routingControl
              * @property {Array.<tidegate.v1.IConstraint>|null} [constraints] Revision constraints
              * @property {boolean|null} [hasRun] Revision hasRun
+             * @property {number|null} [sidecarShare] Revision sidecarShare
              */
 
             /**
@@ -171,6 +172,23 @@ export const tidegate = $root.tidegate = (() => {
             Revision.prototype.hasRun = false;
 
             /**
+             * Revision sidecarShare.
+             * @member {number|null|undefined} sidecarShare
+             * @memberof tidegate.v1.Revision
+             * @instance
+             */
+            Revision.prototype.sidecarShare = null;
+
+            // OneOf field names bound to virtual getters and setters
+            let $oneOfFields;
+
+            // Virtual OneOf for proto3 optional field
+            Object.defineProperty(Revision.prototype, "_sidecarShare", {
+                get: $util.oneOfGetter($oneOfFields = ["sidecarShare"]),
+                set: $util.oneOfSetter($oneOfFields)
+            });
+
+            /**
              * Encodes the specified Revision message. Does not implicitly {@link tidegate.v1.Revision.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.Revision
@@ -217,6 +235,8 @@ export const tidegate = $root.tidegate = (() => {
                         $root.tidegate.v1.Constraint.encode(message.constraints[i], writer.uint32(/* id 12, wireType 2 =*/98).fork(), q + 1).ldelim();
                 if (message.hasRun != null && Object.hasOwnProperty.call(message, "hasRun"))
                     writer.uint32(/* id 13, wireType 0 =*/104).bool(message.hasRun);
+                if (message.sidecarShare != null && Object.hasOwnProperty.call(message, "sidecarShare"))
+                    writer.uint32(/* id 14, wireType 1 =*/113).double(message.sidecarShare);
                 return writer;
             };
 
@@ -364,6 +384,10 @@ export const tidegate = $root.tidegate = (() => {
                         }
                     case 13: {
                             message.hasRun = reader.bool();
+                            break;
+                        }
+                    case 14: {
+                            message.sidecarShare = reader.double();
                             break;
                         }
                     default:

@@ -74,6 +74,7 @@ export namespace tidegate {
             members?: (string[]|null);
             storageProblem?: (string|null);
             outdatedSenders?: ({ [k: string]: number }|null);
+            historyProblem?: (string|null);
         }
 
         class ShardReport implements IShardReport {
@@ -87,6 +88,7 @@ export namespace tidegate {
             public members: string[];
             public storageProblem: string;
             public outdatedSenders: { [k: string]: number };
+            public historyProblem: string;
             public static encode(message: tidegate.v1.IShardReport, writer?: $protobuf.Writer): $protobuf.Writer;
             public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.ShardReport;
         }

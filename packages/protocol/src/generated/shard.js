@@ -579,6 +579,7 @@ export const tidegate = $root.tidegate = (() => {
              * @property {Array.<string>|null} [members] ShardReport members
              * @property {string|null} [storageProblem] ShardReport storageProblem
              * @property {Object.<string,number>|null} [outdatedSenders] ShardReport outdatedSenders
+             * @property {string|null} [historyProblem] ShardReport historyProblem
              */
 
             /**
@@ -672,6 +673,14 @@ export const tidegate = $root.tidegate = (() => {
             ShardReport.prototype.outdatedSenders = $util.emptyObject;
 
             /**
+             * ShardReport historyProblem.
+             * @member {string} historyProblem
+             * @memberof tidegate.v1.ShardReport
+             * @instance
+             */
+            ShardReport.prototype.historyProblem = "";
+
+            /**
              * Encodes the specified ShardReport message. Does not implicitly {@link tidegate.v1.ShardReport.verify|verify} messages.
              * @function encode
              * @memberof tidegate.v1.ShardReport
@@ -708,6 +717,8 @@ export const tidegate = $root.tidegate = (() => {
                 if (message.outdatedSenders != null && Object.hasOwnProperty.call(message, "outdatedSenders"))
                     for (let keys = Object.keys(message.outdatedSenders), i = 0; i < keys.length; ++i)
                         writer.uint32(/* id 9, wireType 2 =*/74).fork().uint32(/* id 1, wireType 2 =*/10).string(keys[i]).uint32(/* id 2, wireType 0 =*/16).uint32(message.outdatedSenders[keys[i]]).ldelim();
+                if (message.historyProblem != null && Object.hasOwnProperty.call(message, "historyProblem"))
+                    writer.uint32(/* id 10, wireType 2 =*/82).string(message.historyProblem);
                 return writer;
             };
 
@@ -810,6 +821,10 @@ export const tidegate = $root.tidegate = (() => {
                             if (key === "__proto__")
                                 $util.makeProp(message.outdatedSenders, key);
                             message.outdatedSenders[key] = value;
+                            break;
+                        }
+                    case 10: {
+                            message.historyProblem = reader.string();
                             break;
                         }
                     default:

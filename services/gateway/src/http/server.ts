@@ -18,7 +18,9 @@ const STATUSES: Record<ErrorCode, number> = {
   unavailable: 503,
 };
 
-const ROUTES = '/v1/revisions, /v1/revisions/NAMESPACE/NAME, /v1/shards and /v1/decisions';
+const ROUTES =
+  '/v1/revisions, /v1/revisions/NAMESPACE/NAME with its /history and /decision, /v1/savings, /v1/shards and /v1/decisions';
+const REVISION_PATH = /^\/v1\/revisions\/([^/]+)\/([^/]+)(?:\/(history|decision))?$/;
 
 function replyJson(response: ServerResponse, status: number, body: object): void {
   if (status === 401) response.setHeader('www-authenticate', 'Bearer');
@@ -58,7 +60,12 @@ export function createHttpServer(options: ServerOptions & { dashboardFolder: URL
       const { pageSize = '0', ...query } = readQuery(url, ['namespace', 'pageSize', 'pageToken']);
       return service.listRevisions({ ...query, pageSize: readValue(values.integer(0), pageSize, 'pageSize') });
     }
-    const [, namespace, name] = /^\/v1\/revisions\/([^/]+)\/([^/]+)$/.exec(url.pathname) ?? [];
+    if (url.pathname === '/v1/savings')
+      return service.past.savings(readQuery(url, ['namespace', 'name', 'since', 'until']));
+    const [, namespace, name, part] = REVISION_PATH.exec(url.pathname) ?? [];
+    if (part === 'history')
+      return service.past.history({ namespace, name, ...readQuery(url, ['since', 'until', 'step']) });
+    if (part === 'decision') return service.past.decisionAt({ namespace, name, ...readQuery(url, ['at']) });
     if (!name && url.pathname !== '/v1/shards') {
       throw refusal('not-found', `there is nothing at ${quote(url.pathname)}; the API has ${ROUTES}`);
     }

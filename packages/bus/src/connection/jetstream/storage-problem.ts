@@ -20,3 +20,14 @@ export function storageProblemOf(error: unknown): StorageProblem {
   const effect = 'Decisions cannot be stored, so scale is kept as it is';
   return { fault, message: `${effect}: ${messageOf(error)}. ${STORAGE_FIXES[fault]}` };
 }
+
+const HISTORY_FIXES: Record<StorageFault, string> = {
+  ...STORAGE_FIXES,
+  full: 'If history has filled its room, raise --history-size or shorten --history-retention. If JetStream has less room than that, give it more or lower --history-size.',
+};
+
+export function historyProblemOf(error: unknown): StorageProblem {
+  const fault = error instanceof StorageError ? error.fault : 'refused';
+  const fix = error instanceof StorageError ? ` ${HISTORY_FIXES[fault]}` : '';
+  return { fault, message: `History is not being stored, but scaling goes on: ${messageOf(error)}.${fix}` };
+}

@@ -13,8 +13,8 @@ import type { Session } from '../link.ts';
 import { type ReadOptions, readStream } from './stream-reader.ts';
 import { lastMessage, onStreams, purge, type StoredMessage } from './streams.ts';
 
-const HISTORY_BYTES = 256 * 2 ** 20;
-const HISTORY_AGE_MS = 24 * 3_600_000;
+const DECISION_BYTES = 256 * 2 ** 20;
+const DECISION_AGE_MS = 24 * 3_600_000;
 /** More than any stream takes in, yet the time in these units is a safe integer until the year 2255. */
 const SEQUENCES_PER_MS = 1000;
 
@@ -28,7 +28,7 @@ export const storageFlags = {
   ),
 };
 
-interface Store {
+export interface Store {
   stream: string;
   subject(filter: RevisionFilter): string;
   config: Partial<StreamConfig>;
@@ -36,7 +36,7 @@ interface Store {
   startsAboveEarlierStreams?: boolean;
 }
 
-function store(stream: string, prefix: string, limits: Partial<StreamConfig>): Store {
+export function store(stream: string, prefix: string, limits: Partial<StreamConfig>): Store {
   return {
     stream,
     subject: (filter) => `${prefix}.${revisionTokens(filter)}`,
@@ -56,7 +56,7 @@ function bucket(name: string): Store {
 export const REGISTRY = bucket('tidegate-registry');
 export const CHECKPOINTS = bucket('tidegate-checkpoints');
 export const DECISIONS: Store = {
-  ...store('tidegate-decisions', DECISIONS_PREFIX, { max_bytes: HISTORY_BYTES, max_age: nanos(HISTORY_AGE_MS) }),
+  ...store('tidegate-decisions', DECISIONS_PREFIX, { max_bytes: DECISION_BYTES, max_age: nanos(DECISION_AGE_MS) }),
   startsAboveEarlierStreams: true,
 };
 
@@ -72,7 +72,7 @@ export interface StoreState {
   lastSequence: number;
 }
 
-const infoOf = (session: Session, { stream }: Store) => onStreams(session, (streams) => streams.info(stream));
+export const infoOf = (session: Session, { stream }: Store) => onStreams(session, (streams) => streams.info(stream));
 
 /** nats-server 2.9 has no other place for it than the description. */
 const originOf = ({ config }: StreamInfo): number => Number(/ after (\d+)$/.exec(config.description ?? '')?.[1] ?? 0);

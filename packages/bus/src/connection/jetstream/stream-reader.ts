@@ -24,6 +24,8 @@ export interface ReadOptions {
   subject: string;
   start: ReadStart;
   headersOnly?: boolean;
+  /** How many messages to read ahead, for a caller that will stop early. */
+  batch?: number;
   signal?: AbortSignal;
 }
 
@@ -59,7 +61,7 @@ async function createConsumer({ nats }: Session, { stream, subject, start, heade
  * `signal` aborts, and throws at the first doubt: the caller opens it again from where it got to.
  */
 export async function* readStream(session: Session, options: ReadOptions): AsyncGenerator<Delivery | 'caught-up'> {
-  const { stream, signal } = options;
+  const { stream, signal, batch: size = BATCH } = options;
   let consumer: Consumer | undefined;
   let batch: ConsumerMessages | undefined;
   let received = 0;
@@ -72,7 +74,7 @@ export async function* readStream(session: Session, options: ReadOptions): Async
     if ((await consumer.info(true)).num_pending === 0) yield 'caught-up';
     while (!signal?.aborted) {
       const receivedBefore = received;
-      batch = await consumer.fetch({ max_messages: BATCH, expires: FETCH_EXPIRY_MS });
+      batch = await consumer.fetch({ max_messages: size, expires: FETCH_EXPIRY_MS });
       for await (const { subject, data, headers, info } of batch) {
         if (signal?.aborted) return;
         if (info.deliverySequence !== ++received) throw new Error(`a message of ${stream} was lost on the way`);
@@ -81,7 +83,7 @@ export async function* readStream(session: Session, options: ReadOptions): Async
         if (info.pending === 0) yield 'caught-up';
       }
       emptyFetches = received === receivedBefore ? emptyFetches + 1 : 0;
-      if (signal?.aborted || received === receivedBefore + BATCH) continue;
+      if (signal?.aborted || received === receivedBefore + size) continue;
       // A fetch ends in the same way whether there was no more, the consumer is gone or our own stall timed it out.
       const { delivered, num_pending } = await consumer.info();
       if (delivered.consumer_seq !== received) throw new Error(`a message of ${stream} was lost on the way`);

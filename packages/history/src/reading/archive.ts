@@ -1,0 +1,132 @@
+import { InputError, MINUTE_MS, SECOND_MS } from '@tidegate/base';
+import type { Bus } from '@tidegate/bus';
+import { GatewayError, type History, type PastDecision, type Savings } from '@tidegate/client';
+import { DecodeError, type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
+import { timeOf } from '../kept-decisions.ts';
+import { MINUTES, WEEKS } from '../layout.ts';
+import { SERIES } from '../series.ts';
+import { floorTo } from '../spans.ts';
+import { changesIn, keptAt } from './changes.ts';
+import { keptSinceOf, type PageSource, Past } from './past.ts';
+import { finestSpanMs, isoOf, type Range, rangeOf, steppedRangeOf } from './range.ts';
+import { readSavings } from './savings.ts';
+import { stepsOf } from './steps.ts';
+
+export type { Range };
+
+/** An unchanged decision is published again within 5 minutes, so the one in force is no older than this. */
+const LONGEST_SILENCE_MS = 5 * MINUTE_MS + 10 * SECOND_MS;
+/** How far a caller's "now" may be ahead of ours. */
+const CLOCK_ALLOWANCE_MS = MINUTE_MS;
+
+export interface ArchiveSources {
+  history: PageSource;
+  decisions: Pick<Bus['decisions'], 'lastBetween'>;
+  registry: Pick<Bus['registry'], 'get'>;
+}
+
+/** A page that cannot be read is no mistake of the caller's. */
+async function answering<Answer>(work: Promise<Answer>): Promise<Answer> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof DecodeError)) throw error;
+    throw new GatewayError('unavailable', `cannot read the stored history: ${error.message}`);
+  }
+}
+
+/**
+ * Answers questions about the past, for the gateway and for commands that read NATS themselves. Each throws an
+ * `InputError` for a range that cannot be, and a `GatewayError` of `not-found` for a revision that nobody knows.
+ */
+export class Archive {
+  readonly #sources: ArchiveSources;
+  readonly #now: () => number;
+
+  constructor(sources: ArchiveSources, now = Date.now) {
+    this.#sources = sources;
+    this.#now = now;
+  }
+
+  history(revision: RevisionName, asked: Partial<Range> & { stepMs?: number } = {}): Promise<History> {
+    return answering(this.#history(revision, asked));
+  }
+
+  decisionAt(revision: RevisionName, atMs: number): Promise<PastDecision> {
+    return answering(this.#decisionAt(revision, atMs));
+  }
+
+  savings(filter: RevisionFilter, asked: Partial<Range> = {}): Promise<Savings> {
+    return answering(this.#savings(filter, asked));
+  }
+
+  async #history({ namespace, name }: RevisionName, asked: Partial<Range> & { stepMs?: number }): Promise<History> {
+    const { stepMs, ...range } = steppedRangeOf(asked, this.#now());
+    const past = await this.#pastOf({ namespace, name });
+    const spans = await past.spans(range, stepMs % WEEKS.spanMs === 0 ? WEEKS.spanMs : MINUTES.spanMs);
+    return {
+      namespace,
+      name,
+      since: isoOf(range.sinceMs),
+      until: isoOf(range.untilMs),
+      stepMs,
+      keptSince: isoOf(past.keptSinceMs),
+      metric: (await keptAt(past, range.untilMs))?.decision.metric ?? 'concurrency',
+      steps: stepsOf(spans, range, stepMs),
+      ...(await changesIn(past, range)),
+    };
+  }
+
+  async #decisionAt({ namespace, name }: RevisionName, atMs: number): Promise<PastDecision> {
+    const [revision, nowMs] = [{ namespace, name }, this.#now()];
+    if (atMs > nowMs + CLOCK_ALLOWANCE_MS)
+      throw new InputError(`${isoOf(atMs)} is in the future; it is ${isoOf(nowMs)}`);
+    const published = await this.#sources.decisions.lastBetween(revision, atMs - LONGEST_SILENCE_MS, atMs);
+    const past = await this.#pastOf(revision, published !== undefined);
+    const kept = await keptAt(past, atMs);
+    const isPublished = published !== undefined && !(kept && timeOf(kept) > Date.parse(published.time));
+    const decision = isPublished ? published : kept?.decision;
+    if (!decision) {
+      const why =
+        atMs < past.keptSinceMs ? `history reaches back to ${isoOf(past.keptSinceMs)}` : 'its history begins later';
+      throw new GatewayError('not-found', `no decision on ${revisionId(revision)} is kept for ${isoOf(atMs)}: ${why}`);
+    }
+
+    const stepMs = finestSpanMs(atMs, nowMs);
+    const around = { sinceMs: floorTo(atMs, stepMs), untilMs: floorTo(atMs, stepMs) + stepMs };
+    const spans = await past.spans(around, stepMs);
+    // The last minute may not have been saved yet, but a decision of its own shows that a shard was there.
+    const isFresh = atMs - Date.parse(decision.time) <= (nowMs - atMs < MINUTE_MS ? LONGEST_SILENCE_MS : MINUTE_MS / 2);
+    return {
+      ...revision,
+      at: isoOf(atMs),
+      decision,
+      abridged: !isPublished,
+      omittedChanges: isPublished ? 0 : (kept?.omittedAfter ?? 0),
+      observed: isFresh || spans.some(({ levels }) => levels.has(SERIES.pods)),
+      settings: kept?.settings ?? [],
+      step: stepsOf(spans, around, stepMs)[0] ?? { time: isoOf(around.sinceMs), known: false },
+      stepMs,
+    };
+  }
+
+  async #savings({ namespace, name }: RevisionFilter, asked: Partial<Range>): Promise<Savings> {
+    const [{ history }, nowMs] = [this.#sources, this.#now()];
+    const keptSinceMs =
+      namespace && name ? (await this.#pastOf({ namespace, name })).keptSinceMs : await keptSinceOf(history, nowMs);
+    const range = rangeOf(asked, nowMs, Math.max(MINUTE_MS, (asked.untilMs ?? nowMs) - keptSinceMs));
+    const startsWithHistory = asked.sinceMs === undefined;
+    return readSavings(history, { namespace, name }, { ...range, startsWithHistory, keptSinceMs, nowMs });
+  }
+
+  /** A revision that was deleted still has its past, and one that is new has none yet. */
+  async #pastOf(revision: RevisionName, isKnown = false): Promise<Past> {
+    const { history, registry } = this.#sources;
+    const past = await Past.read(history, revision, await keptSinceOf(history, this.#now()));
+    if (isKnown || !(await past.isEmpty()) || (await registry.get(revision))) return past;
+    throw new GatewayError(
+      'not-found',
+      `no revision ${revisionId(revision)} is registered, and no history of it is kept`,
+    );
+  }
+}

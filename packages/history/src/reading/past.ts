@@ -1,0 +1,107 @@
+import { DAY_MS } from '@tidegate/base';
+import type { HistoryPages, PageName } from '@tidegate/bus/history';
+import type { RevisionName } from '@tidegate/protocol';
+import { decodePage, type KeptDecision, type Section, type Span } from '@tidegate/protocol/history';
+import { mergeDecisions, timeOf } from '../kept-decisions.ts';
+import { MINUTES, WEEKS, weekOf } from '../layout.ts';
+import { decisionsIn, emptySection, spansIn } from '../sections.ts';
+import { byPeriod, floorTo, withOpen } from '../spans.ts';
+import type { Range } from './range.ts';
+
+/** Bounds a question where an operator has taken the age limit off the streams. */
+const LONGEST_RETENTION_MS = 400 * DAY_MS;
+
+export type PageSource = Pick<HistoryPages, 'read' | 'readAll' | 'retentionMs'>;
+
+/** Pages hold more than this until they expire whole, but it is not shown. */
+export const keptSinceOf = async (source: PageSource, nowMs: number): Promise<number> =>
+  nowMs - Math.min(await source.retentionMs(), LONGEST_RETENTION_MS);
+
+/** A day's decisions, unpacked only if they are asked for. */
+export interface DayOfDecisions {
+  hasPolicyChange: boolean;
+  read(): KeptDecision[];
+}
+
+/** One revision's pages, each fetched once, for one question. */
+export class Past {
+  readonly #pages = new Map<string, Promise<Section[]>>();
+  readonly #source: PageSource;
+  readonly #revision: RevisionName;
+  readonly #open: Section | undefined;
+
+  /** The open page is read before any other, so that what is being filed just now is in one or the other. */
+  static async read(source: PageSource, revision: RevisionName, keptSinceMs: number): Promise<Past> {
+    const open = await source.read({ shelf: 'open', revision });
+    return new Past(source, revision, open && decodePage(open.data)[0], keptSinceMs);
+  }
+
+  constructor(
+    source: PageSource,
+    revision: RevisionName,
+    open: Section | undefined,
+    readonly keptSinceMs: number,
+  ) {
+    this.#source = source;
+    this.#revision = revision;
+    this.#open = open;
+  }
+
+  async isEmpty(): Promise<boolean> {
+    return !this.#open && (await this.#page({ shelf: 'totals', revision: this.#revision })).length === 0;
+  }
+
+  /** The spans that start in the range, none longer than `spanMs`. */
+  async spans(range: Range, spanMs: number, only?: ReadonlySet<string>): Promise<Span[]> {
+    const { sinceMs, untilMs } = this.#kept(range);
+    const isByMinute = spanMs < WEEKS.spanMs;
+    const page = await (isByMinute ? this.#page({ shelf: 'minutes', revision: this.#revision }) : this.#weeks(range));
+    const firstMs = floorTo(sinceMs, (isByMinute ? MINUTES : WEEKS).sectionMs);
+    const filed = page.flatMap((section) =>
+      section.startMs >= firstMs && section.startMs < untilMs ? spansIn(section, only) : [],
+    );
+    const all = withOpen(filed, spansIn(this.#open ?? emptySection(), only));
+    return all.filter(({ startMs }) => startMs >= sinceMs && startMs < untilMs);
+  }
+
+  /** The days of the range that have decisions, the latest first, with a week fetched only when it is reached. */
+  async *days(range: Range): AsyncGenerator<DayOfDecisions> {
+    const { sinceMs, untilMs } = this.#kept(range);
+    const unfiled = byPeriod(decisionsIn(this.#open ?? emptySection()), timeOf, DAY_MS);
+    for (let dayMs = floorTo(untilMs - 1, DAY_MS); dayMs + DAY_MS > sinceMs; dayMs -= DAY_MS) {
+      const week = await this.#page({ shelf: 'weeks', week: weekOf(dayMs), revision: this.#revision });
+      const [section, open = []] = [week.find(({ startMs }) => startMs === dayMs), unfiled.get(dayMs)];
+      if (!section && open.length === 0) continue;
+      yield {
+        hasPolicyChange: !!section?.hasPolicyChange || open.some(({ changes }) => changes.includes('policy')),
+        read() {
+          const filed = decisionsIn(section ?? emptySection());
+          const all = open.length > 0 ? mergeDecisions(filed, open) : filed;
+          return all.filter((kept) => timeOf(kept) >= sinceMs && timeOf(kept) < untilMs);
+        },
+      };
+    }
+  }
+
+  #kept({ sinceMs, untilMs }: Range): Range {
+    return { sinceMs: Math.max(sinceMs, this.keptSinceMs), untilMs };
+  }
+
+  async #weeks(range: Range): Promise<Section[]> {
+    const { sinceMs, untilMs } = this.#kept(range);
+    const weeks = Array.from(
+      { length: weekOf(untilMs - 1) - weekOf(sinceMs) + 1 },
+      (_, index) => weekOf(sinceMs) + index,
+    );
+    return (
+      await Promise.all(weeks.map((week) => this.#page({ shelf: 'weeks', week, revision: this.#revision })))
+    ).flat();
+  }
+
+  #page(name: PageName): Promise<Section[]> {
+    const key = name.shelf === 'weeks' ? String(name.week) : name.shelf;
+    const page = this.#pages.get(key) ?? this.#source.read(name).then((found) => (found ? decodePage(found.data) : []));
+    this.#pages.set(key, page);
+    return page;
+  }
+}

@@ -1,0 +1,118 @@
+import { setImmediate } from 'node:timers/promises';
+import { HOUR_MS, SECOND_MS } from '@tidegate/base';
+import type { RevisionSavings, Savings, ShadowSavings } from '@tidegate/client';
+import { tidy, totalSavings } from '@tidegate/client/savings';
+import { type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
+import { decodePage, type Level, type Span } from '@tidegate/protocol/history';
+import { totalsSpanMs } from '../layout.ts';
+import { spansIn } from '../sections.ts';
+import { COST_SERIES, SERIES } from '../series.ts';
+import { ceilTo, floorTo, join, withOpen } from '../spans.ts';
+import { type PageSource, Past } from './past.ts';
+import { finestSpanMs, isoOf, type Range } from './range.ts';
+
+/** Up to this many are read by the minute. More are read from their totals, which are a hundredth of the size. */
+const MOST_READ_FINELY = 20;
+/** So that a gateway goes on serving its subscribers while it adds up thousands. */
+const REVISIONS_PER_TURN = 50;
+
+interface Cost {
+  revision: RevisionName;
+  /** All of the range that is known, as one. */
+  span: Span;
+}
+
+const hoursOf = (level: Level | undefined): number => ((level?.seconds ?? 0) * SECOND_MS) / HOUR_MS;
+const podHoursOf = (level: Level | undefined): number => tidy(hoursOf(level) * (level?.mean ?? 0));
+
+function shadowSavingsOf({ levels }: Span): ShadowSavings | undefined {
+  const [inCharge, sidecars] = [levels.get(SERIES.shadowPods), levels.get(SERIES.shadowSidecars)];
+  if (!inCharge) return undefined;
+  const [inChargePodHours, tidegatePodHours] = [podHoursOf(inCharge), podHoursOf(levels.get(SERIES.shadowDesired))];
+  return {
+    hours: tidy(hoursOf(inCharge)),
+    inChargePodHours,
+    tidegatePodHours,
+    ...(sidecars && { sidecarPodHours: podHoursOf(sidecars) }),
+    savedPodHours: tidy(inChargePodHours - tidegatePodHours - podHoursOf(sidecars)),
+  };
+}
+
+function revisionSavingsOf(
+  { revision: { namespace, name }, span }: Cost,
+  { sinceMs, untilMs }: Range,
+): RevisionSavings {
+  const [pods, sidecars, shadow] = [
+    span.levels.get(SERIES.pods),
+    span.levels.get(SERIES.sidecars),
+    shadowSavingsOf(span),
+  ];
+  const peakReplicas = pods?.peak ?? 0;
+  const [podHours, peakPodHours] = [podHoursOf(pods), tidy(peakReplicas * hoursOf(pods))];
+  return {
+    namespace,
+    name,
+    knownShare: tidy(Math.min(1, (hoursOf(pods) * HOUR_MS) / (untilMs - sinceMs))),
+    podHours,
+    peakReplicas,
+    peakPodHours,
+    ...(sidecars && { sidecarPodHours: podHoursOf(sidecars) }),
+    savedPodHours: tidy(peakPodHours - podHours - podHoursOf(sidecars)),
+    ...(shadow && { shadow }),
+  };
+}
+
+/** Each revision that has any history, with its open page and its totals. */
+async function pagesOf(source: PageSource, filter: RevisionFilter) {
+  const found = new Map<string, { revision: RevisionName; open?: Uint8Array; totals?: Uint8Array }>();
+  // In this order, so that what is being filed just now is in one or the other.
+  for (const shelf of ['open', 'totals'] as const) {
+    for (const { revision, data } of await source.readAll(shelf, filter)) {
+      found.set(revisionId(revision), { ...found.get(revisionId(revision)), revision, [shelf]: data });
+    }
+  }
+  return [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, pages]) => pages);
+}
+
+const costSpansIn = (page: Uint8Array | undefined): Span[] =>
+  page ? decodePage(page).flatMap((section) => spansIn(section, COST_SERIES)) : [];
+
+export interface SavingsQuestion extends Range {
+  /** No start was asked for, so the range begins with the first time that is known. */
+  startsWithHistory: boolean;
+  keptSinceMs: number;
+  nowMs: number;
+}
+
+export async function readSavings(source: PageSource, filter: RevisionFilter, question: SavingsQuestion) {
+  const { keptSinceMs, nowMs } = question;
+  const all = await pagesOf(source, filter);
+  const isFine = all.length <= MOST_READ_FINELY;
+  const spanMsAt = (timeMs: number) => (isFine ? finestSpanMs(question.sinceMs, nowMs) : totalsSpanMs(timeMs, nowMs));
+  const range = {
+    sinceMs: floorTo(question.sinceMs, spanMsAt(question.sinceMs)),
+    untilMs: Math.min(nowMs, ceilTo(question.untilMs, spanMsAt(question.untilMs))),
+  };
+  const isWanted = ({ startMs, endMs }: Span) =>
+    startMs >= range.sinceMs && startMs < range.untilMs && endMs > keptSinceMs;
+
+  const costs: Cost[] = [];
+  for (const [index, { revision, open, totals }] of all.entries()) {
+    if (index % REVISIONS_PER_TURN === 0) await setImmediate();
+    const past = new Past(source, revision, isFine && open ? decodePage(open)[0] : undefined, keptSinceMs);
+    const spans = isFine
+      ? await past.spans(range, spanMsAt(range.sinceMs), COST_SERIES)
+      : withOpen(costSpansIn(totals), costSpansIn(open)).filter(isWanted);
+    if (spans.length > 0) costs.push({ revision, span: join(spans) });
+  }
+  if (question.startsWithHistory && costs.length > 0) {
+    range.sinceMs = costs.reduce((firstMs, { span }) => Math.min(firstMs, span.startMs), Infinity);
+  }
+  const revisions = costs.map((cost) => revisionSavingsOf(cost, range));
+  return {
+    since: isoOf(range.sinceMs),
+    until: isoOf(range.untilMs),
+    ...totalSavings(revisions),
+    revisions,
+  } satisfies Savings;
+}

@@ -1,0 +1,96 @@
+import { type HistoryPages, RefusedWrite } from '@tidegate/bus/history';
+import type { RevisionName } from '@tidegate/protocol';
+import { decodePage, encodePage, type Span } from '@tidegate/protocol/history';
+import { mergeDecisions, timeOf } from '../kept-decisions.ts';
+import { decisionsIn, emptySection, MOST_DECISION_BYTES, spansIn, withDecisions, withSpans } from '../sections.ts';
+import { byStart } from '../spans.ts';
+import type { Recorded } from './recorder.ts';
+
+/** Six hours' worth. It is reached only while filing fails, and the oldest then go. */
+const MOST_SPANS = 360;
+/** A former owner's last write can come between a read and a write, but not time after time. */
+const MOST_ATTEMPTS = 3;
+
+export type PageStore = Pick<HistoryPages, 'connected' | 'read' | 'readAll' | 'write' | 'remove' | 'retentionMs'>;
+
+/**
+ * A revision's latest minutes and decisions, which are saved often and so are kept apart from the rest. Saving adds
+ * to whatever is stored and repeats nothing, so it is safe to retry, and safe for two shards during a handover.
+ */
+export class OpenPage {
+  /** The start of its earliest span. */
+  earliestMs = Infinity;
+  /** When the stored page was written, as of the last load. */
+  storedAtMs = -Infinity;
+  /** Packed, because a shard holds thousands. */
+  #section = emptySection();
+  /** That of the stored page which this one includes. A shard's first write is refused, and so reads the page. */
+  #sequence = 0;
+  #isUnsaved = false;
+  readonly #name;
+  readonly #store: PageStore;
+
+  constructor(revision: RevisionName, store: PageStore) {
+    this.#name = { shelf: 'open', revision } as const;
+    this.#store = store;
+  }
+
+  /** A span replaces one with the same start, of which it is a later state. */
+  add({ spans, decisions }: Recorded): void {
+    if (spans.length > 0) this.#setSpans([...spansIn(this.#section), ...spans]);
+    if (decisions.length > 0) this.#setDecisions(mergeDecisions(decisionsIn(this.#section), decisions));
+    this.#isUnsaved ||= spans.length + decisions.length > 0;
+  }
+
+  /** Adds what is stored to what is held. */
+  async load(): Promise<void> {
+    const stored = await this.#store.read(this.#name);
+    const [own, [section = emptySection()]] = [this.#section, stored ? decodePage(stored.data) : []];
+    this.#setSpans([...spansIn(section), ...spansIn(own)]);
+    this.#setDecisions(mergeDecisions(decisionsIn(section), decisionsIn(own)));
+    this.#sequence = stored?.sequence ?? 0;
+    this.storedAtMs = stored?.storedAtMs ?? -Infinity;
+  }
+
+  async save(): Promise<void> {
+    for (let attempt = 1; this.#isUnsaved; attempt++) {
+      try {
+        this.#sequence = await this.#store.write(this.#name, encodePage([this.#section]), this.#sequence);
+        this.#isUnsaved = false;
+      } catch (error) {
+        if (!(error instanceof RefusedWrite) || attempt === MOST_ATTEMPTS) throw error;
+        await this.load();
+      }
+    }
+  }
+
+  before(timeMs: number): Recorded {
+    return {
+      spans: spansIn(this.#section).filter(({ endMs }) => endMs <= timeMs),
+      decisions: decisionsIn(this.#section).filter((kept) => timeOf(kept) < timeMs),
+    };
+  }
+
+  /** The last decision stays even so, for the next one to be compared with. */
+  dropBefore(timeMs: number): void {
+    const decisions = decisionsIn(this.#section);
+    this.#setSpans(spansIn(this.#section).filter(({ endMs }) => endMs > timeMs));
+    this.#setDecisions(decisions.filter((kept) => timeOf(kept) >= timeMs || kept === decisions.at(-1)));
+  }
+
+  /** Leaves a stored page that somebody has added to since this one was loaded. */
+  remove(): Promise<void> {
+    return this.#store.remove(this.#name, this.#sequence);
+  }
+
+  #setSpans(all: Span[]): void {
+    const spans = [...new Map(all.map((span) => [span.startMs, span])).values()].sort(byStart).slice(-MOST_SPANS);
+    this.#section = withSpans(this.#section, spans);
+    this.earliestMs = spans[0]?.startMs ?? Infinity;
+  }
+
+  /** Half of a day's cap, since a page that is rewritten every minute has to be cheap. */
+  #setDecisions(decisions: Recorded['decisions']): void {
+    this.#section = withDecisions(this.#section, decisions, MOST_DECISION_BYTES / 2);
+  }
+}

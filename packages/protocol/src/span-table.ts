@@ -1,0 +1,96 @@
+import { SECOND_MS } from '@tidegate/base';
+import { decodeAs, toNumber } from './decoding.ts';
+import { tidegate } from './generated/history.js';
+
+/** One series over one span. The mean and the peak are of the seconds in which it was known. */
+export interface Level {
+  seconds: number;
+  mean: number;
+  peak: number;
+}
+
+/** A stretch of a revision's past, in whole seconds. A series that is absent was unknown throughout. */
+export interface Span {
+  startMs: number;
+  endMs: number;
+  levels: Map<string, Level>;
+}
+
+/** The least figure that is not stored as zero is 10 to this power. */
+const LEAST_EXPONENT = -6;
+/** Looked up, because `**` would take most of the time of reading a table. */
+const POWERS = Array.from({ length: 40 }, (_, exponent) => Number(`1e${exponent}`));
+const MOST_FIGURE = 1e30;
+
+/** Dividing by a whole power gives the double that is nearest to the decimal, which multiplying by 0.1 does not. */
+const shifted = (value: number, places: number): number =>
+  places < 0 ? value / (POWERS[-places] as number) : value * (POWERS[places] as number);
+
+/** Figures that are close have ranks that are close, at any size, so their difference fits in a byte. */
+function rankOf(value: number, digits: number): number {
+  if (value < 0) return -rankOf(-value, digits);
+  if (!(value >= shifted(1, LEAST_EXPONENT))) return 0;
+  const size = Math.min(value, MOST_FIGURE);
+  const [exponent, least] = [Math.floor(Math.log10(size)), shifted(1, digits - 1)];
+  return (exponent - LEAST_EXPONENT) * 9 * least + Math.round(shifted(size, digits - 1 - exponent)) - least + 1;
+}
+
+function figureAt(rank: number, digits: number): number {
+  if (rank <= 0) return rank && -figureAt(-rank, digits);
+  const least = shifted(1, digits - 1);
+  const decade = Math.floor((rank - 1) / (9 * least));
+  return shifted(least + rank - 1 - decade * 9 * least, decade + LEAST_EXPONENT - digits + 1);
+}
+
+function seriesOf(spans: readonly Span[], name: string, digits: number): tidegate.v1.SpanTable.ISeries {
+  const [seconds, means, peaks]: [number[], number[], number[]] = [[], [], []];
+  let [lastMean, lastPeak] = [0, 0];
+  for (const { levels } of spans) {
+    const level = levels.get(name);
+    seconds.push(level ? Math.max(1, Math.round(level.seconds)) : 0);
+    if (!level) continue;
+    const [mean, peak] = [rankOf(level.mean, digits), rankOf(level.peak, digits)];
+    means.push(mean - lastMean);
+    peaks.push(peak - lastPeak);
+    [lastMean, lastPeak] = [mean, peak];
+  }
+  return { name, digits, seconds, means, peaks };
+}
+
+/** @param spans In order of their starts. */
+export function encodeSpans(spans: readonly Span[], digitsOf: (series: string) => number): Uint8Array {
+  const names = new Set<string>();
+  for (const { levels } of spans) for (const name of levels.keys()) names.add(name);
+  return tidegate.v1.SpanTable.encode({
+    firstStart: (spans[0]?.startMs ?? 0) / SECOND_MS,
+    startSteps: spans.map(({ startMs }, index) => (startMs - (spans[index - 1]?.startMs ?? startMs)) / SECOND_MS),
+    lengths: spans.map(({ startMs, endMs }) => (endMs - startMs) / SECOND_MS),
+    series: [...names].map((name) => seriesOf(spans, name, digitsOf(name))),
+  }).finish();
+}
+
+/**
+ * @param only The series that are wanted. Default: all.
+ * @throws DecodeError
+ */
+export function decodeSpans(bytes: Uint8Array, only?: ReadonlySet<string>): Span[] {
+  const table = decodeAs('SpanTable', tidegate.v1.SpanTable, bytes);
+  let startMs = table.firstStart * SECOND_MS;
+  const spans = table.lengths.map((length, index): Span => {
+    startMs += toNumber(table.startSteps[index] ?? 0) * SECOND_MS;
+    return { startMs, endMs: startMs + length * SECOND_MS, levels: new Map() };
+  });
+  for (const { name, digits, seconds, means, peaks } of table.series as tidegate.v1.SpanTable.Series[]) {
+    if (only && !only.has(name)) continue;
+    let [known, mean, peak] = [0, 0, 0];
+    for (let index = 0; index < spans.length; index++) {
+      const knownSeconds = seconds[index];
+      if (!knownSeconds) continue;
+      mean += means[known] ?? 0;
+      peak += peaks[known++] ?? 0;
+      const level = { seconds: knownSeconds, mean: figureAt(mean, digits), peak: figureAt(peak, digits) };
+      spans[index]?.levels.set(name, level);
+    }
+  }
+  return spans;
+}
