@@ -29,7 +29,13 @@ export function addToLevel(levels: Map<string, Level>, name: string, seconds: nu
   level.peak = Math.max(level.peak, peak);
 }
 
-/** Where two shards recorded the same seconds, the mean is of both and the seconds count once. */
+/** Seconds are recorded twice by shards whose clocks differ, or by one whose clock is set back. They count once. */
+export function withinItsLength(span: Span): Span {
+  const mostSeconds = (span.endMs - span.startMs) / SECOND_MS;
+  for (const level of span.levels.values()) level.seconds = Math.min(level.seconds, mostSeconds);
+  return span;
+}
+
 export function join(parts: readonly Span[]): Span {
   if (parts.length === 1 && parts[0]) return parts[0];
   const whole: Span = { startMs: Infinity, endMs: -Infinity, levels: new Map() };
@@ -38,9 +44,7 @@ export function join(parts: readonly Span[]): Span {
     whole.endMs = Math.max(whole.endMs, endMs);
     for (const [name, { seconds, mean, peak }] of levels) addToLevel(whole.levels, name, seconds, mean, peak);
   }
-  const mostSeconds = (whole.endMs - whole.startMs) / SECOND_MS;
-  for (const level of whole.levels.values()) level.seconds = Math.min(level.seconds, mostSeconds);
-  return whole;
+  return withinItsLength(whole);
 }
 
 /** One span for each period that has any. */

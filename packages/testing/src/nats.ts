@@ -11,6 +11,9 @@ export const quietLog = createLog('test', process.env.TIDEGATE_TEST_LOG ? 'debug
 export interface TestNats {
   url: string;
   port: number;
+  /** The folder of its JetStream. */
+  storage: string;
+  readonly pid: number | undefined;
   /** Kills the server and keeps its storage. */
   kill(signal?: NodeJS.Signals): Promise<void>;
   /** Starts it again on the same port, killing it first if need be. */
@@ -37,6 +40,10 @@ export async function startNats({ config = '', host = '127.0.0.1' } = {}): Promi
   return {
     url: `nats://${host}:${port}`,
     port,
+    storage,
+    get pid() {
+      return server.child.pid;
+    },
     kill,
     async restart({ emptyStorage = false } = {}) {
       await kill('SIGTERM');

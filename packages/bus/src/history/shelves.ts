@@ -4,7 +4,7 @@ import { DAY_MS, HOUR_MS, type ValueType, values } from '@tidegate/base';
 import { memoryAmount } from '@tidegate/core/policy';
 import { flag } from '@tidegate/runtime';
 import { DiscardPolicy, nanos, type StreamConfig } from 'nats';
-import { ensureStores, infoOf, type Store, store } from '../connection/jetstream/stores.ts';
+import { DECISIONS, ensureStores, infoOf, type Store, store } from '../connection/jetstream/stores.ts';
 import { onStreams } from '../connection/jetstream/streams.ts';
 import type { Session } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
@@ -81,6 +81,8 @@ export function storeOf(shelf: Shelf, settings: Limits = {}): Store {
 
 /** Makes what is missing, and applies the limits that are set. The largest is first, as the likeliest not to fit. */
 export async function ensureShelves(session: Session, settings: NatsSettings): Promise<void> {
+  // A stream reserves its room when it is made. If NATS has lost its storage, history must not get in first.
+  await ensureStores(session, [DECISIONS], settings.natsReplicas);
   for (const shelf of ['weeks', 'minutes', 'totals', 'open'] as const) {
     const [own, limits] = [storeOf(shelf, settings), limitsOf(shelf, settings)];
     await ensureStores(session, [own], settings.natsReplicas);

@@ -3,7 +3,7 @@ import { Histogram } from '@tidegate/core/histogram';
 import type { LoadSecond } from '@tidegate/core/load';
 import type { Level, Span } from '@tidegate/protocol/history';
 import { FAMILIES, PERCENTILES, SERIES } from '../series.ts';
-import { addToLevel, floorTo } from '../spans.ts';
+import { addToLevel, floorTo, withinItsLength } from '../spans.ts';
 
 /** A sum and a peak in plain fields, since every second of every revision passes through five of these. */
 class Rate {
@@ -60,14 +60,17 @@ export class Minute {
 
   toSpan(): Span {
     const levels = new Map([...this.#levels].map(([name, level]) => [name, { ...level }]));
-    const watchedSeconds = levels.get(SERIES.pods)?.seconds ?? 0;
-    const reported = this.#reportedSeconds;
+    const [watched, reported] = [levels.get(SERIES.pods)?.seconds ?? 0, this.#reportedSeconds];
     // Whole, as they will be stored, so that a mean times its seconds is the number of requests.
-    const seconds = Math.max(reported, Math.round(Math.min(watchedSeconds, reported + this.#podlessSeconds)));
-    if (seconds === 0) return { startMs: this.startMs, endMs: this.endMs, levels };
+    const seconds = Math.max(reported, Math.round(Math.min(watched, reported + this.#podlessSeconds)));
+    if (seconds > 0) this.#addRequests(levels, seconds);
+    return withinItsLength({ startMs: this.startMs, endMs: this.endMs, levels });
+  }
 
-    for (const [name, { sum, peak }] of Object.entries(this.#requests))
+  #addRequests(levels: Map<string, Level>, seconds: number): void {
+    for (const [name, { sum, peak }] of Object.entries(this.#requests)) {
       addToLevel(levels, name, seconds, sum / seconds, peak);
+    }
     if (this.latencies.total > 0) {
       for (const percentile of PERCENTILES) {
         const latencyMs = this.latencies.latencyMsExceededBy(1 - percentile / 100);
@@ -77,6 +80,5 @@ export class Minute {
       // Sidecars that time no request are of a release that counts no failure either.
       levels.delete(SERIES.failed);
     }
-    return { startMs: this.startMs, endMs: this.endMs, levels };
   }
 }

@@ -3,6 +3,7 @@ import type { RevisionName } from '@tidegate/protocol';
 import { decodePage, encodePage, type Span } from '@tidegate/protocol/history';
 import { mergeDecisions, timeOf } from '../kept-decisions.ts';
 import { decisionsIn, emptySection, MOST_DECISION_BYTES, spansIn, withDecisions, withSpans } from '../sections.ts';
+import { SERIES } from '../series.ts';
 import { byStart } from '../spans.ts';
 import type { Recorded } from './recorder.ts';
 
@@ -10,6 +11,19 @@ import type { Recorded } from './recorder.ts';
 const MOST_SPANS = 360;
 /** A former owner's last write can come between a read and a write, but not time after time. */
 const MOST_ATTEMPTS = 3;
+
+const secondsIn = ({ levels }: Span): number =>
+  Math.round(levels.get(SERIES.pods)?.seconds ?? 0) + Math.round(levels.get(SERIES.rps)?.seconds ?? 0);
+
+/** Spans with the same start are states of one minute as it grew. Another shard's may be newer than our copy of it. */
+function latestStatesOf(all: readonly Span[]): Span[] {
+  const latest = new Map<number, Span>();
+  for (const span of all) {
+    const other = latest.get(span.startMs);
+    if (!other || secondsIn(span) >= secondsIn(other)) latest.set(span.startMs, span);
+  }
+  return [...latest.values()].sort(byStart);
+}
 
 export type PageStore = Pick<HistoryPages, 'connected' | 'read' | 'readAll' | 'write' | 'remove' | 'retentionMs'>;
 
@@ -35,7 +49,6 @@ export class OpenPage {
     this.#store = store;
   }
 
-  /** A span replaces one with the same start, of which it is a later state. */
   add({ spans, decisions }: Recorded): void {
     if (spans.length > 0) this.#setSpans([...spansIn(this.#section), ...spans]);
     if (decisions.length > 0) this.#setDecisions(mergeDecisions(decisionsIn(this.#section), decisions));
@@ -84,7 +97,7 @@ export class OpenPage {
   }
 
   #setSpans(all: Span[]): void {
-    const spans = [...new Map(all.map((span) => [span.startMs, span])).values()].sort(byStart).slice(-MOST_SPANS);
+    const spans = latestStatesOf(all).slice(-MOST_SPANS);
     this.#section = withSpans(this.#section, spans);
     this.earliestMs = spans[0]?.startMs ?? Infinity;
   }

@@ -52,9 +52,17 @@ export class MemoryPages {
     if (this.pages.get(keyOf(name))?.sequence === sequence) this.pages.delete(keyOf(name));
   }
 
-  /** @param store A bus's `history`, which must not have these pages yet. */
-  async copyTo(store) {
-    for (const { name, data } of this.pages.values()) await store.write(name, data, 0);
+  /**
+   * @param store A bus's `history`, which must not have these pages yet.
+   * @param revisions Each gets a copy of every page, in the order in which shards would have written them.
+   */
+  async copyTo(store, revisions = undefined) {
+    for (const { name, data } of this.pages.values()) {
+      const left = [...(revisions ?? [name.revision])];
+      while (left.length > 0) {
+        await Promise.all(left.splice(0, 32).map((revision) => store.write({ ...name, revision }, data, 0)));
+      }
+    }
   }
 }
 
@@ -90,15 +98,15 @@ function statOf(pod, sequence, inFlight, { serviceMs = 100, failedShare = 0 }) {
  *
  * `at(timeMs)` says how things stand then: `concurrency`, and optionally `serviceMs`, `failedShare`, `policy` (keys
  * without their prefix), `replicas` (for a fleet that something else sizes), and `unwatched` for a time with no shard.
- * A day takes about two seconds, or a fifth of that with `decideEverySeconds: 5`.
+ * A watched day takes some seconds. `filingPhase` goes from 0 to 1, for the shortest and the longest time between filings.
  */
 export async function playHistory(
   store,
   revision,
-  { sinceMs, untilMs, at, sidecarShare = undefined, decideEverySeconds = 1 },
+  { sinceMs, untilMs, at, sidecarShare = undefined, decideEverySeconds = 1, filingPhase = 0.5 },
 ) {
   let nowMs = Math.floor(sinceMs / SECOND_MS) * SECOND_MS;
-  const historian = new Historian({ store, log: quietLog, now: () => nowMs, random: () => 0.5 });
+  const historian = new Historian({ store, log: quietLog, now: () => nowMs, random: () => filingPhase });
   const recorder = historian.open(revision);
   const settled = async () => {
     while (!historian.isIdle) await new Promise(setImmediate);

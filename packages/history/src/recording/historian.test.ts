@@ -1,0 +1,157 @@
+import { DAY_MS, HOUR_MS } from '@tidegate/base';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { atMinute, requestsIn, START_MS, setUp, web } from '../test-support/scene.ts';
+
+const shelvesOf = (store) => [...store.pages.values()].map(({ name }) => name.shelf).sort();
+
+/** A store whose writes go through `intercept`, which is given the page's shelf and the real write. */
+const interceptingWrites = (store, intercept) =>
+  new Proxy(store, {
+    get: (target, key) =>
+      key === 'write'
+        ? (name, ...rest) => intercept(name.shelf, () => target.write(name, ...rest))
+        : (target[key].bind?.(target) ?? target[key]),
+  });
+
+test('a handover loses nothing, and a crash no more than what was unsaved', async () => {
+  const { shard, history } = setUp();
+  const [first, second, third] = [shard(), shard(), shard()];
+  await first.watch(90, { rps: 10 });
+  await first.stop();
+  await second.watch(100, { rps: 10 });
+  await third.watch(50, { rps: 10 });
+  await third.stop();
+  expect((await history()).steps.map(({ knownSeconds }) => knownSeconds)).toEqual([60, 60, 30, 50]);
+});
+
+test("a former owner's last save is not undone by a successor that had read the one before", async () => {
+  const { shard, history, clock } = setUp();
+  const [former, successor] = [shard(), shard()];
+  await former.watch(10, { rps: 10 });
+  await former.save();
+  await former.watch(20, { rps: 10 });
+  former.recorder.pause(clock.nowMs);
+  await successor.watch(10, { rps: 10 });
+  await successor.save();
+  await former.stop();
+  await successor.watch(20, { rps: 10 });
+  await successor.stop();
+  expect(requestsIn((await history()).steps)).toBe(600);
+});
+
+test('two shards that both record a minute count it once', async () => {
+  const { shard, history, clock, archive } = setUp();
+  const [one, other] = [shard(), shard()];
+  await one.watch(40, { pods: 3, rps: 10 });
+  await one.stop();
+  // This one's clock is 20 seconds behind.
+  clock.nowMs -= 20_000;
+  await other.watch(40, { pods: 3, rps: 10 });
+  await other.stop();
+  expect(requestsIn((await history()).steps)).toBe(600);
+  expect(await archive.savings(web)).toMatchObject({ knownShare: 1, podHours: 0.05 });
+});
+
+test('whichever writes are lost or go unanswered, every request is counted once in the end', async () => {
+  const fates = fc.array(fc.constantFrom('stored', 'stored', 'lost', 'unanswered'), { minLength: 5, maxLength: 40 });
+  const holds = async (fate) => {
+    const { shard, store, history, archive, clock } = setUp();
+    let [writes, isHealed] = [0, false];
+    const unreliable = interceptingWrites(store, async (_, write) => {
+      const outcome = isHealed ? 'stored' : fate[writes++ % fate.length];
+      const sequence = outcome === 'lost' ? 0 : await write();
+      if (outcome !== 'stored') throw new Error(outcome);
+      return sequence;
+    });
+    const own = shard(web, unreliable);
+    await own.watch(3 * 3600, { pods: 2, rps: 10 });
+    isHealed = true;
+    await own.watch(3600, { pods: 2, rps: 10 });
+    await own.stop();
+
+    expect(own.historian.problem).toBeUndefined();
+    for (const step of [1, 10]) expect(requestsIn((await history(step)).steps)).toBe(144_000);
+    expect((await archive.savings({}, { untilMs: clock.nowMs })).podHours).toBe(8);
+  };
+  await fc.assert(fc.asyncProperty(fates, holds), { seed: 1, numRuns: 5 });
+});
+
+test('while filing fails it says so, is tried seldom, and the last six hours are still there', async () => {
+  const { shard, store, history } = setUp();
+  let filings = 0;
+  const own = shard(
+    web,
+    interceptingWrites(store, (shelf, write) =>
+      shelf === 'open' ? write() : Promise.reject(new Error(`no ${++filings}`)),
+    ),
+  );
+  await own.watch(7 * 3600, { rps: 10 });
+  expect(own.historian.problem.message).toMatch(/^History is not being stored, but scaling goes on: no \d/);
+  expect(filings).toBe(8);
+  expect((await history(60)).steps.map(({ known }) => known)).toEqual([false, ...Array(6).fill(true)]);
+});
+
+test('a page of a later release is left as it is, and named', async () => {
+  const { shard, store, history } = setUp();
+  // Field 1, the format version, is 2.
+  const data = Uint8Array.of(8, 2);
+  await store.write({ shelf: 'open', revision: web }, data, 0);
+  const own = shard();
+  await own.watch(60, { rps: 10 });
+  expect(own.historian.problem.message).toContain('format version 2; upgrade Tidegate');
+  expect((await store.read({ shelf: 'open', revision: web })).data).toBe(data);
+  await expect(history()).rejects.toMatchObject({ code: 'unavailable' });
+});
+
+test('a store that never answers has a bounded number of writes waiting on it', () => {
+  const { shard, store, clock } = setUp();
+  let writes = 0;
+  const { historian } = shard(
+    web,
+    interceptingWrites(store, () => new Promise(() => writes++)),
+  );
+  for (let index = 0; index < 100; index++) {
+    const recorder = historian.open({ namespace: 'shop', name: `app-${index}` });
+    recorder.decided(
+      { replicas: 1, readyReplicas: 1, desiredReplicas: 1, claims: [], conditions: [] },
+      {},
+      clock.nowMs,
+    );
+  }
+  for (let tick = 0; tick < 50; tick++) {
+    clock.nowMs += 5000;
+    historian.tick(clock.nowMs);
+  }
+  expect(writes).toBeGreaterThan(0);
+  expect(writes).toBeLessThanOrEqual(32);
+});
+
+test('the last minutes of a deleted revision are filed, and its open page goes', async () => {
+  const { shard, store, history, clock } = setUp();
+  const own = shard();
+  own.publish(1);
+  await own.watch(150, { rps: 10 });
+  await own.stop();
+  const before = await history();
+
+  await own.historian.sweep();
+  expect(shelvesOf(store)).toEqual(['open']);
+  clock.nowMs += HOUR_MS;
+  await own.historian.sweep();
+  expect(shelvesOf(store)).toEqual(['minutes', 'totals', 'weeks']);
+  const after = await history();
+  expect([after.steps.slice(0, 3), after.changes]).toEqual([before.steps, before.changes]);
+});
+
+test('a revision that is only ever run briefly is filed too, across days and weeks', async () => {
+  const { shard, history, clock, store } = setUp();
+  for (let day = 0; day < 12; day++) {
+    clock.nowMs = atMinute(23 * 60 + 40) + day * DAY_MS;
+    const own = shard();
+    await own.watch(40 * 60, { rps: 10 });
+    await own.stop();
+  }
+  expect(requestsIn((await history(60, START_MS)).steps)).toBe(12 * 24_000);
+  expect(shelvesOf(store)).toEqual(['minutes', 'open', 'totals', 'weeks', 'weeks', 'weeks']);
+});

@@ -1,0 +1,55 @@
+// The past of a usual revision: a simulation through the real scaler, recorder and filing, copied to many revisions.
+import { DAY_MS, MINUTE_MS } from '@tidegate/base';
+import { connectBus } from '@tidegate/bus';
+import { MemoryPages, playHistory } from '@tidegate/history/testing';
+import { quietLog } from '@tidegate/testing';
+
+const TEMPLATE = { namespace: 'shop', name: 'template' };
+const POLICY = { target: 10, 'min-scale': 1 };
+/** Enough for 3,000 such revisions. */
+export const HISTORY_BYTES = 2 * 2 ** 30;
+/** A shard files a revision's open page after at most 70 minutes, so its pages are of every age up to that. */
+const OPEN_AGES_MINUTES = Array.from({ length: 14 }, (_, index) => 2 + 5 * index);
+
+const normal = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
+
+/** A daily wave from a fifth of `peak` in flight to all of it, with drift, chance, and a burst every eight hours. */
+export function dailyLoad(peak) {
+  let drift = 0;
+  return (timeMs) => {
+    drift = 0.995 * drift + 0.005 * normal();
+    const wave = 0.6 + 0.4 * Math.sin((2 * Math.PI * timeMs) / DAY_MS);
+    const mean = peak * wave * (1 + drift) * ((timeMs / MINUTE_MS) % 480 < 5 ? 2.5 : 1);
+    const concurrency = Math.max(0, mean + Math.sqrt(mean / 5) * normal());
+    return { concurrency, serviceMs: 100 * (1 + drift), failedShare: Math.random() < 0.01 ? 0.02 : 0, policy: POLICY };
+  };
+}
+
+export async function playPast(lengthMs, peak, filingPhase = 0.5) {
+  const [pages, untilMs] = [new MemoryPages(), Date.now()];
+  const story = { sinceMs: untilMs - lengthMs, untilMs, at: dailyLoad(peak), sidecarShare: 0.1, filingPhase };
+  await playHistory(pages, TEMPLATE, story);
+  return pages;
+}
+
+/** It has 2 to 20 pods. */
+export async function playUsualPast(days) {
+  const filed = await playPast(days * DAY_MS, 70);
+  const { bytes } = filed;
+  for (const [key, { name }] of filed.pages) if (name.shelf === 'open') filed.pages.delete(key);
+  return { filed, bytes };
+}
+
+export async function seedPast(url, revisions, { filed }) {
+  const bus = connectBus({ nats: [url], historyBytes: HISTORY_BYTES }, { name: 'bench', log: quietLog });
+  await bus.whenConnected();
+  await filed.copyTo(bus.history, revisions);
+  for (const [index, minutes] of OPEN_AGES_MINUTES.entries()) {
+    const open = await playPast(minutes * MINUTE_MS, 70, 1);
+    await open.copyTo(
+      bus.history,
+      revisions.filter((_, position) => position % OPEN_AGES_MINUTES.length === index),
+    );
+  }
+  await bus.close();
+}
