@@ -180,7 +180,7 @@ export interface RevisionSavings extends SavingsFigures {
 }
 
 export interface Savings extends SavingsFigures {
-  /** The range that was used. It is widened to whole spans of what is stored. */
+  /** The range that was used. It is widened to whole rows of what is stored. */
   since: string;
   until: string;
   /** Those with any known time in the range, deleted ones included, in order of namespace and name. */

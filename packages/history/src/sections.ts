@@ -1,30 +1,30 @@
-// Packs spans and decisions into the sections of a page, and unpacks them.
+// Packs rows and decisions into the sections of a page, and unpacks them.
 import { brotliCompressSync, brotliDecompressSync, constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { messageOf } from '@tidegate/base';
 import { DecodeError } from '@tidegate/protocol';
 import {
   decodeKeptDecisions,
-  decodeSpans,
+  decodeRows,
   encodeKeptDecisions,
-  encodeSpans,
+  encodeRows,
   type KeptDecision,
+  type Row,
   type Section,
-  type Span,
 } from '@tidegate/protocol/history';
 import { thin, withoutWorking } from './kept-decisions.ts';
 import { digitsOf } from './series.ts';
 
-/** The cap on a day's decisions. Seven such days and their spans stay well within NATS's usual `max_payload` of 1 MB. */
+/** The cap on a day's decisions. Seven such days and their rows stay well within NATS's usual `max_payload` of 1 MB. */
 export const MOST_DECISION_BYTES = 64 * 1024;
 /** Far more than any section that Tidegate writes, so that a damaged one cannot take all memory. */
 const MOST_UNPACKED_BYTES = 64 * 2 ** 20;
 const NOTHING = new Uint8Array();
 
-/** On sentences it saves a fifth over DEFLATE, at a quality that is as quick. Spans are packed too often for it. */
+/** On sentences it saves a fifth over DEFLATE, at a quality that is as quick. Rows are packed too often for it. */
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 18 } };
 
 // Copies, since zlib's result is a view of a buffer that is many times its size.
-const packSpans = (spans: readonly Span[]) => new Uint8Array(deflateRawSync(encodeSpans(spans, digitsOf)));
+const packRows = (rows: readonly Row[]) => new Uint8Array(deflateRawSync(encodeRows(rows, digitsOf)));
 const packDecisions = (kept: KeptDecision[]) => new Uint8Array(brotliCompressSync(encodeKeptDecisions(kept), BROTLI));
 
 function unpack(bytes: Uint8Array, expand: typeof inflateRawSync | typeof brotliDecompressSync): Uint8Array {
@@ -37,20 +37,20 @@ function unpack(bytes: Uint8Array, expand: typeof inflateRawSync | typeof brotli
 
 export const emptySection = (startMs = 0): Section => ({
   startMs,
-  spans: NOTHING,
+  rows: NOTHING,
   decisions: NOTHING,
   hasPolicyChange: false,
 });
 
-export const spansIn = ({ spans }: Section, only?: ReadonlySet<string>): Span[] =>
-  decodeSpans(unpack(spans, inflateRawSync), only);
+export const rowsIn = ({ rows }: Section, only?: ReadonlySet<string>): Row[] =>
+  decodeRows(unpack(rows, inflateRawSync), only);
 
 export const decisionsIn = ({ decisions }: Section): KeptDecision[] =>
   decodeKeptDecisions(unpack(decisions, brotliDecompressSync));
 
-export const withSpans = (section: Section, spans: readonly Span[]): Section => ({
+export const withRows = (section: Section, rows: readonly Row[]): Section => ({
   ...section,
-  spans: spans.length === 0 ? NOTHING : packSpans(spans),
+  rows: rows.length === 0 ? NOTHING : packRows(rows),
 });
 
 /** Past the cap, decisions lose their steps and hints, and after that the least telling ones go. */

@@ -1,4 +1,4 @@
-// The names of what a span holds. They are stored, so none may change its meaning.
+// The names of what a row holds. They are stored, so none may change its meaning.
 
 export const SERIES = {
   /** The pods that run or are starting, which are those that are paid for. Known whenever a shard was deciding. */

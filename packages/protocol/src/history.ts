@@ -5,13 +5,13 @@ import { checkFormatVersion, decodeAs } from './decoding.ts';
 import { tidegate } from './generated/history.js';
 import type { ShownSetting } from './settings.ts';
 
-export { decodeSpans, encodeSpans, type Level, type Span } from './span-table.ts';
+export { decodeRows, encodeRows, type Level, type Row } from './row-table.ts';
 
 const FORMAT_VERSION = 1;
 
 export interface Section {
   startMs: number;
-  spans: Uint8Array;
+  rows: Uint8Array;
   decisions: Uint8Array;
   hasPolicyChange: boolean;
 }
@@ -41,9 +41,9 @@ export function encodePage(page: readonly Section[]): Uint8Array {
 export function decodePage(bytes: Uint8Array): Section[] {
   const wire = decodeAs('HistoryPage', tidegate.v1.HistoryPage, bytes);
   checkFormatVersion('HistoryPage', wire.formatVersion, FORMAT_VERSION);
-  return (wire.sections as tidegate.v1.HistoryPage.Section[]).map(({ start, spans, decisions, hasPolicyChange }) => ({
+  return (wire.sections as tidegate.v1.HistoryPage.Section[]).map(({ start, rows, decisions, hasPolicyChange }) => ({
     startMs: start * SECOND_MS,
-    spans,
+    rows,
     decisions,
     hasPolicyChange,
   }));

@@ -4,11 +4,11 @@ import { GatewayError, type History, type PastDecision, type Savings } from '@ti
 import { DecodeError, type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
 import { timeOf } from '../kept-decisions.ts';
 import { MINUTES, WEEKS } from '../layout.ts';
+import { floorTo } from '../rows.ts';
 import { SERIES } from '../series.ts';
-import { floorTo } from '../spans.ts';
 import { changesIn, keptAt } from './changes.ts';
 import { keptSinceOf, type PageSource, Past } from './past.ts';
-import { finestSpanMs, isoOf, type Range, rangeOf, steppedRangeOf } from './range.ts';
+import { finestRowMs, isoOf, type Range, rangeOf, steppedRangeOf } from './range.ts';
 import { readSavings } from './savings.ts';
 import { stepsOf } from './steps.ts';
 
@@ -63,7 +63,7 @@ export class Archive {
   async #history({ namespace, name }: RevisionName, asked: Partial<Range> & { stepMs?: number }): Promise<History> {
     const { stepMs, ...range } = steppedRangeOf(asked, this.#now());
     const past = await this.#pastOf({ namespace, name });
-    const spans = await past.spans(range, stepMs % WEEKS.spanMs === 0 ? WEEKS.spanMs : MINUTES.spanMs);
+    const rows = await past.rows(range, stepMs % WEEKS.rowMs === 0 ? WEEKS.rowMs : MINUTES.rowMs);
     return {
       namespace,
       name,
@@ -72,7 +72,7 @@ export class Archive {
       stepMs,
       keptSince: isoOf(past.keptSinceMs),
       metric: (await keptAt(past, range.untilMs))?.decision.metric ?? 'concurrency',
-      steps: stepsOf(spans, range, stepMs),
+      steps: stepsOf(rows, range, stepMs),
       ...(await changesIn(past, range)),
     };
   }
@@ -92,9 +92,9 @@ export class Archive {
       throw new GatewayError('not-found', `no decision on ${revisionId(revision)} is kept for ${isoOf(atMs)}: ${why}`);
     }
 
-    const stepMs = finestSpanMs(atMs, nowMs);
+    const stepMs = finestRowMs(atMs, nowMs);
     const around = { sinceMs: floorTo(atMs, stepMs), untilMs: floorTo(atMs, stepMs) + stepMs };
-    const spans = await past.spans(around, stepMs);
+    const rows = await past.rows(around, stepMs);
     // The last minute may not have been saved yet, but a decision of its own shows that a shard was there.
     const isFresh = atMs - Date.parse(decision.time) <= (nowMs - atMs < MINUTE_MS ? LONGEST_SILENCE_MS : MINUTE_MS / 2);
     return {
@@ -103,9 +103,9 @@ export class Archive {
       decision,
       abridged: !isPublished,
       omittedChanges: isPublished ? 0 : (kept?.omittedAfter ?? 0),
-      observed: isFresh || spans.some(({ levels }) => levels.has(SERIES.pods)),
+      observed: isFresh || rows.some(({ levels }) => levels.has(SERIES.pods)),
       settings: kept?.settings ?? [],
-      step: stepsOf(spans, around, stepMs)[0] ?? { time: isoOf(around.sinceMs), known: false },
+      step: stepsOf(rows, around, stepMs)[0] ?? { time: isoOf(around.sinceMs), known: false },
       stepMs,
     };
   }

@@ -1,11 +1,11 @@
 import { DAY_MS } from '@tidegate/base';
 import type { HistoryPages, PageName } from '@tidegate/bus/history';
 import type { RevisionName } from '@tidegate/protocol';
-import { decodePage, type KeptDecision, type Section, type Span } from '@tidegate/protocol/history';
+import { decodePage, type KeptDecision, type Row, type Section } from '@tidegate/protocol/history';
 import { mergeDecisions, timeOf } from '../kept-decisions.ts';
 import { MINUTES, WEEKS, weekOf } from '../layout.ts';
-import { decisionsIn, emptySection, spansIn } from '../sections.ts';
-import { byPeriod, floorTo, withOpen } from '../spans.ts';
+import { byPeriod, floorTo, withOpen } from '../rows.ts';
+import { decisionsIn, emptySection, rowsIn } from '../sections.ts';
 import type { Range } from './range.ts';
 
 /** Bounds a question where an operator has taken the age limit off the streams. */
@@ -51,16 +51,16 @@ export class Past {
     return !this.#open && (await this.#page({ shelf: 'totals', revision: this.#revision })).length === 0;
   }
 
-  /** The spans that start in the range, none longer than `spanMs`. */
-  async spans(range: Range, spanMs: number, only?: ReadonlySet<string>): Promise<Span[]> {
+  /** The rows that start in the range, none longer than `rowMs`. */
+  async rows(range: Range, rowMs: number, only?: ReadonlySet<string>): Promise<Row[]> {
     const { sinceMs, untilMs } = this.#kept(range);
-    const isByMinute = spanMs < WEEKS.spanMs;
+    const isByMinute = rowMs < WEEKS.rowMs;
     const page = await (isByMinute ? this.#page({ shelf: 'minutes', revision: this.#revision }) : this.#weeks(range));
     const firstMs = floorTo(sinceMs, (isByMinute ? MINUTES : WEEKS).sectionMs);
     const filed = page.flatMap((section) =>
-      section.startMs >= firstMs && section.startMs < untilMs ? spansIn(section, only) : [],
+      section.startMs >= firstMs && section.startMs < untilMs ? rowsIn(section, only) : [],
     );
-    const all = withOpen(filed, spansIn(this.#open ?? emptySection(), only));
+    const all = withOpen(filed, rowsIn(this.#open ?? emptySection(), only));
     return all.filter(({ startMs }) => startMs >= sinceMs && startMs < untilMs);
   }
 

@@ -1,7 +1,7 @@
 // Settles what a question about the past covers, or says why it cannot be answered.
 import { DAY_MS, figure, formatDuration, HOUR_MS, InputError, MINUTE_MS } from '@tidegate/base';
 import { MINUTES, minutesStartMs, WEEKS } from '../layout.ts';
-import { ceilTo, floorTo } from '../spans.ts';
+import { ceilTo, floorTo } from '../rows.ts';
 
 const USUAL_RANGE_MS = DAY_MS;
 /** About as many as a chart can show. */
@@ -21,9 +21,9 @@ export interface Range {
 
 export const isoOf = (timeMs: number): string => new Date(timeMs).toISOString();
 
-/** The length of the shortest spans that reach back this far. */
-export const finestSpanMs = (sinceMs: number, nowMs: number): number =>
-  sinceMs >= minutesStartMs(nowMs) ? MINUTES.spanMs : WEEKS.spanMs;
+/** The length of the shortest rows that reach back this far. */
+export const finestRowMs = (sinceMs: number, nowMs: number): number =>
+  sinceMs >= minutesStartMs(nowMs) ? MINUTES.rowMs : WEEKS.rowMs;
 
 export function rangeOf(asked: Partial<Range>, nowMs: number, usualMs = USUAL_RANGE_MS): Range {
   const untilMs = Math.min(asked.untilMs ?? nowMs, nowMs);
@@ -33,23 +33,23 @@ export function rangeOf(asked: Partial<Range>, nowMs: number, usualMs = USUAL_RA
   throw new InputError(`since (${isoOf(sinceMs)}) must be before ${end}`);
 }
 
-function checkStep(stepMs: number, lengthMs: number, spanMs: number): void {
-  if (stepMs <= 0 || stepMs % spanMs !== 0) {
-    const kept = spanMs === MINUTES.spanMs ? 'by the minute' : 'by ten minutes beyond the last 48h';
-    const nearest = formatDuration(Math.max(spanMs, ceilTo(stepMs, spanMs)));
+function checkStep(stepMs: number, lengthMs: number, rowMs: number): void {
+  if (stepMs <= 0 || stepMs % rowMs !== 0) {
+    const kept = rowMs === MINUTES.rowMs ? 'by the minute' : 'by ten minutes beyond the last 48h';
+    const nearest = formatDuration(Math.max(rowMs, ceilTo(stepMs, rowMs)));
     throw new InputError(`history is kept ${kept}, so step cannot be ${formatDuration(stepMs)}; try ${nearest}`);
   }
   if (lengthMs / stepMs > MOST_STEPS) {
-    const least = formatDuration(ceilTo(lengthMs / MOST_STEPS, spanMs));
+    const least = formatDuration(ceilTo(lengthMs / MOST_STEPS, rowMs));
     throw new InputError(`that is more than ${figure(MOST_STEPS)} steps; shorten the range, or use a step of ${least}`);
   }
 }
 
 export function steppedRangeOf(asked: Partial<Range> & { stepMs?: number }, nowMs: number): Range & { stepMs: number } {
   const { sinceMs, untilMs } = rangeOf(asked, nowMs);
-  const [lengthMs, spanMs] = [untilMs - sinceMs, finestSpanMs(sinceMs, nowMs)];
-  const leastMs = Math.max(spanMs, lengthMs / USUAL_STEPS);
+  const [lengthMs, rowMs] = [untilMs - sinceMs, finestRowMs(sinceMs, nowMs)];
+  const leastMs = Math.max(rowMs, lengthMs / USUAL_STEPS);
   const stepMs = asked.stepMs ?? ROUND_STEPS_MS.find((roundMs) => roundMs >= leastMs) ?? ceilTo(leastMs, DAY_MS);
-  checkStep(stepMs, lengthMs, spanMs);
+  checkStep(stepMs, lengthMs, rowMs);
   return { sinceMs: floorTo(sinceMs, stepMs), untilMs, stepMs };
 }

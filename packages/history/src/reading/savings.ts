@@ -3,13 +3,13 @@ import { HOUR_MS, SECOND_MS } from '@tidegate/base';
 import type { RevisionSavings, Savings, ShadowSavings } from '@tidegate/client';
 import { tidy, totalSavings } from '@tidegate/client/savings';
 import { type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
-import { decodePage, type Level, type Span } from '@tidegate/protocol/history';
-import { totalsSpanMs } from '../layout.ts';
-import { spansIn } from '../sections.ts';
+import { decodePage, type Level, type Row } from '@tidegate/protocol/history';
+import { totalsRowMs } from '../layout.ts';
+import { ceilTo, floorTo, join, withOpen } from '../rows.ts';
+import { rowsIn } from '../sections.ts';
 import { COST_SERIES, SERIES } from '../series.ts';
-import { ceilTo, floorTo, join, withOpen } from '../spans.ts';
 import { type PageSource, Past } from './past.ts';
-import { finestSpanMs, isoOf, type Range } from './range.ts';
+import { finestRowMs, isoOf, type Range } from './range.ts';
 
 /** Up to this many are read by the minute. More are read from their totals, which are a hundredth of the size. */
 const MOST_READ_FINELY = 20;
@@ -19,13 +19,13 @@ const REVISIONS_PER_TURN = 50;
 interface Cost {
   revision: RevisionName;
   /** All of the range that is known, as one. */
-  span: Span;
+  row: Row;
 }
 
 const hoursOf = (level: Level | undefined): number => ((level?.seconds ?? 0) * SECOND_MS) / HOUR_MS;
 const podHoursOf = (level: Level | undefined): number => tidy(hoursOf(level) * (level?.mean ?? 0));
 
-function shadowSavingsOf({ levels }: Span): ShadowSavings | undefined {
+function shadowSavingsOf({ levels }: Row): ShadowSavings | undefined {
   const [inCharge, sidecars] = [levels.get(SERIES.shadowPods), levels.get(SERIES.shadowSidecars)];
   if (!inCharge) return undefined;
   const [inChargePodHours, tidegatePodHours] = [podHoursOf(inCharge), podHoursOf(levels.get(SERIES.shadowDesired))];
@@ -38,15 +38,8 @@ function shadowSavingsOf({ levels }: Span): ShadowSavings | undefined {
   };
 }
 
-function revisionSavingsOf(
-  { revision: { namespace, name }, span }: Cost,
-  { sinceMs, untilMs }: Range,
-): RevisionSavings {
-  const [pods, sidecars, shadow] = [
-    span.levels.get(SERIES.pods),
-    span.levels.get(SERIES.sidecars),
-    shadowSavingsOf(span),
-  ];
+function revisionSavingsOf({ revision: { namespace, name }, row }: Cost, { sinceMs, untilMs }: Range): RevisionSavings {
+  const [pods, sidecars, shadow] = [row.levels.get(SERIES.pods), row.levels.get(SERIES.sidecars), shadowSavingsOf(row)];
   const peakReplicas = pods?.peak ?? 0;
   const [podHours, peakPodHours] = [podHoursOf(pods), tidy(peakReplicas * hoursOf(pods))];
   return {
@@ -74,8 +67,8 @@ async function pagesOf(source: PageSource, filter: RevisionFilter) {
   return [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, pages]) => pages);
 }
 
-const costSpansIn = (page: Uint8Array | undefined): Span[] =>
-  page ? decodePage(page).flatMap((section) => spansIn(section, COST_SERIES)) : [];
+const costRowsIn = (page: Uint8Array | undefined): Row[] =>
+  page ? decodePage(page).flatMap((section) => rowsIn(section, COST_SERIES)) : [];
 
 export interface SavingsQuestion extends Range {
   /** No start was asked for, so the range begins with the first time that is known. */
@@ -88,25 +81,25 @@ export async function readSavings(source: PageSource, filter: RevisionFilter, qu
   const { keptSinceMs, nowMs } = question;
   const all = await pagesOf(source, filter);
   const isFine = all.length <= MOST_READ_FINELY;
-  const spanMsAt = (timeMs: number) => (isFine ? finestSpanMs(question.sinceMs, nowMs) : totalsSpanMs(timeMs, nowMs));
+  const rowMsAt = (timeMs: number) => (isFine ? finestRowMs(question.sinceMs, nowMs) : totalsRowMs(timeMs, nowMs));
   const range = {
-    sinceMs: floorTo(question.sinceMs, spanMsAt(question.sinceMs)),
-    untilMs: Math.min(nowMs, ceilTo(question.untilMs, spanMsAt(question.untilMs))),
+    sinceMs: floorTo(question.sinceMs, rowMsAt(question.sinceMs)),
+    untilMs: Math.min(nowMs, ceilTo(question.untilMs, rowMsAt(question.untilMs))),
   };
-  const isWanted = ({ startMs, endMs }: Span) =>
+  const isWanted = ({ startMs, endMs }: Row) =>
     startMs >= range.sinceMs && startMs < range.untilMs && endMs > keptSinceMs;
 
   const costs: Cost[] = [];
   for (const [index, { revision, open, totals }] of all.entries()) {
     if (index % REVISIONS_PER_TURN === 0) await setImmediate();
     const past = new Past(source, revision, isFine && open ? decodePage(open)[0] : undefined, keptSinceMs);
-    const spans = isFine
-      ? await past.spans(range, spanMsAt(range.sinceMs), COST_SERIES)
-      : withOpen(costSpansIn(totals), costSpansIn(open)).filter(isWanted);
-    if (spans.length > 0) costs.push({ revision, span: join(spans) });
+    const rows = isFine
+      ? await past.rows(range, rowMsAt(range.sinceMs), COST_SERIES)
+      : withOpen(costRowsIn(totals), costRowsIn(open)).filter(isWanted);
+    if (rows.length > 0) costs.push({ revision, row: join(rows) });
   }
   if (question.startsWithHistory && costs.length > 0) {
-    range.sinceMs = costs.reduce((firstMs, { span }) => Math.min(firstMs, span.startMs), Infinity);
+    range.sinceMs = costs.reduce((firstMs, { row }) => Math.min(firstMs, row.startMs), Infinity);
   }
   const revisions = costs.map((cost) => revisionSavingsOf(cost, range));
   return {

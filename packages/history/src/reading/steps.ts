@@ -1,17 +1,17 @@
-// From stored spans to the steps that users see.
+// From stored rows to the steps that users see.
 import type { HistoryStep, StepClaim } from '@tidegate/client';
-import type { Level, Span } from '@tidegate/protocol/history';
+import type { Level, Row } from '@tidegate/protocol/history';
+import { floorTo, regroup } from '../rows.ts';
 import { FAMILIES, PERCENTILES, SERIES } from '../series.ts';
-import { floorTo, regroup } from '../spans.ts';
 import { isoOf, type Range } from './range.ts';
 
-/** A mean of several spans has more digits than were stored. */
+/** A mean of several rows has more digits than were stored. */
 const meanOf = ({ mean }: Level): number => (Number.isInteger(mean) ? mean : Number(mean.toPrecision(4)));
 
-const membersOf = ({ levels }: Span, family: string): string[] =>
+const membersOf = ({ levels }: Row, family: string): string[] =>
   [...levels.keys()].filter((name) => name.startsWith(family)).map((name) => name.slice(family.length));
 
-function loadOf({ levels }: Span): Partial<HistoryStep> {
+function loadOf({ levels }: Row): Partial<HistoryStep> {
   const [concurrency, rps] = [levels.get(SERIES.concurrency), levels.get(SERIES.rps)];
   const [queued, failed, refused] = [levels.get(SERIES.queued), levels.get(SERIES.failed), levels.get(SERIES.refused)];
   const latency = PERCENTILES.flatMap((percentile) => {
@@ -28,40 +28,40 @@ function loadOf({ levels }: Span): Partial<HistoryStep> {
   };
 }
 
-function claimOf({ levels }: Span, signal: string): StepClaim {
+function claimOf({ levels }: Row, signal: string): StepClaim {
   const [claim, load] = [levels.get(FAMILIES.claim + signal) as Level, levels.get(FAMILIES.claimLoad + signal)];
   const pods = { signal, replicas: claim.peak, meanReplicas: meanOf(claim) };
   return load ? { ...pods, load: meanOf(load), peakLoad: load.peak } : pods;
 }
 
-function scalingOf(span: Span): Partial<HistoryStep> {
-  const { levels } = span;
+function scalingOf(row: Row): Partial<HistoryStep> {
+  const { levels } = row;
   const [ready, desired, capacity] = [SERIES.ready, SERIES.desired, SERIES.capacity].map((name) => levels.get(name));
   if (!ready || !desired) return {};
-  const states = membersOf(span, FAMILIES.state).filter((state) => state !== 'flowless');
+  const states = membersOf(row, FAMILIES.state).filter((state) => state !== 'flowless');
   return {
     readyReplicas: ready.peak,
     desiredReplicas: desired.peak,
     meanReadyReplicas: meanOf(ready),
     meanDesiredReplicas: meanOf(desired),
     ...(capacity && { capacity: meanOf(capacity) }),
-    claims: membersOf(span, FAMILIES.claim).map((signal) => claimOf(span, signal)),
-    conditions: membersOf(span, FAMILIES.condition).sort(),
+    claims: membersOf(row, FAMILIES.claim).map((signal) => claimOf(row, signal)),
+    conditions: membersOf(row, FAMILIES.condition).sort(),
     states: (levels.has(SERIES.shadowPods) ? [...states, 'shadow'] : states).sort(),
   };
 }
 
-function stepOf(timeMs: number, span: Span | undefined): HistoryStep {
+function stepOf(timeMs: number, row: Row | undefined): HistoryStep {
   const time = isoOf(timeMs);
-  if (!span) return { time, known: false };
-  const known = span.levels.get(SERIES.concurrency) ?? span.levels.get(`${FAMILIES.state}flowless`);
-  if (!known) return { time, known: false, ...scalingOf(span) };
-  return { time, known: true, knownSeconds: known.seconds, ...loadOf(span), ...scalingOf(span) };
+  if (!row) return { time, known: false };
+  const known = row.levels.get(SERIES.concurrency) ?? row.levels.get(`${FAMILIES.state}flowless`);
+  if (!known) return { time, known: false, ...scalingOf(row) };
+  return { time, known: true, knownSeconds: known.seconds, ...loadOf(row), ...scalingOf(row) };
 }
 
 /** Every step of the range, so that a reader sees each gap. The range starts on a whole step. */
-export function stepsOf(spans: readonly Span[], { sinceMs, untilMs }: Range, stepMs: number): HistoryStep[] {
-  const joined = new Map(regroup(spans, stepMs).map((span) => [floorTo(span.startMs, stepMs), span]));
+export function stepsOf(rows: readonly Row[], { sinceMs, untilMs }: Range, stepMs: number): HistoryStep[] {
+  const joined = new Map(regroup(rows, stepMs).map((row) => [floorTo(row.startMs, stepMs), row]));
   return Array.from({ length: Math.ceil((untilMs - sinceMs) / stepMs) }, (_, index) => {
     const timeMs = sinceMs + index * stepMs;
     return stepOf(timeMs, joined.get(timeMs));

@@ -3,16 +3,16 @@
 import { DAY_MS, HOUR_MS } from '@tidegate/base';
 import type { PageName } from '@tidegate/bus/history';
 import type { RevisionName } from '@tidegate/protocol';
-import { decodePage, encodePage, type Section, type Span } from '@tidegate/protocol/history';
+import { decodePage, encodePage, type Row, type Section } from '@tidegate/protocol/history';
 import { mergeDecisions, timeOf } from '../kept-decisions.ts';
-import { MINUTES, minutesStartMs, totalsSpanMs, WEEK_MS, WEEKS, weekOf } from '../layout.ts';
-import { decisionsIn, emptySection, spansIn, withDecisions, withSpans } from '../sections.ts';
+import { MINUTES, minutesStartMs, totalsRowMs, WEEK_MS, WEEKS, weekOf } from '../layout.ts';
+import { byPeriod, floorTo, regroup, withOnly, withOpen } from '../rows.ts';
+import { decisionsIn, emptySection, rowsIn, withDecisions, withRows } from '../sections.ts';
 import { COST_SERIES } from '../series.ts';
-import { byPeriod, floorTo, regroup, withOnly, withOpen } from '../spans.ts';
 import type { PageStore } from './open-page.ts';
 import type { Recorded } from './recorder.ts';
 
-const startOf = ({ startMs }: Span): number => startMs;
+const startOf = ({ startMs }: Row): number => startMs;
 
 async function rewrite(store: PageStore, name: PageName, change: (page: Section[]) => Section[]): Promise<void> {
   const stored = await store.read(name);
@@ -20,12 +20,12 @@ async function rewrite(store: PageStore, name: PageName, change: (page: Section[
 }
 
 /** Only the sections that gain something are unpacked. */
-function added(page: Section[], { spans, decisions }: Recorded, { spanMs, sectionMs }: typeof WEEKS): Section[] {
+function added(page: Section[], { rows, decisions }: Recorded, { rowMs, sectionMs }: typeof WEEKS): Section[] {
   const sections = new Map(page.map((section) => [section.startMs, section]));
   const sectionAt = (startMs: number) => sections.get(startMs) ?? emptySection(startMs);
-  for (const [startMs, more] of byPeriod(spans, startOf, sectionMs)) {
+  for (const [startMs, more] of byPeriod(rows, startOf, sectionMs)) {
     const section = sectionAt(startMs);
-    sections.set(startMs, withSpans(section, regroup(withOpen(spansIn(section), more), spanMs)));
+    sections.set(startMs, withRows(section, regroup(withOpen(rowsIn(section), more), rowMs)));
   }
   for (const [startMs, more] of byPeriod(decisions, timeOf, sectionMs)) {
     const section = sectionAt(startMs);
@@ -34,26 +34,24 @@ function added(page: Section[], { spans, decisions }: Recorded, { spanMs, sectio
   return [...sections.values()].sort((a, b) => a.startMs - b.startMs);
 }
 
-function addedToTotals([section = emptySection()]: Section[], spans: Span[], nowMs: number, keptSinceMs: number) {
-  const costs = spans.map((span) => withOnly(span, COST_SERIES));
-  const all = withOpen(spansIn(section), costs).filter(({ endMs }) => endMs > keptSinceMs);
-  const ofLength = (spanMs: number) => all.filter(({ startMs }) => totalsSpanMs(startMs, nowMs) === spanMs);
-  return [withSpans(section, [...regroup(ofLength(DAY_MS), DAY_MS), ...regroup(ofLength(HOUR_MS), HOUR_MS)])];
+function addedToTotals([section = emptySection()]: Section[], rows: Row[], nowMs: number, keptSinceMs: number) {
+  const costs = rows.map((row) => withOnly(row, COST_SERIES));
+  const all = withOpen(rowsIn(section), costs).filter(({ endMs }) => endMs > keptSinceMs);
+  const ofLength = (rowMs: number) => all.filter(({ startMs }) => totalsRowMs(startMs, nowMs) === rowMs);
+  return [withRows(section, [...regroup(ofLength(DAY_MS), DAY_MS), ...regroup(ofLength(HOUR_MS), HOUR_MS)])];
 }
 
 export async function file(store: PageStore, revision: RevisionName, recorded: Recorded, nowMs: number): Promise<void> {
   const keptSinceMs = nowMs - (await store.retentionMs());
-  const spans = byPeriod(recorded.spans, startOf, WEEK_MS);
+  const rows = byPeriod(recorded.rows, startOf, WEEK_MS);
   const decisions = byPeriod(recorded.decisions, timeOf, WEEK_MS);
-  for (const startMs of new Set([...spans.keys(), ...decisions.keys()])) {
-    const ofWeek = { spans: spans.get(startMs) ?? [], decisions: decisions.get(startMs) ?? [] };
+  for (const startMs of new Set([...rows.keys(), ...decisions.keys()])) {
+    const ofWeek = { rows: rows.get(startMs) ?? [], decisions: decisions.get(startMs) ?? [] };
     await rewrite(store, { shelf: 'weeks', week: weekOf(startMs), revision }, (page) => added(page, ofWeek, WEEKS));
   }
-  if (recorded.spans.length === 0) return;
+  if (recorded.rows.length === 0) return;
 
-  await rewrite(store, { shelf: 'totals', revision }, (page) =>
-    addedToTotals(page, recorded.spans, nowMs, keptSinceMs),
-  );
+  await rewrite(store, { shelf: 'totals', revision }, (page) => addedToTotals(page, recorded.rows, nowMs, keptSinceMs));
   const oldestMs = floorTo(minutesStartMs(nowMs), MINUTES.sectionMs);
   await rewrite(store, { shelf: 'minutes', revision }, (page) =>
     added(page, { ...recorded, decisions: [] }, MINUTES).filter(({ startMs }) => startMs >= oldestMs),

@@ -4,7 +4,7 @@ import type { StorageProblem } from '@tidegate/bus/shard';
 import { type RevisionName, revisionId } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 import { WEEKS } from '../layout.ts';
-import { floorTo } from '../spans.ts';
+import { floorTo } from '../rows.ts';
 import { file } from './filing.ts';
 import { OpenPage, type PageStore } from './open-page.ts';
 import { Recorder } from './recorder.ts';
@@ -163,7 +163,7 @@ export class Historian {
 
     [this.#mayFile, this.#isFiling, entry.triedFilingAtMs] = [false, true, nowMs];
     entry.filingFailure = await this.#attempt(entry, 'filing', async () => {
-      const untilMs = floorTo(nowMs - FILING_DELAY_MS, WEEKS.spanMs);
+      const untilMs = floorTo(nowMs - FILING_DELAY_MS, WEEKS.rowMs);
       await file(this.#options.store, revision, page.before(untilMs), nowMs);
       // The next save stores the page without them. Until then readers know that they are filed.
       page.dropBefore(untilMs);

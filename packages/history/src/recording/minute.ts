@@ -1,9 +1,9 @@
 import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { Histogram } from '@tidegate/core/histogram';
 import type { LoadSecond } from '@tidegate/core/load';
-import type { Level, Span } from '@tidegate/protocol/history';
+import type { Level, Row } from '@tidegate/protocol/history';
+import { addToLevel, floorTo, withinItsLength } from '../rows.ts';
 import { FAMILIES, PERCENTILES, SERIES } from '../series.ts';
-import { addToLevel, floorTo, withinItsLength } from '../spans.ts';
 
 /** A sum and a peak in plain fields, since every second of every revision passes through five of these. */
 class Rate {
@@ -58,7 +58,7 @@ export class Minute {
     this.#podlessSeconds += seconds;
   }
 
-  toSpan(): Span {
+  toRow(): Row {
     const levels = new Map([...this.#levels].map(([name, level]) => [name, { ...level }]));
     const [watched, reported] = [levels.get(SERIES.pods)?.seconds ?? 0, this.#reportedSeconds];
     // Whole, as they will be stored, so that a mean times its seconds is the number of requests.

@@ -1,26 +1,26 @@
 import { type HistoryPages, RefusedWrite } from '@tidegate/bus/history';
 import type { RevisionName } from '@tidegate/protocol';
-import { decodePage, encodePage, type Span } from '@tidegate/protocol/history';
+import { decodePage, encodePage, type Row } from '@tidegate/protocol/history';
 import { mergeDecisions, timeOf } from '../kept-decisions.ts';
-import { decisionsIn, emptySection, MOST_DECISION_BYTES, spansIn, withDecisions, withSpans } from '../sections.ts';
+import { byStart } from '../rows.ts';
+import { decisionsIn, emptySection, MOST_DECISION_BYTES, rowsIn, withDecisions, withRows } from '../sections.ts';
 import { SERIES } from '../series.ts';
-import { byStart } from '../spans.ts';
 import type { Recorded } from './recorder.ts';
 
 /** Six hours' worth. It is reached only while filing fails, and the oldest then go. */
-const MOST_SPANS = 360;
+const MOST_ROWS = 360;
 /** A former owner's last write can come between a read and a write, but not time after time. */
 const MOST_ATTEMPTS = 3;
 
-const secondsIn = ({ levels }: Span): number =>
+const secondsIn = ({ levels }: Row): number =>
   Math.round(levels.get(SERIES.pods)?.seconds ?? 0) + Math.round(levels.get(SERIES.rps)?.seconds ?? 0);
 
-/** Spans with the same start are states of one minute as it grew. Another shard's may be newer than our copy of it. */
-function latestStatesOf(all: readonly Span[]): Span[] {
-  const latest = new Map<number, Span>();
-  for (const span of all) {
-    const other = latest.get(span.startMs);
-    if (!other || secondsIn(span) >= secondsIn(other)) latest.set(span.startMs, span);
+/** Rows with the same start are states of one minute as it grew. Another shard's may be newer than our copy of it. */
+function latestStatesOf(all: readonly Row[]): Row[] {
+  const latest = new Map<number, Row>();
+  for (const row of all) {
+    const other = latest.get(row.startMs);
+    if (!other || secondsIn(row) >= secondsIn(other)) latest.set(row.startMs, row);
   }
   return [...latest.values()].sort(byStart);
 }
@@ -32,7 +32,7 @@ export type PageStore = Pick<HistoryPages, 'connected' | 'read' | 'readAll' | 'w
  * to whatever is stored and repeats nothing, so it is safe to retry, and safe for two shards during a handover.
  */
 export class OpenPage {
-  /** The start of its earliest span. */
+  /** The start of its earliest row. */
   earliestMs = Infinity;
   /** When the stored page was written, as of the last load. */
   storedAtMs = -Infinity;
@@ -49,17 +49,17 @@ export class OpenPage {
     this.#store = store;
   }
 
-  add({ spans, decisions }: Recorded): void {
-    if (spans.length > 0) this.#setSpans([...spansIn(this.#section), ...spans]);
+  add({ rows, decisions }: Recorded): void {
+    if (rows.length > 0) this.#setRows([...rowsIn(this.#section), ...rows]);
     if (decisions.length > 0) this.#setDecisions(mergeDecisions(decisionsIn(this.#section), decisions));
-    this.#isUnsaved ||= spans.length + decisions.length > 0;
+    this.#isUnsaved ||= rows.length + decisions.length > 0;
   }
 
   /** Adds what is stored to what is held. */
   async load(): Promise<void> {
     const stored = await this.#store.read(this.#name);
     const [own, [section = emptySection()]] = [this.#section, stored ? decodePage(stored.data) : []];
-    this.#setSpans([...spansIn(section), ...spansIn(own)]);
+    this.#setRows([...rowsIn(section), ...rowsIn(own)]);
     this.#setDecisions(mergeDecisions(decisionsIn(section), decisionsIn(own)));
     this.#sequence = stored?.sequence ?? 0;
     this.storedAtMs = stored?.storedAtMs ?? -Infinity;
@@ -79,7 +79,7 @@ export class OpenPage {
 
   before(timeMs: number): Recorded {
     return {
-      spans: spansIn(this.#section).filter(({ endMs }) => endMs <= timeMs),
+      rows: rowsIn(this.#section).filter(({ endMs }) => endMs <= timeMs),
       decisions: decisionsIn(this.#section).filter((kept) => timeOf(kept) < timeMs),
     };
   }
@@ -87,7 +87,7 @@ export class OpenPage {
   /** The last decision stays even so, for the next one to be compared with. */
   dropBefore(timeMs: number): void {
     const decisions = decisionsIn(this.#section);
-    this.#setSpans(spansIn(this.#section).filter(({ endMs }) => endMs > timeMs));
+    this.#setRows(rowsIn(this.#section).filter(({ endMs }) => endMs > timeMs));
     this.#setDecisions(decisions.filter((kept) => timeOf(kept) >= timeMs || kept === decisions.at(-1)));
   }
 
@@ -96,10 +96,10 @@ export class OpenPage {
     return this.#store.remove(this.#name, this.#sequence);
   }
 
-  #setSpans(all: Span[]): void {
-    const spans = latestStatesOf(all).slice(-MOST_SPANS);
-    this.#section = withSpans(this.#section, spans);
-    this.earliestMs = spans[0]?.startMs ?? Infinity;
+  #setRows(all: Row[]): void {
+    const rows = latestStatesOf(all).slice(-MOST_ROWS);
+    this.#section = withRows(this.#section, rows);
+    this.earliestMs = rows[0]?.startMs ?? Infinity;
   }
 
   /** Half of a day's cap, since a page that is rewritten every minute has to be cheap. */

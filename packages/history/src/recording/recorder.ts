@@ -2,7 +2,7 @@ import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { Decision } from '@tidegate/core';
 import type { LoadSecond } from '@tidegate/core/load';
 import type { DecisionRecord, ShownSetting } from '@tidegate/protocol';
-import type { KeptDecision, Span } from '@tidegate/protocol/history';
+import type { KeptDecision, Row } from '@tidegate/protocol/history';
 import { keep, withoutWorking } from '../kept-decisions.ts';
 import { FAMILIES, SERIES, type State } from '../series.ts';
 import { Minute } from './minute.ts';
@@ -20,7 +20,7 @@ export interface Circumstances {
 }
 
 export interface Recorded {
-  spans: Span[];
+  rows: Row[];
   decisions: KeptDecision[];
 }
 
@@ -107,11 +107,11 @@ export class Recorder {
   /** Gives what is new. A minute that may still grow is given again next time, with the same start. */
   take(nowMs: number): Recorded {
     this.#advance(nowMs);
-    const spans = this.#minutes.map((minute) => minute.toSpan()).filter(({ levels }) => levels.size > 0);
+    const rows = this.#minutes.map((minute) => minute.toRow()).filter(({ levels }) => levels.size > 0);
     this.#minutes = this.#minutes.filter(
       ({ startMs, endMs }) => nowMs < endMs + MINUTE_SETTLES_MS && nowMs > startMs - MINUTE_MS,
     );
-    return { spans, decisions: this.#decisions.splice(0) };
+    return { rows, decisions: this.#decisions.splice(0) };
   }
 
   /** There is none for a time that went unwatched, or whose minute has been given for the last time. */

@@ -20,7 +20,7 @@ export namespace tidegate {
 
             interface ISection {
                 start?: (number|null);
-                spans?: (Uint8Array|null);
+                rows?: (Uint8Array|null);
                 decisions?: (Uint8Array|null);
                 hasPolicyChange?: (boolean|null);
             }
@@ -28,7 +28,7 @@ export namespace tidegate {
             class Section implements ISection {
                 constructor(properties?: tidegate.v1.HistoryPage.ISection);
                 public start: number;
-                public spans: Uint8Array;
+                public rows: Uint8Array;
                 public decisions: Uint8Array;
                 public hasPolicyChange: boolean;
                 public static encode(message: tidegate.v1.HistoryPage.ISection, writer?: $protobuf.Writer): $protobuf.Writer;
@@ -36,24 +36,24 @@ export namespace tidegate {
             }
         }
 
-        interface ISpanTable {
+        interface IRowTable {
             firstStart?: (number|null);
             startSteps?: (number[]|null);
             lengths?: (number[]|null);
-            series?: (tidegate.v1.SpanTable.ISeries[]|null);
+            series?: (tidegate.v1.RowTable.ISeries[]|null);
         }
 
-        class SpanTable implements ISpanTable {
-            constructor(properties?: tidegate.v1.ISpanTable);
+        class RowTable implements IRowTable {
+            constructor(properties?: tidegate.v1.IRowTable);
             public firstStart: number;
             public startSteps: number[];
             public lengths: number[];
-            public series: tidegate.v1.SpanTable.ISeries[];
-            public static encode(message: tidegate.v1.ISpanTable, writer?: $protobuf.Writer): $protobuf.Writer;
-            public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.SpanTable;
+            public series: tidegate.v1.RowTable.ISeries[];
+            public static encode(message: tidegate.v1.IRowTable, writer?: $protobuf.Writer): $protobuf.Writer;
+            public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.RowTable;
         }
 
-        namespace SpanTable {
+        namespace RowTable {
 
             interface ISeries {
                 name?: (string|null);
@@ -64,14 +64,14 @@ export namespace tidegate {
             }
 
             class Series implements ISeries {
-                constructor(properties?: tidegate.v1.SpanTable.ISeries);
+                constructor(properties?: tidegate.v1.RowTable.ISeries);
                 public name: string;
                 public digits: number;
                 public seconds: number[];
                 public means: number[];
                 public peaks: number[];
-                public static encode(message: tidegate.v1.SpanTable.ISeries, writer?: $protobuf.Writer): $protobuf.Writer;
-                public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.SpanTable.Series;
+                public static encode(message: tidegate.v1.RowTable.ISeries, writer?: $protobuf.Writer): $protobuf.Writer;
+                public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.RowTable.Series;
             }
         }
 

@@ -155,7 +155,7 @@ export const tidegate = $root.tidegate = (() => {
                  * @memberof tidegate.v1.HistoryPage
                  * @interface ISection
                  * @property {number|null} [start] Section start
-                 * @property {Uint8Array|null} [spans] Section spans
+                 * @property {Uint8Array|null} [rows] Section rows
                  * @property {Uint8Array|null} [decisions] Section decisions
                  * @property {boolean|null} [hasPolicyChange] Section hasPolicyChange
                  */
@@ -184,12 +184,12 @@ export const tidegate = $root.tidegate = (() => {
                 Section.prototype.start = 0;
 
                 /**
-                 * Section spans.
-                 * @member {Uint8Array} spans
+                 * Section rows.
+                 * @member {Uint8Array} rows
                  * @memberof tidegate.v1.HistoryPage.Section
                  * @instance
                  */
-                Section.prototype.spans = $util.newBuffer([]);
+                Section.prototype.rows = $util.newBuffer([]);
 
                 /**
                  * Section decisions.
@@ -225,8 +225,8 @@ export const tidegate = $root.tidegate = (() => {
                         throw Error("max depth exceeded");
                     if (message.start != null && Object.hasOwnProperty.call(message, "start"))
                         writer.uint32(/* id 1, wireType 1 =*/9).double(message.start);
-                    if (message.spans != null && Object.hasOwnProperty.call(message, "spans"))
-                        writer.uint32(/* id 2, wireType 2 =*/18).bytes(message.spans);
+                    if (message.rows != null && Object.hasOwnProperty.call(message, "rows"))
+                        writer.uint32(/* id 2, wireType 2 =*/18).bytes(message.rows);
                     if (message.decisions != null && Object.hasOwnProperty.call(message, "decisions"))
                         writer.uint32(/* id 3, wireType 2 =*/26).bytes(message.decisions);
                     if (message.hasPolicyChange != null && Object.hasOwnProperty.call(message, "hasPolicyChange"))
@@ -273,7 +273,7 @@ export const tidegate = $root.tidegate = (() => {
                                 break;
                             }
                         case 2: {
-                                message.spans = reader.bytes();
+                                message.rows = reader.bytes();
                                 break;
                             }
                         case 3: {
@@ -303,27 +303,27 @@ export const tidegate = $root.tidegate = (() => {
             return HistoryPage;
         })();
 
-        v1.SpanTable = (function() {
+        v1.RowTable = (function() {
 
             /**
-             * Properties of a SpanTable.
+             * Properties of a RowTable.
              * @memberof tidegate.v1
-             * @interface ISpanTable
-             * @property {number|null} [firstStart] SpanTable firstStart
-             * @property {Array.<number>|null} [startSteps] SpanTable startSteps
-             * @property {Array.<number>|null} [lengths] SpanTable lengths
-             * @property {Array.<tidegate.v1.SpanTable.ISeries>|null} [series] SpanTable series
+             * @interface IRowTable
+             * @property {number|null} [firstStart] RowTable firstStart
+             * @property {Array.<number>|null} [startSteps] RowTable startSteps
+             * @property {Array.<number>|null} [lengths] RowTable lengths
+             * @property {Array.<tidegate.v1.RowTable.ISeries>|null} [series] RowTable series
              */
 
             /**
-             * Constructs a new SpanTable.
+             * Constructs a new RowTable.
              * @memberof tidegate.v1
-             * @classdesc Represents a SpanTable.
-             * @implements ISpanTable
+             * @classdesc Represents a RowTable.
+             * @implements IRowTable
              * @constructor
-             * @param {tidegate.v1.ISpanTable=} [properties] Properties to set
+             * @param {tidegate.v1.IRowTable=} [properties] Properties to set
              */
-            function SpanTable(properties) {
+            function RowTable(properties) {
                 this.startSteps = [];
                 this.lengths = [];
                 this.series = [];
@@ -334,47 +334,47 @@ export const tidegate = $root.tidegate = (() => {
             }
 
             /**
-             * SpanTable firstStart.
+             * RowTable firstStart.
              * @member {number} firstStart
-             * @memberof tidegate.v1.SpanTable
+             * @memberof tidegate.v1.RowTable
              * @instance
              */
-            SpanTable.prototype.firstStart = 0;
+            RowTable.prototype.firstStart = 0;
 
             /**
-             * SpanTable startSteps.
+             * RowTable startSteps.
              * @member {Array.<number>} startSteps
-             * @memberof tidegate.v1.SpanTable
+             * @memberof tidegate.v1.RowTable
              * @instance
              */
-            SpanTable.prototype.startSteps = $util.emptyArray;
+            RowTable.prototype.startSteps = $util.emptyArray;
 
             /**
-             * SpanTable lengths.
+             * RowTable lengths.
              * @member {Array.<number>} lengths
-             * @memberof tidegate.v1.SpanTable
+             * @memberof tidegate.v1.RowTable
              * @instance
              */
-            SpanTable.prototype.lengths = $util.emptyArray;
+            RowTable.prototype.lengths = $util.emptyArray;
 
             /**
-             * SpanTable series.
-             * @member {Array.<tidegate.v1.SpanTable.ISeries>} series
-             * @memberof tidegate.v1.SpanTable
+             * RowTable series.
+             * @member {Array.<tidegate.v1.RowTable.ISeries>} series
+             * @memberof tidegate.v1.RowTable
              * @instance
              */
-            SpanTable.prototype.series = $util.emptyArray;
+            RowTable.prototype.series = $util.emptyArray;
 
             /**
-             * Encodes the specified SpanTable message. Does not implicitly {@link tidegate.v1.SpanTable.verify|verify} messages.
+             * Encodes the specified RowTable message. Does not implicitly {@link tidegate.v1.RowTable.verify|verify} messages.
              * @function encode
-             * @memberof tidegate.v1.SpanTable
+             * @memberof tidegate.v1.RowTable
              * @static
-             * @param {tidegate.v1.ISpanTable} message SpanTable message or plain object to encode
+             * @param {tidegate.v1.IRowTable} message RowTable message or plain object to encode
              * @param {$protobuf.Writer} [writer] Writer to encode to
              * @returns {$protobuf.Writer} Writer
              */
-            SpanTable.encode = function encode(message, writer, q) {
+            RowTable.encode = function encode(message, writer, q) {
                 if (!writer)
                     writer = $Writer.create();
                 if (q === undefined)
@@ -397,22 +397,22 @@ export const tidegate = $root.tidegate = (() => {
                 }
                 if (message.series != null && message.series.length)
                     for (let i = 0; i < message.series.length; ++i)
-                        $root.tidegate.v1.SpanTable.Series.encode(message.series[i], writer.uint32(/* id 4, wireType 2 =*/34).fork(), q + 1).ldelim();
+                        $root.tidegate.v1.RowTable.Series.encode(message.series[i], writer.uint32(/* id 4, wireType 2 =*/34).fork(), q + 1).ldelim();
                 return writer;
             };
 
             /**
-             * Decodes a SpanTable message from the specified reader or buffer.
+             * Decodes a RowTable message from the specified reader or buffer.
              * @function decode
-             * @memberof tidegate.v1.SpanTable
+             * @memberof tidegate.v1.RowTable
              * @static
              * @param {$protobuf.Reader|Uint8Array} reader Reader or buffer to decode from
              * @param {number} [length] Message length if known beforehand
-             * @returns {tidegate.v1.SpanTable} SpanTable
+             * @returns {tidegate.v1.RowTable} RowTable
              * @throws {Error} If the payload is not a reader or valid buffer
              * @throws {$protobuf.util.ProtocolError} If required fields are missing
              */
-            SpanTable.decode = function decode(reader, length, error, long) {
+            RowTable.decode = function decode(reader, length, error, long) {
                 if (!(reader instanceof $Reader))
                     reader = $Reader.create(reader);
                 if (long === undefined)
@@ -429,7 +429,7 @@ export const tidegate = $root.tidegate = (() => {
                     length = reader.len;
                     reader.len = end;
                 }
-                message = new $root.tidegate.v1.SpanTable();
+                message = new $root.tidegate.v1.RowTable();
                 while (reader.pos < end) {
                     let tag = reader.uint32();
                     if (tag === error)
@@ -476,7 +476,7 @@ export const tidegate = $root.tidegate = (() => {
                     case 4: {
                             if (!(message.series && message.series.length))
                                 message.series = [];
-                            message.series.push($root.tidegate.v1.SpanTable.Series.decode(reader, reader.uint32(), undefined, long + 1));
+                            message.series.push($root.tidegate.v1.RowTable.Series.decode(reader, reader.uint32(), undefined, long + 1));
                             break;
                         }
                     default:
@@ -492,11 +492,11 @@ export const tidegate = $root.tidegate = (() => {
                 return message;
             };
 
-            SpanTable.Series = (function() {
+            RowTable.Series = (function() {
 
                 /**
                  * Properties of a Series.
-                 * @memberof tidegate.v1.SpanTable
+                 * @memberof tidegate.v1.RowTable
                  * @interface ISeries
                  * @property {string|null} [name] Series name
                  * @property {number|null} [digits] Series digits
@@ -507,11 +507,11 @@ export const tidegate = $root.tidegate = (() => {
 
                 /**
                  * Constructs a new Series.
-                 * @memberof tidegate.v1.SpanTable
+                 * @memberof tidegate.v1.RowTable
                  * @classdesc Represents a Series.
                  * @implements ISeries
                  * @constructor
-                 * @param {tidegate.v1.SpanTable.ISeries=} [properties] Properties to set
+                 * @param {tidegate.v1.RowTable.ISeries=} [properties] Properties to set
                  */
                 function Series(properties) {
                     this.seconds = [];
@@ -526,7 +526,7 @@ export const tidegate = $root.tidegate = (() => {
                 /**
                  * Series name.
                  * @member {string} name
-                 * @memberof tidegate.v1.SpanTable.Series
+                 * @memberof tidegate.v1.RowTable.Series
                  * @instance
                  */
                 Series.prototype.name = "";
@@ -534,7 +534,7 @@ export const tidegate = $root.tidegate = (() => {
                 /**
                  * Series digits.
                  * @member {number} digits
-                 * @memberof tidegate.v1.SpanTable.Series
+                 * @memberof tidegate.v1.RowTable.Series
                  * @instance
                  */
                 Series.prototype.digits = 0;
@@ -542,7 +542,7 @@ export const tidegate = $root.tidegate = (() => {
                 /**
                  * Series seconds.
                  * @member {Array.<number>} seconds
-                 * @memberof tidegate.v1.SpanTable.Series
+                 * @memberof tidegate.v1.RowTable.Series
                  * @instance
                  */
                 Series.prototype.seconds = $util.emptyArray;
@@ -550,7 +550,7 @@ export const tidegate = $root.tidegate = (() => {
                 /**
                  * Series means.
                  * @member {Array.<number>} means
-                 * @memberof tidegate.v1.SpanTable.Series
+                 * @memberof tidegate.v1.RowTable.Series
                  * @instance
                  */
                 Series.prototype.means = $util.emptyArray;
@@ -558,17 +558,17 @@ export const tidegate = $root.tidegate = (() => {
                 /**
                  * Series peaks.
                  * @member {Array.<number>} peaks
-                 * @memberof tidegate.v1.SpanTable.Series
+                 * @memberof tidegate.v1.RowTable.Series
                  * @instance
                  */
                 Series.prototype.peaks = $util.emptyArray;
 
                 /**
-                 * Encodes the specified Series message. Does not implicitly {@link tidegate.v1.SpanTable.Series.verify|verify} messages.
+                 * Encodes the specified Series message. Does not implicitly {@link tidegate.v1.RowTable.Series.verify|verify} messages.
                  * @function encode
-                 * @memberof tidegate.v1.SpanTable.Series
+                 * @memberof tidegate.v1.RowTable.Series
                  * @static
-                 * @param {tidegate.v1.SpanTable.ISeries} message Series message or plain object to encode
+                 * @param {tidegate.v1.RowTable.ISeries} message Series message or plain object to encode
                  * @param {$protobuf.Writer} [writer] Writer to encode to
                  * @returns {$protobuf.Writer} Writer
                  */
@@ -607,11 +607,11 @@ export const tidegate = $root.tidegate = (() => {
                 /**
                  * Decodes a Series message from the specified reader or buffer.
                  * @function decode
-                 * @memberof tidegate.v1.SpanTable.Series
+                 * @memberof tidegate.v1.RowTable.Series
                  * @static
                  * @param {$protobuf.Reader|Uint8Array} reader Reader or buffer to decode from
                  * @param {number} [length] Message length if known beforehand
-                 * @returns {tidegate.v1.SpanTable.Series} Series
+                 * @returns {tidegate.v1.RowTable.Series} Series
                  * @throws {Error} If the payload is not a reader or valid buffer
                  * @throws {$protobuf.util.ProtocolError} If required fields are missing
                  */
@@ -632,7 +632,7 @@ export const tidegate = $root.tidegate = (() => {
                         length = reader.len;
                         reader.len = end;
                     }
-                    message = new $root.tidegate.v1.SpanTable.Series();
+                    message = new $root.tidegate.v1.RowTable.Series();
                     while (reader.pos < end) {
                         let tag = reader.uint32();
                         if (tag === error)
@@ -713,7 +713,7 @@ export const tidegate = $root.tidegate = (() => {
                 return Series;
             })();
 
-            return SpanTable;
+            return RowTable;
         })();
 
         v1.KeptDecisions = (function() {

@@ -2,7 +2,7 @@ import { SECOND_MS } from '@tidegate/base';
 import { decodeAs, toNumber } from './decoding.ts';
 import { tidegate } from './generated/history.js';
 
-/** One series over one span. The mean and the peak are of the seconds in which it was known. */
+/** One series over one row. The mean and the peak are of the seconds in which it was known. */
 export interface Level {
   seconds: number;
   mean: number;
@@ -10,7 +10,7 @@ export interface Level {
 }
 
 /** A stretch of a revision's past, in whole seconds. A series that is absent was unknown throughout. */
-export interface Span {
+export interface Row {
   startMs: number;
   endMs: number;
   levels: Map<string, Level>;
@@ -42,10 +42,10 @@ function figureAt(rank: number, digits: number): number {
   return shifted(least + rank - 1 - decade * 9 * least, decade + LEAST_EXPONENT - digits + 1);
 }
 
-function seriesOf(spans: readonly Span[], name: string, digits: number): tidegate.v1.SpanTable.ISeries {
+function seriesOf(rows: readonly Row[], name: string, digits: number): tidegate.v1.RowTable.ISeries {
   const [seconds, means, peaks]: [number[], number[], number[]] = [[], [], []];
   let [lastMean, lastPeak] = [0, 0];
-  for (const { levels } of spans) {
+  for (const { levels } of rows) {
     const level = levels.get(name);
     seconds.push(level ? Math.max(1, Math.round(level.seconds)) : 0);
     if (!level) continue;
@@ -57,15 +57,15 @@ function seriesOf(spans: readonly Span[], name: string, digits: number): tidegat
   return { name, digits, seconds, means, peaks };
 }
 
-/** @param spans In order of their starts. */
-export function encodeSpans(spans: readonly Span[], digitsOf: (series: string) => number): Uint8Array {
+/** @param rows In order of their starts. */
+export function encodeRows(rows: readonly Row[], digitsOf: (series: string) => number): Uint8Array {
   const names = new Set<string>();
-  for (const { levels } of spans) for (const name of levels.keys()) names.add(name);
-  return tidegate.v1.SpanTable.encode({
-    firstStart: (spans[0]?.startMs ?? 0) / SECOND_MS,
-    startSteps: spans.map(({ startMs }, index) => (startMs - (spans[index - 1]?.startMs ?? startMs)) / SECOND_MS),
-    lengths: spans.map(({ startMs, endMs }) => (endMs - startMs) / SECOND_MS),
-    series: [...names].map((name) => seriesOf(spans, name, digitsOf(name))),
+  for (const { levels } of rows) for (const name of levels.keys()) names.add(name);
+  return tidegate.v1.RowTable.encode({
+    firstStart: (rows[0]?.startMs ?? 0) / SECOND_MS,
+    startSteps: rows.map(({ startMs }, index) => (startMs - (rows[index - 1]?.startMs ?? startMs)) / SECOND_MS),
+    lengths: rows.map(({ startMs, endMs }) => (endMs - startMs) / SECOND_MS),
+    series: [...names].map((name) => seriesOf(rows, name, digitsOf(name))),
   }).finish();
 }
 
@@ -73,24 +73,24 @@ export function encodeSpans(spans: readonly Span[], digitsOf: (series: string) =
  * @param only The series that are wanted. Default: all.
  * @throws DecodeError
  */
-export function decodeSpans(bytes: Uint8Array, only?: ReadonlySet<string>): Span[] {
-  const table = decodeAs('SpanTable', tidegate.v1.SpanTable, bytes);
+export function decodeRows(bytes: Uint8Array, only?: ReadonlySet<string>): Row[] {
+  const table = decodeAs('RowTable', tidegate.v1.RowTable, bytes);
   let startMs = table.firstStart * SECOND_MS;
-  const spans = table.lengths.map((length, index): Span => {
+  const rows = table.lengths.map((length, index): Row => {
     startMs += toNumber(table.startSteps[index] ?? 0) * SECOND_MS;
     return { startMs, endMs: startMs + length * SECOND_MS, levels: new Map() };
   });
-  for (const { name, digits, seconds, means, peaks } of table.series as tidegate.v1.SpanTable.Series[]) {
+  for (const { name, digits, seconds, means, peaks } of table.series as tidegate.v1.RowTable.Series[]) {
     if (only && !only.has(name)) continue;
     let [known, mean, peak] = [0, 0, 0];
-    for (let index = 0; index < spans.length; index++) {
+    for (let index = 0; index < rows.length; index++) {
       const knownSeconds = seconds[index];
       if (!knownSeconds) continue;
       mean += means[known] ?? 0;
       peak += peaks[known++] ?? 0;
       const level = { seconds: knownSeconds, mean: figureAt(mean, digits), peak: figureAt(peak, digits) };
-      spans[index]?.levels.set(name, level);
+      rows[index]?.levels.set(name, level);
     }
   }
-  return spans;
+  return rows;
 }

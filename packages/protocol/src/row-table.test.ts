@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeSpans, encodeSpans } from './span-table.ts';
+import { decodeRows, encodeRows } from './row-table.ts';
 
-const spanOf = (minute, levels) => ({
+const rowOf = (minute, levels) => ({
   startMs: minute * 60_000,
   endMs: (minute + 1) * 60_000,
   levels: new Map(Object.entries(levels).map(([name, mean]) => [name, { seconds: 60, mean, peak: mean }])),
 });
 const stored = (figure, digits) =>
-  decodeSpans(encodeSpans([spanOf(0, { figure })], () => digits))[0].levels.get('figure').mean;
+  decodeRows(encodeRows([rowOf(0, { figure })], () => digits))[0].levels.get('figure').mean;
 
 test.each([
   [0, 3, 0],
@@ -36,8 +36,8 @@ test('a figure keeps its digits at any size, and loses no more by being stored a
 });
 
 test('a series that is unknown stays apart from one that is zero, and a gap stays a gap', () => {
-  const spans = [spanOf(29_000_000, { a: 0, b: 5 }), spanOf(29_000_001, { b: 6 }), spanOf(29_000_500, { a: 2 })];
-  const bytes = encodeSpans(spans, () => 3);
-  expect(decodeSpans(bytes)).toEqual(spans);
-  expect(decodeSpans(bytes, new Set(['a'])).map(({ levels }) => [...levels.keys()])).toEqual([['a'], [], ['a']]);
+  const rows = [rowOf(29_000_000, { a: 0, b: 5 }), rowOf(29_000_001, { b: 6 }), rowOf(29_000_500, { a: 2 })];
+  const bytes = encodeRows(rows, () => 3);
+  expect(decodeRows(bytes)).toEqual(rows);
+  expect(decodeRows(bytes, new Set(['a'])).map(({ levels }) => [...levels.keys()])).toEqual([['a'], [], ['a']]);
 });

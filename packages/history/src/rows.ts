@@ -1,12 +1,12 @@
-// Joins spans into longer ones. Means are weighted by the seconds that are known, so unknown time never reads as zero.
+// Joins rows into those of longer times. Means are weighted by the seconds that are known, so unknown time never reads as zero.
 import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
-import type { Level, Span } from '@tidegate/protocol/history';
+import type { Level, Row } from '@tidegate/protocol/history';
 
 /** Periods count from 1970 in UTC, so that every reader and writer agrees on them. */
 export const floorTo = (timeMs: number, periodMs: number): number => Math.floor(timeMs / periodMs) * periodMs;
 export const ceilTo = (timeMs: number, periodMs: number): number => Math.ceil(timeMs / periodMs) * periodMs;
 
-export const byStart = (a: Span, b: Span): number => a.startMs - b.startMs;
+export const byStart = (a: Row, b: Row): number => a.startMs - b.startMs;
 
 /** Keyed by the start of each period, in the order of the items. */
 export function byPeriod<T>(items: Iterable<T>, timeOf: (item: T) => number, periodMs: number): Map<number, T[]> {
@@ -30,15 +30,15 @@ export function addToLevel(levels: Map<string, Level>, name: string, seconds: nu
 }
 
 /** Seconds are recorded twice by shards whose clocks differ, or by one whose clock is set back. They count once. */
-export function withinItsLength(span: Span): Span {
-  const mostSeconds = (span.endMs - span.startMs) / SECOND_MS;
-  for (const level of span.levels.values()) level.seconds = Math.min(level.seconds, mostSeconds);
-  return span;
+export function withinItsLength(row: Row): Row {
+  const mostSeconds = (row.endMs - row.startMs) / SECOND_MS;
+  for (const level of row.levels.values()) level.seconds = Math.min(level.seconds, mostSeconds);
+  return row;
 }
 
-export function join(parts: readonly Span[]): Span {
+export function join(parts: readonly Row[]): Row {
   if (parts.length === 1 && parts[0]) return parts[0];
-  const whole: Span = { startMs: Infinity, endMs: -Infinity, levels: new Map() };
+  const whole: Row = { startMs: Infinity, endMs: -Infinity, levels: new Map() };
   for (const { startMs, endMs, levels } of parts) {
     whole.startMs = Math.min(whole.startMs, startMs);
     whole.endMs = Math.max(whole.endMs, endMs);
@@ -47,22 +47,22 @@ export function join(parts: readonly Span[]): Span {
   return withinItsLength(whole);
 }
 
-/** One span for each period that has any. */
-export const regroup = (spans: Iterable<Span>, periodMs: number): Span[] =>
-  [...byPeriod(spans, ({ startMs }) => startMs, periodMs).values()].map(join).sort(byStart);
+/** One row for each period that has any. */
+export const regroup = (rows: Iterable<Row>, periodMs: number): Row[] =>
+  [...byPeriod(rows, ({ startMs }) => startMs, periodMs).values()].map(join).sort(byStart);
 
 /**
- * Adds the spans of an open page to those that are filed. One that lies within a filed span is part of it already,
+ * Adds the rows of an open page to those that are filed. One that lies within a filed row is part of it already,
  * so filing twice, or reading halfway through a filing, counts nothing twice.
  */
-export function withOpen(filed: readonly Span[], open: readonly Span[]): Span[] {
+export function withOpen(filed: readonly Row[], open: readonly Row[]): Row[] {
   const minutes = regroup(open, MINUTE_MS);
   const near = filed.filter(({ endMs }) => endMs > (minutes[0]?.startMs ?? Infinity));
-  const isFiled = (minute: Span) => near.some(({ startMs, endMs }) => startMs < minute.endMs && minute.startMs < endMs);
+  const isFiled = (minute: Row) => near.some(({ startMs, endMs }) => startMs < minute.endMs && minute.startMs < endMs);
   return [...filed, ...minutes.filter((minute) => !isFiled(minute))].sort(byStart);
 }
 
-export const withOnly = (span: Span, series: ReadonlySet<string>): Span => ({
-  ...span,
-  levels: new Map([...span.levels].filter(([name]) => series.has(name))),
+export const withOnly = (row: Row, series: ReadonlySet<string>): Row => ({
+  ...row,
+  levels: new Map([...row.levels].filter(([name]) => series.has(name))),
 });
