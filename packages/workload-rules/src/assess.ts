@@ -3,10 +3,12 @@ import type { Finding } from './findings.ts';
 import { invalidPolicy } from './injection/plan.ts';
 import { whenSelected } from './kinds/rollout.ts';
 import type { PortReference, Surroundings, Workload } from './objects.ts';
+import { sidecarShareOf } from './resources/sidecar-share.ts';
 import { hasSelector, isHeadless, type Route, routeOf, sharersOf } from './routes.ts';
 import { headlessBypass, noService, numericTargets, staleSidecar } from './rules/capture.ts';
 import { activatorBlocked, natsBlocked, sidecarPortBlocked } from './rules/network.ts';
 import { otherAutoscalers, refusalOf } from './rules/ownership.ts';
+import { specWithSidecar } from './rules/resources.ts';
 import { injectionObstacles, notHttp, unproxiedPorts } from './rules/served-ports.ts';
 import { orOtherSignals, uncountedRequests } from './rules/signals.ts';
 import { type AssessOptions, type Rule, type Subject, subjectOf } from './rules/subject.ts';
@@ -26,6 +28,8 @@ export interface Assessment {
   policy?: Policy;
   /** `undefined` where its pods get no sidecar. Only a workload with a `proxy` has routes. */
   sidecarRole: SidecarRole | undefined;
+  /** The `sidecarShareOf` a new pod. */
+  sidecarShare?: number;
   routes: Route[];
   /** The ports of a pod to which clients bring the requests that must be counted. */
   dialledPorts: PortReference[];
@@ -99,14 +103,20 @@ export function assess(workload: Workload, surroundings: Surroundings, options: 
   const autoscalers = otherAutoscalers(workload, surroundings.autoscalers);
   const subject = subjectOf(workload, surroundings, options);
   const uncounted = policy ? uncountedRequests(subject, policy) : [];
-  if (!sidecarRole) return assessment([...invalid, ...uncounted, ...autoscalers]);
+  const newPod = sidecarRole ? specWithSidecar(subject) : workload.spec.template.spec;
+  const sidecarShare = sidecarShareOf(newPod, surroundings.limitRanges);
+  if (!sidecarRole) return { ...assessment([...invalid, ...uncounted, ...autoscalers]), sidecarShare };
 
   const obstacles = injectionObstacles(subject)
     .filter(({ code }) => policy || code !== 'invalid-policy')
     .map((obstacle) => (policy ? orOtherSignals(obstacle, workload, policy) : obstacle));
   if (sidecarRole === 'reader') {
-    return assessment([...invalid, ...obstacles, ...natsBlocked(subject), ...uncounted, ...autoscalers]);
+    return {
+      ...assessment([...invalid, ...obstacles, ...natsBlocked(subject), ...uncounted, ...autoscalers]),
+      sidecarShare,
+    };
   }
   const traffic = (subject.sidecar.ports.length > 0 ? TRAFFIC_RULES : [staleSidecar]).flatMap((rule) => rule(subject));
-  return assessment([...invalid, ...obstacles, ...traffic, ...autoscalers], routesOf(subject), dialledPortsOf(subject));
+  const findings = [...invalid, ...obstacles, ...traffic, ...autoscalers];
+  return { ...assessment(findings, routesOf(subject), dialledPortsOf(subject)), sidecarShare };
 }

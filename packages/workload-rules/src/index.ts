@@ -32,6 +32,7 @@ export { controllerOf, groupOf, isRecord, replicasManagersOf, titleOf, typeOf } 
 export { portNumber } from './ports.ts';
 export { appRequestOf, missingRequestMessage } from './resources/app-request.ts';
 export { readQuantity } from './resources/quantity.ts';
+export { sidecarShareOf } from './resources/sidecar-share.ts';
 export { hasSelector, isBypassed, leadsTo, podPortOf, type Route, selectsPod, WORKLOAD_ANNOTATION } from './routes.ts';
 export { isScalableType, unsupportedKind } from './rules/ownership.ts';
 export { resourceFindings } from './rules/resources.ts';

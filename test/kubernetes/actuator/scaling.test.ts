@@ -91,7 +91,8 @@ describe.concurrent('with real sidecars and requests', () => {
 
   test('a StatefulSet sleeps behind the activator, wakes on a request, and is woken when its label is removed', async () => {
     const web = await system.newWorkload('stateful', { kind: 'StatefulSet' });
-    await web.apply(service('web'), asStatefulSet(system.served('web')));
+    const container = { resources: { requests: { cpu: '200m', memory: '1Gi' } } };
+    await web.apply(service('web'), asStatefulSet(system.served('web', { container })));
     await web.untilReplicas(0);
     await web.untilReady(0);
     const [slice] = await web.slices();
@@ -101,6 +102,7 @@ describe.concurrent('with real sidecars and requests', () => {
     expect(JSON.parse((await client.request()).body).pod).toBe('web-0');
     await web.untilUnrouted();
     expect((await web.untilEvent('ScaledUp')).message).toMatch(/^From 0 to 1 pod\. \w/);
+    expect(await web.record()).toMatchObject({ pods: [{ name: 'web-0' }], sidecarShare: 50 / 200 });
 
     await web.untilReplicas(0);
     await web.untilReady(0);

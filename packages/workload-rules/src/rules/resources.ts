@@ -19,7 +19,7 @@ const INJECT_AGAIN = "Run tidegate inject again, with the namespace's LimitRange
 const MAKE_ROOM: Step = { stage: 'network', description: "Make room for the sidecar's resources, and check again." };
 
 /** The pod as the API server will see it, as far as resources go. The webhook leaves a template's own sidecar alone. */
-function specWithSidecar({ workload, pod: { spec }, sidecar, settings, surroundings }: Subject): PodSpec {
+export function specWithSidecar({ workload, pod: { spec }, sidecar, settings, surroundings }: Subject): PodSpec {
   const { template } = workload.spec;
   if (sidecarContainerOf(template)) return template.spec;
   const resources = sidecarResources(settings, spec, surroundings);

@@ -48,6 +48,7 @@ describe('the process backend', () => {
       manager: 'PROCESS',
       replicas: 2,
       routes: [],
+      sidecarShare: 0,
       pods: [
         { name: 'job-1', ready: true, ports: {} },
         { name: 'job-2', ready: true, ports: {} },

@@ -85,6 +85,8 @@ export function createProcessBackend(options: ProcessBackendOptions): ProcessBac
       routingControl: 'ALWAYS_PROXY',
       // A run starts at its initial-scale, so at zero it is past that.
       hasRun: replicas.length === 0,
+      // A process requests nothing, so there is no telling what a sidecar's share would be.
+      sidecarShare: isWorker ? 0 : undefined,
     });
     onRecord?.(record);
     context.registry.set(record);

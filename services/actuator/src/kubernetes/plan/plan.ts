@@ -15,6 +15,7 @@ import type { Facts } from './facts.ts';
 import { FORGET_AFTER_MS, foreignWriterNotice, restoreAtMs } from './foreign-writes.ts';
 import type { LeaderMemory } from './memory.ts';
 import { pathOf } from './path.ts';
+import { meanSidecarShare } from './sidecar-share.ts';
 import { situationOf, sleptAtGeneration } from './situation.ts';
 import { foreignWritesOf, handoverOf, recountOf } from './waits.ts';
 
@@ -53,6 +54,7 @@ function recordOf(facts: Facts, constraints: Constraint[], mayProxy: boolean, ha
     routingControl: mayProxy ? routingControl : 'NEVER_PROXY',
     constraints,
     hasRun,
+    sidecarShare: meanSidecarShare(facts),
   };
 }
 
