@@ -27,6 +27,13 @@ reports:
   # With the key `secret`, of 32 characters or more. If empty, it is generated in the Secret tidegate-reports.
   existingSecret: ""
 
+# What is kept in NATS of each revision's past. Lowering either value deletes what no longer fits. See docs/history.md.
+history:
+  retention: 35d # In whole hours or days, from 1h to 400d. 0 records none.
+  # The room for all revisions together; a usual one takes 300 KB. If empty, it is the most that NATS' volume can
+  # spare, which is 320Mi of 2Gi. With no such volume it stays as NATS has it, and is 512Mi at first.
+  size: ""
+
 logLevel: info
 listenAddress: 0.0.0.0 # "::" on an IPv6 or dual-stack cluster.
 prometheusAnnotations: true # Puts prometheus.io/scrape and prometheus.io/port on the services' pods.
@@ -134,7 +141,7 @@ nats:
     limits: { memory: 1Gi }
   persistence:
     enabled: true
-    size: 2Gi
+    size: 2Gi # To change it later, see docs/upgrading.md.
     storageClassName: ""
   # With the keys control-password, sidecar-password and route-password.
   # If empty, they are generated in the Secret tidegate-nats.

@@ -1,4 +1,4 @@
-// The chart looks at the cluster before it changes the number of NATS servers. No pod has to run for that.
+// The chart looks at the cluster before it changes NATS' servers or their volumes. No pod has to run for that.
 import { eventually, PROJECT_ROOT } from '@tidegate/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startControlPlane } from './support/control-plane.ts';
@@ -17,7 +17,7 @@ afterAll(() => controlPlane?.close());
 
 const helm = (...args) => run('helm', ['--kubeconfig', controlPlane.kubeconfig, '-n', SYSTEM, ...args]);
 const kubectl = (...args) => run('kubectl', ['--kubeconfig', controlPlane.kubeconfig, '--cache-dir', cache, ...args]);
-const installWith = (replicas) =>
+const installWith = (replicas, ...flags) =>
   helm(
     'upgrade',
     '--install',
@@ -25,6 +25,7 @@ const installWith = (replicas) =>
     'tidegate',
     `${PROJECT_ROOT}deploy/chart`,
     `--set=nats.replicas=${replicas}`,
+    ...flags,
   );
 const untilVolumes = (count) =>
   eventually(
@@ -52,4 +53,13 @@ test('a change that NATS would not survive is refused, with steps that work', as
   await installWith(1);
   await untilVolumes(1);
   await expect(installWith(3)).rejects.toThrow('cannot go from 1 to 3');
+});
+
+test('history goes by the claims that exist, where a larger size has not reached them', async () => {
+  await installWith(1, '--set=nats.persistence.size=2048Mi');
+  await untilVolumes(1);
+  await kubectl('delete', 'statefulset', 'tidegate-nats', '-n', SYSTEM);
+  const larger = '--set=nats.persistence.size=8Gi';
+  expect(await installWith(1, larger)).toContain('History has 320Mi');
+  await expect(installWith(1, larger, '--set=history.size=1Gi')).rejects.toThrow('of 2048Mi can spare 320Mi');
 });

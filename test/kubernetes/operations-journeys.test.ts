@@ -1,9 +1,11 @@
-// The life of a default install of the chart, in order: its NATS, an outage, restarts and new values.
+// The life of a default install of the chart, in order: its NATS, an outage, restarts, new values and more room.
 // An upgrade between versions, and its removal, are in test/node.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { revisionRecord } from '@tidegate/protocol';
 import { sidecarOf } from '@tidegate/workload-rules';
 import { connect } from 'nats';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { blockWith, shell } from '../node/support/docs.ts';
 import { type Cluster, deployment, fetchOnce, type Reply, service, startCluster } from './support/index.ts';
 import { DEFAULTS, type Installation, install, OPT_IN, SYSTEM } from './support/installation.ts';
 
@@ -184,5 +186,56 @@ test('an upgrade keeps the generated secrets and the certificate, and applies ne
   const pods = await system.workload('restarts', 'direct').settlesAt(2);
   expect(pods.map(({ spec }) => spec.containers.at(-1).name)).toEqual(['tidegate-proxy', 'tidegate-proxy']);
   expect(system.refusals()).toEqual([]);
+  expect(system.crashes()).toEqual([]);
+});
+
+/** This cluster has no storage driver, so the test says what one would have done. */
+async function provisionClaims(storage: string) {
+  const storageClass = { metadata: { name: 'growing' }, provisioner: 'example.com/none', allowVolumeExpansion: true };
+  await cluster.api.apply({ apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', ...storageClass });
+  for (const {
+    metadata: { name },
+  } of await cluster.api.list('PersistentVolumeClaim', SYSTEM)) {
+    await cluster.api.patch('PersistentVolumeClaim', SYSTEM, name, {
+      spec: { storageClassName: 'growing', volumeName: name },
+    });
+    const status = JSON.stringify({ status: { phase: 'Bound', capacity: { storage } } });
+    await cluster.kubectl(['patch', '-n', SYSTEM, `pvc/${name}`, '--subresource=status', '-p', status]);
+  }
+}
+
+test("NATS' volumes grow as the manual says, and history keeps its past and takes the room", {
+  timeout: 400_000,
+}, async () => {
+  const { nats: servers, natsUser: user, natsPassword: pass } = system.natsSettings;
+  const nats = await connect({ servers, user, pass, maxReconnectAttempts: -1 });
+  onTestFinished(() => nats.close());
+  const untilHistoryHas = (mebibytes: number) =>
+    system.until(`history has ${mebibytes}Mi`, async () => {
+      const all = await (await nats.jetstreamManager()).streams.list().next();
+      const streams = all.filter(({ config }) => config.name.startsWith('tidegate-history'));
+      const bytes = streams.reduce((sum, { config }) => sum + config.max_bytes, 0);
+      // A stream that was lost and made again has another description.
+      return Math.round(bytes / 2 ** 20) === mebibytes && streams.map(({ config }) => config.description).sort();
+    });
+  await system.bus.registry.put(revisionRecord({ namespace: 'shop', name: 'web' }));
+  const before = await untilHistoryHas(320);
+  await provisionClaims('2Gi');
+  const larger = { nats: { persistence: { size: '8Gi' } } };
+  await expect(system.upgrade(larger)).rejects.toThrow(/cannot go from 2Gi to 8Gi.*Growing the volume/s);
+
+  const steps = shell(
+    `export KUBECONFIG='${cluster.kubeconfig}' KUBECACHEDIR=/run/kubectl\n${blockWith('upgrading.md', 'Growing the volume', 'kubectl')}`,
+  );
+  const driver = system
+    .until('every claim asks for more', async () =>
+      (await cluster.api.list('PersistentVolumeClaim', SYSTEM)).every(
+        ({ spec }) => spec.resources.requests.storage === '8Gi',
+      ),
+    )
+    .then(() => provisionClaims('8Gi'));
+  await Promise.all([steps, driver]);
+  await system.upgrade(larger);
+  expect(await untilHistoryHas(1856)).toEqual(before);
   expect(system.crashes()).toEqual([]);
 });

@@ -135,6 +135,48 @@ describe('signatures', () => {
   });
 });
 
+describe('history', () => {
+  const volume = (size: string) => ({ nats: { persistence: { size } } });
+
+  test.each([
+    [{}, '35d', '320Mi'],
+    // As `helm upgrade --reuse-values` leaves it.
+    [{ history: null }, '35d', '320Mi'],
+    [{ history: { retention: '400d', size: '100M' } }, '400d', '95Mi'],
+    [{ history: { retention: 0 } }, '0', '320Mi'],
+    [{ history: { size: '1Gi' }, ...volume('4864Mi') }, '35d', '1024Mi'],
+    [volume('1.5Gi'), '35d', '192Mi'],
+    [volume('10G'), '35d', '2192Mi'],
+    [volume('1e10'), '35d', '2192Mi'],
+    [volume('2147483648'), '35d', '320Mi'],
+    [volume('2147483648000m'), '35d', '320Mi'],
+    [volume('1Ti'), '35d', '261952Mi'],
+    [volume('512Mi'), '0', undefined],
+    [{ nats: { persistence: { enabled: false } } }, '35d', undefined],
+    [{ nats: OWN_NATS }, '35d', undefined],
+    [{ nats: OWN_NATS, history: { size: '20Gi' } }, '35d', '20480Mi'],
+  ])('with %j, the retention is %s and the size %s', async (values, retention, size) => {
+    const { args } = (await render(values)).container('aggregator');
+    expect(args.filter((arg) => arg.startsWith('--history-'))).toEqual([
+      `--history-retention=${retention}`,
+      ...(size ? [`--history-size=${size}`] : []),
+    ]);
+  });
+
+  test('changes nothing about NATS, so that an upgrade neither restarts it nor touches its volumes', async () => {
+    const [usual, other] = await Promise.all([render(), render({ history: { retention: '7d', size: '64Mi' } })]);
+    expect(other.find('StatefulSet', 'nats')).toEqual(usual.find('StatefulSet', 'nats'));
+  });
+
+  test('says so where the volume has no room for it', async () => {
+    const { stdout } = await helm(
+      ['install', 'tidegate', '--dry-run=client', '--kubeconfig=/dev/null'],
+      volume('512Mi'),
+    );
+    expect(stdout).toContain("No history is recorded, since NATS' volume of 512Mi has no room to spare");
+  });
+});
+
 test("with the user's own NATS, none is installed and only the named files are mounted", async () => {
   const { all, pod, container } = await render({ nats: OWN_NATS });
   expect([...all('StatefulSet'), ...all('ConfigMap')]).toEqual([]);
@@ -206,6 +248,7 @@ test('every flag that it can render is one that the service has', async () => {
     nats: { ...OWN_NATS, external: { ...OWN_NATS.external, certKey: 'tls.crt', keyKey: 'tls.key' } },
     gateway: { tlsSecret: 'tls' },
     injector: { sidecarSecret: 'sidecar' },
+    history: { size: '1Gi' },
   });
   for (const name of SERVICES) {
     const known = (await tidegate([name, '--help'])).stdout.match(/--[a-z-]+/g);
@@ -221,6 +264,12 @@ test.each([
   [{ nats: { enabled: false, external: { url: 'tls://a.example', caKey: 'ca.crt' } } }, /needs an existingSecret/],
   [{ activator: { ports: { first: 30_000 } } }, /first is above/],
   [{ queueWatcher: { allow: ['jobs.example'] } }, /queueWatcher.allow/],
+  [{ history: { size: '321Mi' } }, /volume of 2048Mi can spare 320Mi.*at least 2052Mi/s],
+  [{ history: { size: '1GB' } }, /history.size must be a quantity/],
+  [{ history: { size: '0' } }, /history.size must be at least 1Mi/],
+  [{ history: { retention: 7 } }, /history.retention must be whole hours or days/],
+  [{ history: { retention: '401d' } }, /from 1h to 400d/],
+  [{ nats: { persistence: { size: 'big' } } }, /nats.persistence.size must be a quantity/],
 ])('%j is refused, with the cause', async (values, cause) => {
   await expect(render(values)).rejects.toThrow(cause);
 });

@@ -1,5 +1,12 @@
 {{- define "tidegate.aggregator.pod" -}}
-args: [--id=$(POD_NAME)]
+args:
+  - --id=$(POD_NAME)
+  {{- with include "tidegate.history" . | fromYaml }}
+  - --history-retention={{ .retention }}
+  {{- with .mebibytes }}
+  - --history-size={{ . }}Mi
+  {{- end }}
+  {{- end }}
 env: {{- include "tidegate.reportSecret" (dict "root" . "checks" true) | nindent 2 }}
 {{- end }}
 

@@ -1,6 +1,7 @@
 {{- $own := .Values.nats }}
 {{- if $own.enabled }}
 {{- include "tidegate.checkNatsReplicas" . }}
+{{- include "tidegate.checkNatsVolume" . }}
 {{- $config := include "tidegate.natsConfig" . }}
 {{- $this := dict "root" . "component" "nats" "own" $own "annotations" (dict "checksum/config" (sha256sum $config)) }}
 {{- $selector := include "tidegate.selector" $this }}
