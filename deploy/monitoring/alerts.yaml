@@ -61,6 +61,18 @@ groups:
             Scale holds meanwhile. 'tidegate status' gives the cause. Check that JetStream has a leader and room on its
             disk; a NATS server whose disk has filled must be restarted once there is room.
 
+      - alert: TidegateHistoryNotStored
+        expr: |
+          max by (cause) (max_over_time(tidegate_aggregator_history_problem[1m])) == 1
+            unless on () ALERTS{alertname=~"TidegateStorageFull|TidegateDecisionsNotStored", alertstate="firing"}
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "History is not being stored ({{ $labels.cause }})."
+          description: >-
+            Scaling goes on, but this time may be missing from history and savings. The aggregators' logs give the cause.
+            If it is full, give history more room or shorten its retention.
+
       - alert: TidegateReportsDropped
         expr: sum by (reason) (rate(tidegate_aggregator_dropped_reports_total{reason!="duplicate"}[5m])) > 0
         for: 15m

@@ -160,6 +160,7 @@ tests:
     input_series:
       - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
       - { series: 'tidegate_aggregator_storage_problem{cause="full"}', values: 1+0x15 0+0x24 }
+      - { series: 'tidegate_aggregator_history_problem{cause="full"}', values: 1+0x15 0+0x24 }
       - { series: tidegate_aggregator_failed_writes_total, values: 0+60x15 900+0x24 }
     promql_expr_test:
       - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))
@@ -172,12 +173,26 @@ tests:
     input_series:
       - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
       - { series: 'tidegate_aggregator_storage_problem{cause="refused"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_history_problem{cause="refused"}', values: 1+0x40 }
       - { series: tidegate_aggregator_failed_writes_total, values: 0+0x40 }
     promql_expr_test:
       - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))
-        eval_time: 10m
+        eval_time: 35m
         exp_samples:
           - { labels: '{alertname="TidegateDecisionsNotStored"}', value: 1 }
+
+  - name: history that stays full raises one warning for all shards, and a passing fault raises none
+    interval: 1m
+    input_series:
+      - { series: tidegate_aggregator_nats_connected, values: 1+0x40 }
+      - { series: 'tidegate_aggregator_history_problem{instance="a",cause="full"}', values: 1+0x40 }
+      - { series: 'tidegate_aggregator_history_problem{instance="b",cause="full"}', values: 0+0x4 1+0x35 }
+      - { series: 'tidegate_aggregator_history_problem{instance="a",cause="unavailable"}', values: 0 1 1 1 0+0x36 }
+    promql_expr_test:
+      - expr: count by (alertname, cause, severity) (count_over_time(ALERTS{alertstate="firing"}[1h]))
+        eval_time: 35m
+        exp_samples:
+          - { labels: '{alertname="TidegateHistoryNotStored",cause="full",severity="warning"}', value: 1 }
 
   - name: every other rule fires on its own fault
     interval: 1m
