@@ -192,10 +192,10 @@ test('an upgrade keeps the generated secrets and the certificate, and applies ne
 /** This cluster has no storage driver, so the test says what one would have done. */
 async function provisionClaims(storage: string) {
   const storageClass = { metadata: { name: 'growing' }, provisioner: 'example.com/none', allowVolumeExpansion: true };
-  await cluster.api.apply({ apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', ...storageClass });
-  for (const {
-    metadata: { name },
-  } of await cluster.api.list('PersistentVolumeClaim', SYSTEM)) {
+  const manifest = JSON.stringify({ apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', ...storageClass });
+  await cluster.kubectl(['apply', '-f', '-'], manifest);
+  const claims = await cluster.api.list('PersistentVolumeClaim', SYSTEM);
+  for (const name of claims.map(({ metadata }) => metadata.name)) {
     await cluster.api.patch('PersistentVolumeClaim', SYSTEM, name, {
       spec: { storageClassName: 'growing', volumeName: name },
     });
