@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { HOUR_MS, MINUTE_MS } from '@tidegate/base';
 import { connectBus, connectReporter } from '@tidegate/bus';
 import { connectConsumerCounter } from '@tidegate/bus/consumers';
 import { connectTestBus } from '@tidegate/bus/testing';
+import { Archive } from '@tidegate/history/reading';
+import { playHistory } from '@tidegate/history/testing';
 import { revisionRecord } from '@tidegate/protocol';
 import { eventually, PROJECT_ROOT, quietLog, startNats } from '@tidegate/testing';
 import { expect, it, onTestFinished } from 'vitest';
@@ -45,6 +48,27 @@ it('works in full under the documented permissions', async () => {
   await events.return();
   expect(await bus.registry.delete(web)).toBe(true);
   expect((await shard.stop()).stderr).not.toMatch(/NATS refused/);
+  expect((await new Archive(bus).history(web)).changes.at(-1)).toMatchObject({ desiredReplicas: 1 });
+});
+
+it('files, reads and removes history under the documented permissions', async () => {
+  const { serviceUrl } = await serverWithDocumentedPermissions();
+  const bus = closing(connectBus({ nats: [serviceUrl] }, options));
+  await eventually('it is connected', () => bus.connected);
+  // Longer than an open page goes without being filed.
+  const range = { sinceMs: Date.now() - 3 * HOUR_MS, untilMs: Date.now() - HOUR_MS };
+  await playHistory(bus.history, web, { ...range, at: () => ({ concurrency: 4, replicas: 2 }), decideEverySeconds: 5 });
+
+  const archive = new Archive(bus);
+  expect((await archive.savings({})).podHours).toBeCloseTo(4, 1);
+  expect(await bus.history.readAll('totals', {})).toHaveLength(1);
+  const open = { shelf: 'open', revision: web };
+  await bus.history.remove(open, (await bus.history.read(open)).sequence);
+  expect(await bus.history.read(open)).toBeUndefined();
+  for (const stepMs of [MINUTE_MS, 10 * MINUTE_MS]) {
+    const { steps } = await archive.history(web, { ...range, stepMs });
+    expect(steps[2]).toMatchObject({ known: true, concurrency: 4, readyReplicas: 2 });
+  }
 });
 
 it("reads a queue's counters under the queue watcher's documented permissions", async () => {
@@ -81,12 +105,16 @@ it('lets a sidecar do nothing but report', async () => {
     'tidegate.decisions.shop.web',
     'tidegate.shards.heartbeat',
     'tidegate.tap.shop.web',
+    'tidegate.history.open.shop.web',
+    'tidegate.history.minutes.shop.web',
+    'tidegate.history.weeks.1.shop.web',
+    'tidegate.history.totals.shop.web',
     '$KV.tidegate-registry.shop.web',
     '$KV.tidegate-checkpoints.shop.web',
     '$JS.API.STREAM.INFO.tidegate-decisions',
     '_INBOX.anyone',
   ];
-  const subscriptions = ['tidegate.stats.>', 'tidegate.decisions.>', '_INBOX.>'];
+  const subscriptions = ['tidegate.stats.>', 'tidegate.decisions.>', 'tidegate.history.>', '_INBOX.>'];
   for (const subject of ['tidegate.stats.shop.web', ...publishes]) sidecar.publish(subject);
   for (const subject of subscriptions) sidecar.subscribe(subject, { callback() {} });
   await eventually('the last is refused', () => refused.includes('_INBOX.>'));

@@ -5,10 +5,12 @@ import {
   api,
   blockWith,
   createApp,
+  historyOf,
   IMAGE,
   isReady,
   RELEASE,
   SYSTEM,
+  savingsOf,
   shardOverview,
   shell,
   until,
@@ -101,12 +103,38 @@ describe('an installation of the last release', () => {
   const outdated = async () =>
     (await shardOverview()).shards.flatMap(({ outdatedSenders = {} }) => Object.keys(outdatedSenders)).sort();
 
-  test('is upgraded under load, and goes on scaling pods that have the released sidecar', async () => {
+  /** NATS' pod and its claim, each of which has another uid if it is made again. */
+  async function storage() {
+    const pod = await api.get('Pod', SYSTEM, 'tidegate-nats-0');
+    const claims = await api.list('PersistentVolumeClaim', SYSTEM);
+    return [pod, ...claims].map(({ metadata, spec }) => ({ uid: metadata.uid, spec }));
+  }
+
+  test('is upgraded under load, on the same storage, and goes on scaling pods that have the released sidecar', async () => {
+    const before = await storage();
     await underLoad(async () => {
       await upgrade();
       await scalesWith(IMAGE);
     });
     expect((await direct.pods()).map(sidecarImageOf)).toEqual([releasedImage]);
+    expect(await storage()).toEqual(before);
+    expect(before[1].spec.resources.requests.storage).toBe('2Gi');
+  });
+
+  test('has kept history since, and counts the sidecars in its savings', async () => {
+    const { steps } = await direct.until('has its load in its history', async () => {
+      const history = await historyOf(direct.namespace, 'web');
+      return history.steps.some(({ concurrency = 0 }) => concurrency > 1) && history;
+    });
+    expect(steps[0]).toEqual({ time: expect.any(String), known: false });
+
+    // Its sidecar requests as much CPU as its app, but the released actuator, which may lead at first, does not say so.
+    const { podHours, sidecarPodHours, savedPodHours } = await direct.until('counts its sidecar', async () => {
+      const savings = await savingsOf(direct.namespace);
+      return (savings.sidecarPodHours ?? 0) > savings.podHours / 2 && savings;
+    });
+    expect(sidecarPodHours).toBeLessThanOrEqual(podHours);
+    expect(savedPodHours).toBeCloseTo(-sidecarPodHours, 4);
   });
 
   test('names the released sidecars, and can require signatures once they are replaced', async () => {

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import { HOUR_MS, MINUTE_MS } from '@tidegate/base';
+import { connectBus } from '@tidegate/bus';
 import { createScaler, parsePolicy } from '@tidegate/core';
+import { Archive } from '@tidegate/history/reading';
 import { decodeDecision, decodeRevision } from '@tidegate/protocol';
 import { decodeCheckpoint } from '@tidegate/protocol/shard';
-import { eventually } from '@tidegate/testing';
+import { eventually, quietLog } from '@tidegate/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { figuresIn } from './support/figures.ts';
 import { currentBuild, FIXTURES, pinnedReleases, readFixture, readJsonFixture } from './support/releases.ts';
@@ -120,5 +123,33 @@ describe.each(pinnedReleases())('from the release %s', (release) => {
     const web = JSON.parse(await run('explain', 'shop/web.v2', '--json'));
     expect(web).toMatchObject({ fresh: true, shard: 'current', replicas: 2 });
     expect(figuresOf(web)).toContain('250ms');
+  });
+
+  test("history begins on its store, with the time before unknown, and the release's decisions are found", async () => {
+    const { url, start } = await openStore();
+    const bus = connectBus({ nats: [url] }, { name: 'test', log: quietLog });
+    onTestFinished(() => bus.close());
+    const [archive, cart] = [new Archive(bus), { namespace: 'shop', name: 'cart' }];
+    const startedMs = Date.now();
+    const lastHour = () => archive.history(cart, { sinceMs: startedMs - HOUR_MS, stepMs: MINUTE_MS });
+    const released = decodeDecision(bytesOf('decision'));
+    const decisionThen = () => archive.decisionAt(cart, Date.parse(released.time));
+    const found = { decision: { ...CART_DECISION, time: released.time }, abridged: false, step: { known: false } };
+    expect(await eventually('the store can be read', decisionThen)).toMatchObject(found);
+
+    start('aggregator', '--id', 'current');
+    const { steps, changes } = await eventually('history has begun', async () => {
+      const history = await lastHour();
+      return history.changes.length > 0 && history.steps.some(({ readyReplicas }) => readyReplicas === 2) && history;
+    });
+    expect(steps.slice(0, 60)).toEqual(Array(60).fill({ time: expect.any(String), known: false }));
+    expect(changes[0]).toMatchObject({ kinds: ['start'], replicas: 3 });
+    expect(await decisionThen()).toMatchObject(found);
+
+    // The release's record does not say what its sidecars request.
+    const savings = await archive.savings(cart, { sinceMs: startedMs - HOUR_MS });
+    expect(savings.knownShare).toBeLessThan(0.05);
+    expect(savings.podHours).toBeGreaterThan(0);
+    expect(savings).not.toHaveProperty('sidecarPodHours');
   });
 });

@@ -1,4 +1,5 @@
 // What Tidegate says of itself, asked as its users would ask.
+import type { History, Savings } from '@tidegate/client';
 import type { DecisionRecord, ShardOverview } from '@tidegate/protocol';
 import { SYSTEM } from '../../kubernetes/support/installation.ts';
 import { api } from './cluster.ts';
@@ -16,3 +17,9 @@ export const decisionOf = async (namespace: string, name: string): Promise<Decis
   (await get(`revisions/${namespace}/${name}`)).decision;
 
 export const shardOverview = (): Promise<ShardOverview> => get('shards');
+
+/** The last hour, by the minute. */
+export const historyOf = (namespace: string, name: string): Promise<History> =>
+  get(`revisions/${namespace}/${name}/history?since=1h&step=1m`);
+
+export const savingsOf = (namespace: string): Promise<Savings> => get(`savings?namespace=${namespace}`);

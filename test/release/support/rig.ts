@@ -11,6 +11,7 @@ export async function startRig(checkout: Checkout) {
   const services: Started[] = [];
   return {
     nats,
+    url: server.url,
     run: (...args: string[]) => checkout.run([...args, '--nats', server.url]),
     start(...args: string[]): Started {
       // The injector is the one service that has no use for NATS.
