@@ -6,7 +6,7 @@
 // before, and is timed until its answer has been parsed. The peer only fetches another revision's pages of the 35 days
 // from NATS. The dashboard is opened in Chromium with an empty cache, and timed until it has drawn its list.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY_MS, figure } from '@tidegate/base';
 import { connectBus } from '@tidegate/bus';
@@ -69,6 +69,8 @@ try {
   const savings = async (filter, count) =>
     requireThat((await client.getSavings(filter)).revisions.length === count, count);
   await sleep(WARM_UP_MS);
+  // Linux then forgets the peak of memory that writing 35 days in a minute has made.
+  writeFileSync(`/proc/${rig.nats.pid}/clear_refs`, '5');
 
   const peer = await timesOf(ROUNDS.one, (revision) =>
     Promise.all(weeks.map((name) => bus.history.read({ ...name, revision }))),

@@ -39,10 +39,11 @@ export function withinItsLength(row: Row): Row {
 export function join(parts: readonly Row[]): Row {
   if (parts.length === 1 && parts[0]) return parts[0];
   const whole: Row = { startMs: Infinity, endMs: -Infinity, levels: new Map() };
+  const add = ({ seconds, mean, peak }: Level, name: string) => addToLevel(whole.levels, name, seconds, mean, peak);
   for (const { startMs, endMs, levels } of parts) {
     whole.startMs = Math.min(whole.startMs, startMs);
     whole.endMs = Math.max(whole.endMs, endMs);
-    for (const [name, { seconds, mean, peak }] of levels) addToLevel(whole.levels, name, seconds, mean, peak);
+    levels.forEach(add);
   }
   return withinItsLength(whole);
 }

@@ -42,6 +42,20 @@ function figureAt(rank: number, digits: number): number {
   return shifted(least + rank - 1 - decade * 9 * least, decade + LEAST_EXPONENT - digits + 1);
 }
 
+/** Gives a column's figures in turn. */
+function figuresIn(differences: readonly number[], digits: number): () => number {
+  let index = 0;
+  let rank = 0;
+  let figure = 0;
+  return () => {
+    const difference = differences[index++];
+    if (!difference) return figure;
+    rank += difference;
+    figure = figureAt(rank, digits);
+    return figure;
+  };
+}
+
 function seriesOf(rows: readonly Row[], name: string, digits: number): tidegate.v1.RowTable.ISeries {
   const [seconds, means, peaks]: [number[], number[], number[]] = [[], [], []];
   let [lastMean, lastPeak] = [0, 0];
@@ -82,14 +96,10 @@ export function decodeRows(bytes: Uint8Array, only?: ReadonlySet<string>): Row[]
   });
   for (const { name, digits, seconds, means, peaks } of table.series as tidegate.v1.RowTable.Series[]) {
     if (only && !only.has(name)) continue;
-    let [known, mean, peak] = [0, 0, 0];
+    const [nextMean, nextPeak] = [figuresIn(means, digits), figuresIn(peaks, digits)];
     for (let index = 0; index < rows.length; index++) {
-      const knownSeconds = seconds[index];
-      if (!knownSeconds) continue;
-      mean += means[known] ?? 0;
-      peak += peaks[known++] ?? 0;
-      const level = { seconds: knownSeconds, mean: figureAt(mean, digits), peak: figureAt(peak, digits) };
-      rows[index]?.levels.set(name, level);
+      const known = seconds[index];
+      if (known) rows[index]?.levels.set(name, { seconds: known, mean: nextMean(), peak: nextPeak() });
     }
   }
   return rows;

@@ -8,6 +8,10 @@ import { historyProblemOf, RefusedWrite } from './pages.ts';
 const open = { shelf: 'open', revision: web };
 const bytes = (length, fill = 1) => new Uint8Array(length).fill(fill);
 
+const accountOf = (mebibytes) => `
+accounts { small: { jetstream: { max_file: ${mebibytes * 2 ** 20} }, users: [{ user: u, password: p }] } }
+no_auth_user: u`;
+
 async function pagesOn({ url }, settings = {}) {
   const bus = busFor(url, settings);
   await bus.whenConnected();
@@ -89,9 +93,15 @@ test('the streams are made again when NATS has lost its storage', async () => {
   expect((await pages.read(open)).data).toHaveLength(2);
 });
 
+test('a larger size that NATS refuses leaves history with the room that it had', async () => {
+  const server = await serverFor(accountOf(600));
+  const first = await (await pagesOn(server, { historyBytes: 100 * 2 ** 20 })).write(open, bytes(1), 0);
+  await (await pagesOn(server, { historyBytes: 2 ** 30 })).write(open, bytes(2), first);
+  expect((await limitsOn(server, 'weeks'))[1]).toBe(83);
+});
+
 test('where there is room for history or for decisions, the decisions have it', async () => {
-  const limited = `jetstream: { max_file: ${600 * 2 ** 20} }, users: [{ user: u, password: p }]`;
-  const server = await serverFor(`accounts { small: { ${limited} } }\nno_auth_user: u`);
+  const server = await serverFor(accountOf(600));
   const pages = await pagesOn(server);
   expect(await pages.write(open, bytes(1), 0).catch(historyProblemOf)).toMatchObject({ fault: 'full' });
   expect(await (await shardOn(server)).store.decisionFence(web)).toBe(0);

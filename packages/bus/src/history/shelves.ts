@@ -1,6 +1,6 @@
 // History is in four streams, because NATS gives back the disk of replaced messages by the block: pages that are
 // replaced every minute would leave holes between those that are kept for weeks.
-import { DAY_MS, HOUR_MS, type ValueType, values } from '@tidegate/base';
+import { DAY_MS, HOUR_MS, messageOf, type ValueType, values } from '@tidegate/base';
 import { memoryAmount } from '@tidegate/core/policy';
 import { flag } from '@tidegate/runtime';
 import { DiscardPolicy, nanos, type StreamConfig } from 'nats';
@@ -88,6 +88,13 @@ export async function ensureShelves(session: Session, settings: NatsSettings): P
     await ensureStores(session, [own], settings.natsReplicas);
     const config = (await infoOf(session, own))?.config;
     const isApplied = (['max_age', 'max_bytes'] as const).every((key) => !limits[key] || limits[key] === config?.[key]);
-    if (!isApplied) await onStreams(session, (streams) => streams.update(own.stream, limits));
+    if (isApplied) continue;
+    // History goes on within the limits that it has.
+    await onStreams(session, (streams) => streams.update(own.stream, limits)).catch((error) =>
+      session.log.warn(
+        { stream: own.stream, error: messageOf(error) },
+        'cannot apply --history-size and --history-retention',
+      ),
+    );
   }
 }

@@ -5,58 +5,75 @@ import { floorTo, regroup } from '../rows.ts';
 import { FAMILIES, PERCENTILES, SERIES } from '../series.ts';
 import { isoOf, type Range } from './range.ts';
 
+/** The fields of a step for each series' mean and peak. */
+const LOAD_FIELDS = [
+  [SERIES.concurrency, 'concurrency', 'peakConcurrency'],
+  [SERIES.rps, 'rps', 'peakRps'],
+  [SERIES.queued, undefined, 'peakQueued'],
+  [SERIES.failed, 'failedRps', 'peakFailedRps'],
+  [SERIES.refused, 'refusedRps', 'peakRefusedRps'],
+] as const;
+const POD_FIELDS = [
+  [SERIES.ready, 'meanReadyReplicas', 'readyReplicas'],
+  [SERIES.desired, 'meanDesiredReplicas', 'desiredReplicas'],
+  [SERIES.capacity, 'capacity', undefined],
+] as const;
+const LATENCIES = PERCENTILES.map((percentile) => ({ percentile, series: FAMILIES.latency + percentile }));
+const FLOWLESS = `${FAMILIES.state}flowless`;
+
 /** A mean of several rows has more digits than were stored. */
 const meanOf = ({ mean }: Level): number => (Number.isInteger(mean) ? mean : Number(mean.toPrecision(4)));
 
-const membersOf = ({ levels }: Row, family: string): string[] =>
-  [...levels.keys()].filter((name) => name.startsWith(family)).map((name) => name.slice(family.length));
-
-function loadOf({ levels }: Row): Partial<HistoryStep> {
-  const [concurrency, rps] = [levels.get(SERIES.concurrency), levels.get(SERIES.rps)];
-  const [queued, failed, refused] = [levels.get(SERIES.queued), levels.get(SERIES.failed), levels.get(SERIES.refused)];
-  const latency = PERCENTILES.flatMap((percentile) => {
-    const level = levels.get(FAMILIES.latency + percentile);
-    return level ? [{ percentile, meanMs: meanOf(level), peakMs: level.peak }] : [];
-  });
-  return {
-    ...(concurrency && { concurrency: meanOf(concurrency), peakConcurrency: concurrency.peak }),
-    ...(rps && { rps: meanOf(rps), peakRps: rps.peak }),
-    ...(queued && { peakQueued: queued.peak }),
-    ...(failed && { failedRps: meanOf(failed), peakFailedRps: failed.peak }),
-    ...(refused && { refusedRps: meanOf(refused), peakRefusedRps: refused.peak }),
-    ...(latency.length > 0 && { latency }),
-  };
+// Steps are filled in place. There may be thousands, and spreading objects took most of an answer's time.
+function addFields(step: HistoryStep, { levels }: Row, fields: typeof LOAD_FIELDS | typeof POD_FIELDS): void {
+  for (const [series, meanField, peakField] of fields) {
+    const level = levels.get(series);
+    if (level && meanField) step[meanField] = meanOf(level);
+    if (level && peakField) step[peakField] = level.peak;
+  }
 }
 
-function claimOf({ levels }: Row, signal: string): StepClaim {
-  const [claim, load] = [levels.get(FAMILIES.claim + signal) as Level, levels.get(FAMILIES.claimLoad + signal)];
+function addLatency(step: HistoryStep, { levels }: Row): void {
+  for (const { percentile, series } of LATENCIES) {
+    const level = levels.get(series);
+    if (!level) return;
+    step.latency ??= [];
+    step.latency.push({ percentile, meanMs: meanOf(level), peakMs: level.peak });
+  }
+}
+
+function claimOf({ levels }: Row, signal: string, claim: Level): StepClaim {
   const pods = { signal, replicas: claim.peak, meanReplicas: meanOf(claim) };
+  const load = levels.get(FAMILIES.claimLoad + signal);
   return load ? { ...pods, load: meanOf(load), peakLoad: load.peak } : pods;
 }
 
-function scalingOf(row: Row): Partial<HistoryStep> {
-  const { levels } = row;
-  const [ready, desired, capacity] = [SERIES.ready, SERIES.desired, SERIES.capacity].map((name) => levels.get(name));
-  if (!ready || !desired) return {};
-  const states = membersOf(row, FAMILIES.state).filter((state) => state !== 'flowless');
-  return {
-    readyReplicas: ready.peak,
-    desiredReplicas: desired.peak,
-    meanReadyReplicas: meanOf(ready),
-    meanDesiredReplicas: meanOf(desired),
-    ...(capacity && { capacity: meanOf(capacity) }),
-    claims: membersOf(row, FAMILIES.claim).map((signal) => claimOf(row, signal)),
-    conditions: membersOf(row, FAMILIES.condition).sort(),
-    states: (levels.has(SERIES.shadowPods) ? [...states, 'shadow'] : states).sort(),
-  };
+function addFamilies(step: HistoryStep, row: Row): void {
+  const [claims, conditions, states]: [StepClaim[], string[], string[]] = [[], [], []];
+  for (const [name, level] of row.levels) {
+    if (name.startsWith(FAMILIES.claim)) claims.push(claimOf(row, name.slice(FAMILIES.claim.length), level));
+    else if (name.startsWith(FAMILIES.condition)) conditions.push(name.slice(FAMILIES.condition.length));
+    else if (name.startsWith(FAMILIES.state) && name !== FLOWLESS) states.push(name.slice(FAMILIES.state.length));
+    else if (name === SERIES.shadowPods) states.push('shadow');
+  }
+  step.claims = claims;
+  step.conditions = conditions.sort();
+  step.states = states.sort();
 }
 
 function stepOf(timeMs: number, row: Row | undefined): HistoryStep {
-  const time = isoOf(timeMs);
-  if (!row) return { time, known: false };
-  const known = row.levels.get(SERIES.concurrency) ?? row.levels.get(`${FAMILIES.state}flowless`);
-  if (!known) return { time, known: false, ...scalingOf(row) };
-  return { time, known: true, knownSeconds: known.seconds, ...loadOf(row), ...scalingOf(row) };
+  const known = row?.levels.get(SERIES.concurrency) ?? row?.levels.get(FLOWLESS);
+  const step: HistoryStep = { time: isoOf(timeMs), known: known !== undefined };
+  if (row && known) {
+    step.knownSeconds = known.seconds;
+    addFields(step, row, LOAD_FIELDS);
+    addLatency(step, row);
+  }
+  if (row?.levels.has(SERIES.pods)) {
+    addFields(step, row, POD_FIELDS);
+    addFamilies(step, row);
+  }
+  return step;
 }
 
 /** Every step of the range, so that a reader sees each gap. The range starts on a whole step. */
