@@ -29,7 +29,18 @@ export function parseDurationMs(text: string): number | undefined {
   return length > 0 && length === text.length ? Math.round(totalMs * 1e6) / 1e6 : undefined;
 }
 
-/** The inverse, to a tenth of a second: `250ms`, `6s`, `1m30s`, `2h`, `35d`. Up to two days are given in hours. */
+/** For what another program wrote. Go has no days, so `3d` there is something else, such as part of an id. */
+export const parseGoDurationMs = (text: string): number | undefined =>
+  text.includes('d') ? undefined : parseDurationMs(text);
+
+/** A duration as a reader that knows no days takes it: `1d12h` is `36h`. Any other text stays as it is. */
+export function withoutDays(text: string): string {
+  const durationMs = text.includes('d') ? parseDurationMs(text) : undefined;
+  if (durationMs === undefined) return text;
+  return durationMs % HOUR_MS === 0 ? `${durationMs / HOUR_MS}h` : `${durationMs / SECOND_MS}s`;
+}
+
+/** The inverse of `parseDurationMs`, to a tenth of a second: `250ms`, `6s`, `1m30s`, `2h`, `35d`. Up to two days are given in hours. */
 export function formatDuration(durationMs: number): string {
   if (durationMs > 0 && durationMs < SECOND_MS) return `${Math.round(durationMs)}ms`;
   const roundedMs = Math.round(durationMs / 100) * 100;

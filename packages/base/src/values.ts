@@ -1,4 +1,4 @@
-import { formatDuration, parseDurationMs, SECOND_MS } from './duration.ts';
+import { DAY_MS, formatDuration, parseDurationMs, SECOND_MS } from './duration.ts';
 import { InputError, quote } from './errors.ts';
 
 /** How the text of an annotation or flag becomes a value. */
@@ -52,7 +52,7 @@ export function decimal(min: number, max = Infinity): ValueType<number> {
 }
 
 /** In milliseconds. The default ceiling is a little under the longest delay that a Node timer takes. */
-export function duration({ minMs = 0, maxMs = 480 * 3_600_000, wholeSeconds = false } = {}): ValueType<number> {
+export function duration({ minMs = 0, maxMs = 20 * DAY_MS, wholeSeconds = false } = {}): ValueType<number> {
   const range = `from ${formatDuration(minMs)} to ${formatDuration(maxMs)}`;
   return {
     placeholder: 'DURATION',

@@ -53,7 +53,7 @@ export function marksOf(decision: Decision): string[] {
   return [...flags, ...(decision.conditions ?? [])].filter((mark) => mark !== decision.reason);
 }
 
-/** In its largest whole unit: `5s`, `12m`, `3h`. */
+/** In whole seconds, minutes or hours: `5s`, `12m`, `3h`, `4d2h`. */
 export function formatAge(ageMs: number): string {
   const unitMs = [HOUR_MS, MINUTE_MS].find((size) => ageMs >= size) ?? SECOND_MS;
   return formatDuration(Math.floor(Math.max(0, ageMs) / unitMs) * unitMs);

@@ -1,4 +1,4 @@
-import { InputError, parseDurationMs, quote } from '@tidegate/base';
+import { InputError, parseGoDurationMs, quote } from '@tidegate/base';
 import { type DurationUnit, type ReadOptions, UNIT_MS } from '../reading/options.ts';
 import { hasValue, isNumber, type NumberReader, splitUnit, valuesOf } from '../tables/numbers.ts';
 import { type Column, cellError, chosenColumn, findColumn, type Row, type Table, titlesOf } from '../tables/table.ts';
@@ -52,7 +52,7 @@ export interface DurationColumn {
 
 /** `12 ms`, `0.25s` or `1m30s`. */
 const withUnitMs = (text: string) =>
-  parseDurationMs(
+  parseGoDurationMs(
     text
       .replace(' ', '')
       .replace('μ', 'µ')

@@ -1,3 +1,4 @@
+import { withoutDays } from '@tidegate/base';
 import { type PolicyKey, signalKeys, trafficKeys } from '@tidegate/core/policy';
 import type { Container, PodSpec } from '../objects.ts';
 import { graceSecondsOf } from './grace-period.ts';
@@ -32,6 +33,13 @@ const GAUGE_KEYS = [signalKeys.appMetric.name, signalKeys.appMetricsUrl.name];
 
 /** Keeps the kubelet from expanding `$(NAME)` in someone's text. */
 const literal = (text: string) => text.split('$').join('$$');
+
+const DURATION_KEYS = Object.values<PolicyKey>(trafficKeys)
+  .filter(({ type }) => type.placeholder === 'DURATION')
+  .map(({ name }) => name);
+
+/** The image may be that of the first release, whose sidecar would not start with `1d`. */
+const flagTextOf = (key: string, text: string) => (DURATION_KEYS.includes(key) ? withoutDays(text) : text);
 
 const fromField = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
 
@@ -69,7 +77,7 @@ function sidecarArguments(plan: InjectionPlan, workloadName: string, nats: reado
     ['--pod', '$(POD_NAME)'],
     ...settings.settings
       .filter(({ key, text }) => keys.includes(key) && text.trim() !== '')
-      .map(({ key, text }) => [`--${key}`, literal(text.trim())]),
+      .map(({ key, text }) => [`--${key}`, literal(flagTextOf(key, text.trim()))]),
     ...(isProxy ? [] : [[`--${trafficKeys.drainQuietPeriodMs.name}`, '0s']]),
   ];
   return flags.flat();

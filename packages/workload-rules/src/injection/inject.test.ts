@@ -48,6 +48,11 @@ describe('named-port capture', () => {
   });
 });
 
+it('gives the sidecar a duration in hours, since the first release reads no days', () => {
+  const { args } = proxyOf({ template: { timeout: '1d12h' } });
+  expect(args.join(' ')).toContain('--timeout 36h');
+});
+
 describe('redirect capture', () => {
   it('changes no port, and sends the kubelet to a spare one that leads straight to the app', () => {
     const { containers, initContainers } = specOf({ template: { capture: 'redirect' }, container: CALLS });

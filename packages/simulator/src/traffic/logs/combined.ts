@@ -1,4 +1,4 @@
-import { InputError, parseDurationMs, quote, SECOND_MS } from '@tidegate/base';
+import { InputError, parseGoDurationMs, quote, SECOND_MS } from '@tidegate/base';
 import { type DurationUnit, type ReadOptions, UNIT_MS } from '../../reading/options.ts';
 import { ANSWERED_BY_PROXY, neededNoUpstream, reasonToLeaveOut } from '../left-out.ts';
 import { sumOfSecondsMs } from '../requests.ts';
@@ -51,7 +51,7 @@ const mayBeDuration = ({ name, value }: Field) =>
   NUMBER.test(value) && Number(value) < 1e9 && (name === undefined || DURATION_NAME.test(name));
 
 function durationOf(value: string, unit: DurationUnit | undefined): number | undefined {
-  if (!unit) return parseDurationMs(value);
+  if (!unit) return parseGoDurationMs(value);
   if (unit === 's') return sumOfSecondsMs(value);
   return NUMBER.test(value) ? Number(value) * UNIT_MS[unit] : undefined;
 }
