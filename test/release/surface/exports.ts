@@ -20,6 +20,8 @@ function addTypes(facts: Facts, entry: string, checker: Checker, module: TypeSym
   function addUse(path: string, type: Type): void {
     if (names.has(type.id)) addFacts(facts, path, names.get(type.id));
     else addShape(path, type);
+    // What is `A & B` is still an `A`.
+    if (type.isIntersectionType()) addFacts(facts, path, ...type.getTypes().flatMap(({ id }) => names.get(id) ?? []));
   }
 
   function addShape(path: string, type: Type): void {
