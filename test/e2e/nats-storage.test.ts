@@ -30,7 +30,8 @@ async function setUp(mebibytes = 300) {
   }
 
   async function startAggregator(id) {
-    const admin = await start('aggregator', '--id', id).addressOf('admin');
+    // These accounts never have room for history, which would be a problem of its own.
+    const admin = await start('aggregator', '--id', id, '--history-retention', '0').addressOf('admin');
     const get = async (path) => {
       const response = await fetch(`http://${admin}${path}`);
       return `${response.status} ${await response.text()}`;
