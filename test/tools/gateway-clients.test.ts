@@ -1,4 +1,4 @@
-import { startProcess } from '@tidegate/testing';
+import { eventually, startProcess } from '@tidegate/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { runningSystem } from '../../services/gateway/src/test-support/running-system.ts';
 
@@ -53,4 +53,15 @@ test('grpcurl lists, describes, calls and watches by reflection alone', async ()
     fresh: true,
     decision: { desiredReplicas: 5, reason: 'max-scale' },
   });
+
+  const ask = async (method, request) => JSON.parse(await outputOf(request, `tidegate.v1.GatewayService/${method}`));
+  const steps = await eventually('the history has the scale-up', async () => {
+    const history = await ask('GetHistory', { ...web, since: '10m' });
+    return history.steps.some(({ desiredReplicas }) => desiredReplicas === 5) && history.steps;
+  });
+  expect(Object.keys(steps[0])).toEqual(['time']);
+  expect((await ask('GetDecisionAt', { ...web, at: 'now' })).decision.desiredReplicas).toBe(5);
+  expect((await ask('GetSavings', {})).revisions).toMatchObject([web]);
+  const bounded = grpcurl({ ...web, since: '10m', until: 'now' }, 'tidegate.v1.GatewayService/WatchDecisions');
+  expect(await bounded.exited).toMatchObject({ code: 0, stdout: expect.stringContaining('"desiredReplicas": 5') });
 });

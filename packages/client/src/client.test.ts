@@ -78,3 +78,38 @@ test.each(['lately', '2026-02-30T00:00:00Z', new Date(Number.NaN), 600])('since 
     message: expect.stringMatching(/^since must be a time/),
   });
 });
+
+test('a watch with an end keeps to what the gateway first made of its times, and does not return after the end', async () => {
+  const range = 'event: range\ndata: {"since":"A","until":"B"}\n\n';
+  const { url, paths } = await serve(
+    (response) => response.writeHead(200, STREAM).end(range),
+    (response) => response.writeHead(200, STREAM).end(`${range}data: {"sequence":1}\n\n`),
+    (response) => response.writeHead(200, STREAM).end('data: {"sequence":2}\n\nevent: end\ndata: {}\n\n'),
+  );
+  const seen = [];
+  for await (const { sequence } of createClient({ url }).watch({ since: '3d', until: '2d' })) seen.push(sequence);
+  expect(seen).toEqual([1, 2]);
+  expect(paths.map((path) => /\?(.*)&progress/.exec(path)[1])).toEqual([
+    'since=3d&until=2d',
+    'since=A&until=B',
+    'afterSequence=1&until=B',
+  ]);
+});
+
+test('a gateway of the first release is named as the cause of what it cannot do', async () => {
+  const refusing = (status, code, message) => (response) =>
+    response.writeHead(status).end(JSON.stringify({ code, message }));
+  const routes = '/v1/revisions, /v1/revisions/NAMESPACE/NAME, /v1/shards and /v1/decisions';
+  const { url } = await serve(
+    refusing(404, 'not-found', `there is nothing at "/v1/savings"; the API has ${routes}`),
+    refusing(400, 'invalid-argument', 'unknown parameter "until"; /v1/decisions takes namespace, name'),
+    refusing(404, 'not-found', 'there is nothing at "/wrong/v1/savings"; the API has /v1/savings'),
+  );
+  const client = createClient({ url });
+  await expect(client.getSavings()).rejects.toMatchObject({
+    code: 'not-found',
+    message: `the gateway at ${url} is of an earlier release, which has no history; upgrade it`,
+  });
+  await expect(client.watch({ until: 'now' }).next()).rejects.toThrow('which cannot end a watch at a time');
+  await expect(client.getSavings()).rejects.toThrow('there is nothing at "/wrong/v1/savings"');
+});

@@ -1,4 +1,5 @@
-import type { HistoryClient, Moment } from './history-types.ts';
+import type { HistoryClient } from './history-types.ts';
+import { textOf } from './shared/start-values.ts';
 import { createTransport, type Query } from './transport.ts';
 import type { Client, ClientOptions, RevisionSummary } from './types.ts';
 import { watch } from './watch.ts';
@@ -10,9 +11,6 @@ interface RevisionPage {
 
 const pathOf = ({ namespace, name }: { namespace: string; name: string }): string =>
   `v1/revisions/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}`;
-
-/** An invalid date is sent as its words, for the gateway to refuse. */
-const textOf = (moment: Moment | undefined) => (moment instanceof Date ? (moment.toJSON() ?? String(moment)) : moment);
 
 /** A client of the gateway's HTTP API, for Node and browsers. It holds no connection between calls. */
 export function createClient(options: ClientOptions): Client & HistoryClient {

@@ -3,6 +3,7 @@ export type ErrorCode =
   | 'unauthenticated'
   | 'forbidden'
   | 'not-found'
+  | 'too-many-questions'
   | 'too-many-subscribers'
   | 'too-slow'
   | 'unavailable';

@@ -1,7 +1,7 @@
 // The JSON forms of what gateway.proto says about the past. A figure that is unknown is absent, and never zero.
 import type { CallOptions, Decision, Setting } from './types.ts';
 
-/** A `Date`, a time in RFC 3339, or how long ago: `90m`, `3d`. Text is read on the gateway's clock. */
+/** A `Date`, a time in RFC 3339, `now`, or how long ago: `90m`, `3d`. Text is read on the gateway's clock. */
 export type Moment = Date | string;
 
 export interface RangeOptions extends CallOptions {

@@ -20,10 +20,21 @@ function rootCause(error: unknown): string {
 
 const CODES_BY_STATUS: Record<number, ErrorCode> = { 401: 'unauthenticated', 403: 'forbidden' };
 
+/** A gateway that meets a route or a parameter which it does not know lists those that it does. */
+const SIGNS_OF_AN_EARLIER_RELEASE: [RegExp, string][] = [
+  [/^there is nothing at ".*\/(history|decision|savings)"; the API has (?!.*\/v1\/savings)/, 'has no history'],
+  [/^unknown parameter "until"; \/v1\/decisions /, 'cannot end a watch at a time'],
+];
+
+function inPlainWords(message: string, origin: string): string {
+  const lack = SIGNS_OF_AN_EARLIER_RELEASE.find(([sign]) => sign.test(message))?.[1];
+  return lack ? `the gateway at ${origin} is of an earlier release, which ${lack}; upgrade it` : message;
+}
+
 async function refusalOf(response: Response, origin: string): Promise<GatewayError> {
   const body = (await response.json().catch(() => {})) as { code?: unknown; message?: unknown } | undefined;
   if (typeof body?.code === 'string' && typeof body.message === 'string') {
-    return new GatewayError(body.code as ErrorCode, body.message);
+    return new GatewayError(body.code as ErrorCode, inPlainWords(body.message, origin));
   }
   // Something else answered: a load balancer in front of a restarting gateway, or another program altogether.
   const { status } = response;

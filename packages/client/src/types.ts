@@ -94,6 +94,14 @@ export type WatchEvent =
   /** No decisions can arrive for now. The watch carries on where it was once they can. */
   | { type: 'interrupted'; message: string };
 
+/** Decisions that a watch with an `until` asked for, and that the stream no longer has. What it still has follows. */
+export interface WatchGap {
+  message: string;
+  /** In RFC 3339. Absent where the watch began at a sequence. */
+  since?: string;
+  until: string;
+}
+
 export interface WatchOptions extends ListOptions {
   /** Only this revision. Needs `namespace`. */
   name?: string;
@@ -101,8 +109,15 @@ export interface WatchOptions extends ListOptions {
   since?: Date | string;
   /** Start after this sequence, instead of with each revision's latest. Wins over `since`. */
   afterSequence?: number;
+  /**
+   * End once every decision made up to this time has been given. A time in the past needs `since` or `afterSequence`.
+   * With it, text here and in `since` is read on the gateway's clock.
+   */
+  until?: Date | string;
   /** Called in order with the decisions. */
   onEvent?(event: WatchEvent): void;
+  /** Likewise. A watch with an `until` gets this where another would get a `reset`. */
+  onGap?(gap: WatchGap): void;
 }
 
 export interface Client {
@@ -112,8 +127,8 @@ export interface Client {
   getRevision(revision: { namespace: string; name: string }, options?: CallOptions): Promise<RevisionDetail>;
   listShards(options?: CallOptions): Promise<ShardOverview>;
   /**
-   * Each decision once and in order. It reconnects and resumes by itself, and ends when `signal` aborts or the
-   * loop is left. It throws only where trying again cannot help, such as on a wrong token.
+   * Each decision once and in order. It reconnects and resumes by itself, and ends at `until`, when `signal`
+   * aborts, or when the loop is left. It throws only where trying again cannot help, such as on a wrong token.
    */
   watch(options?: WatchOptions): AsyncIterable<Decision>;
 }

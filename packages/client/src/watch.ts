@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { type ErrorCode, GatewayError } from './error.ts';
-import { momentOf } from './shared/start-values.ts';
+import { momentOf, textOf } from './shared/start-values.ts';
 import type { Transport } from './transport.ts';
 import type { Decision, WatchOptions } from './types.ts';
 
@@ -31,30 +31,35 @@ function backOff(failures: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
+/** A gateway says what it made of `10m` only to a watch with an end. For any other, it is read here. */
+function startOf({ afterSequence, since, until }: WatchOptions): { afterSequence?: number; since?: string } {
+  if (afterSequence !== undefined || since === undefined) return { afterSequence };
+  return { since: until === undefined ? new Date(momentOf(since)).toISOString() : textOf(since) };
+}
+
 export async function* watch(get: Transport, options: WatchOptions): AsyncGenerator<Decision> {
-  const { namespace, name, signal, onEvent } = options;
-  let start: { afterSequence?: number; since?: string } =
-    options.afterSequence === undefined
-      ? { since: options.since === undefined ? undefined : new Date(momentOf(options.since)).toISOString() }
-      : { afterSequence: options.afterSequence };
+  const { namespace, name, signal, onEvent, onGap } = options;
+  let [start, until] = [startOf(options), textOf(options.until)];
   let failures = 0;
 
   while (!signal?.aborted) {
     let interruption = 'the gateway closed the stream';
     try {
-      const query = { namespace, name, ...start, progress: true };
+      const query = { namespace, name, ...start, until, progress: true };
       for await (const { event = 'message', data } of eventsOf(
         get('v1/decisions', query, 'text/event-stream', signal),
       )) {
-        if (signal?.aborted) return;
+        if (signal?.aborted || event === 'end') return;
         const body = JSON.parse(data);
         if (event === 'message' || event === 'caught-up') {
           start = { afterSequence: body.sequence };
           failures = 0;
         }
         if (event === 'reset') start = {};
+        if (event === 'range') [start, until] = [{ ...start, since: body.since }, body.until];
 
         if (event === 'message') yield body;
+        else if (event === 'gap') onGap?.(body);
         else if (event === 'closed') throw new GatewayError(body.code, body.message);
         else if (['caught-up', 'reset', 'interrupted'].includes(event)) onEvent?.({ type: event, ...body });
       }

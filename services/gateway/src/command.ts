@@ -2,11 +2,11 @@ import { values } from '@tidegate/base';
 import { connectBus, natsFlags, storageFlags } from '@tidegate/bus';
 import { address, adminFlag, defineService, flag } from '@tidegate/runtime';
 import { gatewayAccessFlags } from './credentials.ts';
-import { DEFAULT_MAX_LAG, DEFAULT_MAX_SUBSCRIBERS, startGateway } from './gateway.ts';
+import { DEFAULT_MAX_LAG, DEFAULT_MAX_QUESTIONS, DEFAULT_MAX_SUBSCRIBERS, startGateway } from './gateway.ts';
 
 export const gatewayCommand = defineService({
   name: 'gateway',
-  description: `Serves decisions to anyone who wants them: over gRPC (with health and reflection), as JSON, as
+  description: `Serves decisions and history to anyone who wants them: over gRPC (with health and reflection), as JSON, as
     server-sent events at /v1/decisions, and on a dashboard. It only reads, and keeps no state of its own, so run as many
     as you like; a subscriber can resume on any of them.`,
   examples: [
@@ -29,6 +29,12 @@ export const gatewayCommand = defineService({
       values.integer(1),
       String(DEFAULT_MAX_LAG),
       'Cut off a subscriber that has more than this many decisions waiting for it. It can resume with no gap.',
+    ),
+    maxQuestions: flag.withDefault(
+      'max-questions',
+      values.integer(1),
+      String(DEFAULT_MAX_QUESTIONS),
+      'The most questions about the past (history, past decisions and savings) to answer at once.',
     ),
     ...natsFlags,
     ...storageFlags,

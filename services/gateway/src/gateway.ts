@@ -11,6 +11,8 @@ import { GatewayService } from './service.ts';
 
 export const DEFAULT_MAX_SUBSCRIBERS = 2000;
 export const DEFAULT_MAX_LAG = 5000;
+/** Enough for eight people to open the dashboard in the same instant. Each answer may hold some megabytes. */
+export const DEFAULT_MAX_QUESTIONS = 32;
 
 export interface GatewayOptions extends AccessSettings {
   bus: Bus;
@@ -20,6 +22,8 @@ export interface GatewayOptions extends AccessSettings {
   maxSubscribers?: number;
   /** A subscriber with more than this many decisions waiting for it is cut off. */
   maxLag?: number;
+  /** How many different questions about the past are answered at once. */
+  maxQuestions?: number;
   /** Only under `tidegate run`: its NATS, without credentials, so that `set` and `restart` can find it. */
   runNats?: string[];
   /** Default: `dashboard/` beside the bundle. */
@@ -41,11 +45,11 @@ const ANY_ADDRESS: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const { bus, log, maxSubscribers = DEFAULT_MAX_SUBSCRIBERS, maxLag = DEFAULT_MAX_LAG } = options;
-  const { dashboardFolder = new URL('./dashboard/', import.meta.url) } = options;
+  const { maxQuestions = DEFAULT_MAX_QUESTIONS, dashboardFolder = new URL('./dashboard/', import.meta.url) } = options;
   const accessOptions = { token: readToken(options), allowedHosts: options.allowHost ?? [] };
   const keyPair = readKeyPair(options);
   const metrics = createMetrics(options.metrics, bus);
-  const service = new GatewayService({ bus, log, metrics, maxSubscribers, maxLag });
+  const service = new GatewayService({ bus, log, metrics, maxSubscribers, maxLag, maxQuestions });
   const optionsFor = (address: Address, flag: string) => ({
     service,
     metrics,

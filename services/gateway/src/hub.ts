@@ -11,12 +11,12 @@ const HEARTBEAT_INTERVAL_MS = 5000;
 
 export interface HubListener {
   /** A live decision, to be sent at the next `flush`. */
-  offer(decision: DecisionRecord): void;
-  flush(): void;
+  offer?(decision: DecisionRecord): void;
+  flush?(): void;
   /** Time to say how things stand: at intervals, and when `isLive` changes. */
   heartbeat(): void;
   /** Decisions were missed. The hub has no position until it has loaded the state again. */
-  reset(message: string): void;
+  reset?(message: string): void;
 }
 
 /** The gateway's one live consumer of decisions, shared by every subscriber, and the current state that it adds up to. */
@@ -106,7 +106,7 @@ export class Hub {
       this.position = undefined;
       this.#lastHeartbeat.wasLive = false;
       this.#latest.clear();
-      for (const listener of this.listeners) listener.reset(event.message);
+      for (const listener of this.listeners) listener.reset?.(event.message);
     }
   }
 
@@ -118,12 +118,12 @@ export class Hub {
     if (this.position === undefined) return;
 
     this.position = decision.sequence;
-    for (const listener of this.listeners) listener.offer(decision);
+    for (const listener of this.listeners) listener.offer?.(decision);
     this.#flushTimer ??= setTimeout(
       () => {
         this.#flushTimer = undefined;
         this.#flushedAtMs = performance.now();
-        for (const listener of this.listeners) listener.flush();
+        for (const listener of this.listeners) listener.flush?.();
       },
       Math.max(0, this.#flushedAtMs + FLUSH_INTERVAL_MS - performance.now()),
     );

@@ -2,14 +2,15 @@ import { figure, messageOf } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
 import type { RevisionDetail, RevisionSummary, ShardOverview } from '@tidegate/client';
 import { describeRevision, notRegistered, summarizeRevisions } from '@tidegate/client/revisions';
-import { Archive } from '@tidegate/history/reading';
 import { type DecisionRecord, type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { type Log, pause } from '@tidegate/runtime';
+import { BoundedSubscriber } from './bounded-subscriber.ts';
 import { Hub } from './hub.ts';
 import type { GatewayMetrics, Protocol } from './metrics.ts';
 import { PastService } from './past.ts';
 import { refusal } from './refusal.ts';
 import { matches, readNamespace, readRevision, type WatchRequest } from './requests.ts';
+import { sharedCalls } from './shared-calls.ts';
 import { type Send, Subscriber } from './subscriber.ts';
 
 const MAX_PAGE_SIZE = 500;
@@ -28,6 +29,7 @@ export interface ServiceOptions {
   metrics: GatewayMetrics;
   maxSubscribers: number;
   maxLag: number;
+  maxQuestions: number;
 }
 
 /** A subscriber's connection, as one protocol sees it. */
@@ -40,22 +42,12 @@ export interface Connection {
   onClose(listener: () => void): void;
 }
 
-/** Callers that ask the same thing at the same time share one question to the shards. */
-function sharedCalls<T>(): (key: string, call: () => Promise<T>) => Promise<T> {
-  const underWay = new Map<string, Promise<T>>();
-  return (key, call) => {
-    const answer = underWay.get(key) ?? call().finally(() => underWay.delete(key));
-    underWay.set(key, answer);
-    return answer;
-  };
-}
-
 /** What the gateway does, apart from any protocol. */
 export class GatewayService {
   readonly past: PastService;
   readonly #hub: Hub;
   /** One that was cut off stays here until its connection closes, since that still costs memory. */
-  readonly #subscribers = new Set<Subscriber>();
+  readonly #subscribers = new Set<Subscriber | BoundedSubscriber>();
   readonly #sharedOverview = sharedCalls<ShardOverview>();
   readonly #sharedDecision = sharedCalls<DecisionRecord | undefined>();
   readonly #sharedStorageProblem = sharedCalls<string | undefined>();
@@ -66,7 +58,7 @@ export class GatewayService {
   constructor(options: ServiceOptions) {
     this.#options = options;
     this.#hub = new Hub(options.bus, options.log);
-    this.past = new PastService(new Archive(options.bus), () => this.#requireReady());
+    this.past = new PastService(options.bus, options.maxQuestions, () => this.#requireReady());
   }
 
   whyNotReady(): string | undefined {
@@ -102,8 +94,8 @@ export class GatewayService {
     return this.#sharedOverview('', () => this.#options.bus.shards());
   }
 
-  /** Resolves when the subscriber leaves, and rejects when the gateway refuses or ends the watch. */
-  async watch({ filter, start }: WatchRequest, connection: Connection): Promise<void> {
+  /** Resolves when the subscriber leaves or has all that it asked for, and rejects when the gateway refuses or ends the watch. */
+  async watch({ filter, start, untilMs }: WatchRequest, connection: Connection): Promise<void> {
     const { bus, log, metrics, maxLag, maxSubscribers } = this.#options;
     const { protocol, peer } = connection;
     if (this.#stopping) throw refusal('unavailable', STOPPING);
@@ -117,7 +109,9 @@ export class GatewayService {
       if (update.type === 'decisions') sent.inc(update.decisions.length);
       connection.send(update, written);
     };
-    const subscriber = new Subscriber({ hub: this.#hub, history: bus.decisions, filter, maxLag, send });
+    const common = { hub: this.#hub, history: bus.decisions, filter, send };
+    const subscriber =
+      untilMs === undefined ? new Subscriber({ ...common, maxLag }) : new BoundedSubscriber({ ...common, untilMs });
     this.#subscribers.add(subscriber);
     connection.onClose(() => {
       this.#subscribers.delete(subscriber);

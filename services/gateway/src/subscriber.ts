@@ -1,6 +1,6 @@
 import { figure } from '@tidegate/base';
 import type { Decisions, FollowStart } from '@tidegate/bus';
-import type { WatchEvent } from '@tidegate/client';
+import type { WatchEvent, WatchGap } from '@tidegate/client';
 import type { DecisionRecord, RevisionFilter } from '@tidegate/protocol';
 import type { Hub, HubListener } from './hub.ts';
 import { refusal } from './refusal.ts';
@@ -9,7 +9,16 @@ import { matches } from './requests.ts';
 /** Keeps a gRPC response well under the 4 MB that clients accept by default. */
 const BATCH_SIZE = 64;
 
-export type Update = { type: 'decisions'; decisions: DecisionRecord[] } | WatchEvent;
+export type Update =
+  | { type: 'decisions'; decisions: DecisionRecord[] }
+  | WatchEvent
+  // Only a watch with an end is sent these.
+  | { type: 'range'; since?: string; until: string }
+  | ({ type: 'gap' } & WatchGap)
+  | { type: 'end' };
+
+/** The rest tell of progress, and are sent only to those who ask. */
+export const isAlwaysSent = ({ type }: Update): boolean => type === 'decisions' || type === 'reset' || type === 'gap';
 
 /** Writes an update, and calls `written` once the connection has taken it, or has failed. */
 export type Send = (update: Update, written: () => void) => void;

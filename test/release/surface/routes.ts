@@ -12,11 +12,17 @@ const GATEWAY_PATHS = [
   '/v1/revisions',
   '/v1/revisions?namespace=shop&pageSize=1&pageToken=',
   '/v1/revisions/shop/web.v2',
+  '/v1/revisions/shop/web.v2/history',
+  '/v1/revisions/shop/web.v2/history?since=3d&until=1m&step=1h',
+  '/v1/revisions/shop/web.v2/decision?at=0s',
+  '/v1/savings',
+  '/v1/savings?namespace=shop&name=web.v2&since=3d&until=1m',
   '/v1/shards',
   '/v1/decisions',
   '/v1/decisions?namespace=shop&name=web.v2&progress=true',
   '/v1/decisions?afterSequence=1',
   '/v1/decisions?since=10m',
+  '/v1/decisions?since=10m&until=1m',
 ];
 const STANDARD_METHODS = [
   ...['Check', 'List', 'Watch'].map((method) => `grpc.health.v1.Health/${method}`),

@@ -3,6 +3,7 @@ import { DECISIONS, stateOf } from '../connection/jetstream/stores.ts';
 import { readStream } from '../connection/jetstream/stream-reader.ts';
 import type { Link } from '../connection/link.ts';
 import { byRevisionId } from '../registry/registry.ts';
+import { type BoundedEvent, BoundedFollower } from './bounded-follower.ts';
 import { currentState, decisionOf } from './current-state.ts';
 import { type FollowEvent, Follower, type FollowStart } from './follower.ts';
 
@@ -16,6 +17,24 @@ export interface Decisions {
   lastBetween(revision: RevisionName, sinceMs: number, untilMs: number): Promise<DecisionRecord | undefined>;
   /** In order, with no gap and no duplicate, across reconnections. It reads ahead by a bounded amount. */
   follow(filter: RevisionFilter, start: FollowStart, signal: AbortSignal): AsyncIterable<FollowEvent>;
+  /** The same for the decisions made up to a time, that included. It ends once it has given them all. */
+  followUntil(
+    filter: RevisionFilter,
+    start: FollowStart,
+    untilMs: number,
+    signal: AbortSignal,
+  ): AsyncIterable<BoundedEvent>;
+}
+
+/** What can never work fails here, instead of being tried for ever. */
+function checked(filter: RevisionFilter, start: FollowStart): FollowStart {
+  DECISIONS.subject(filter);
+  if (start.from === 'sequence' && !(Number.isSafeInteger(start.afterSequence) && start.afterSequence >= 0)) {
+    throw new RangeError(`not a sequence: ${start.afterSequence}`);
+  }
+  if (start.from !== 'time') return start;
+  if (Number.isNaN(start.timeMs)) throw new RangeError('not a time: NaN');
+  return { from: 'time', timeMs: Math.max(0, Math.min(start.timeMs, Date.now())) };
 }
 
 export function decisionsOn(link: Link): Decisions {
@@ -43,16 +62,11 @@ export function decisionsOn(link: Link): Decisions {
       return last;
     },
 
-    follow(filter, start, signal) {
-      // What can never work fails here, instead of being tried for ever.
-      DECISIONS.subject(filter);
-      if (start.from === 'sequence' && !(Number.isSafeInteger(start.afterSequence) && start.afterSequence >= 0)) {
-        throw new RangeError(`not a sequence: ${start.afterSequence}`);
-      }
-      if (start.from !== 'time') return new Follower(link, filter, start, signal).events();
-      if (Number.isNaN(start.timeMs)) throw new RangeError('not a time: NaN');
-      const timeMs = Math.max(0, Math.min(start.timeMs, Date.now()));
-      return new Follower(link, filter, { from: 'time', timeMs }, signal).events();
+    follow: (filter, start, signal) => new Follower(link, filter, checked(filter, start), signal).events(),
+
+    followUntil(filter, start, untilMs, signal) {
+      if (Number.isNaN(untilMs)) throw new RangeError('not a time: NaN');
+      return new BoundedFollower(link, filter, checked(filter, start), untilMs).events(signal);
     },
   };
 }

@@ -13,11 +13,11 @@ export type FollowStart =
 
 export type FollowEvent =
   /** `current` marks a revision's latest decision, given as state before the live ones. Sequences only rise. */
-  | { kind: 'decision'; decision: DecisionRecord; current: boolean }
+  | { kind: 'decision'; decision: DecisionRecord; current: boolean; storedAtMs?: number }
   /** Everything up to `sequence` has been given: the state or the history is complete, and the rest is live. */
   | { kind: 'caught-up'; sequence: number }
   /** What was asked for has aged out, or NATS lost it. The current state follows, and its sequences may be lower. */
-  | { kind: 'reset'; message: string };
+  | { kind: 'reset'; message: string; stream: StoreState | undefined };
 
 /** One subscriber's place in the decision stream, kept across sessions. */
 export class Follower {
@@ -54,7 +54,7 @@ export class Follower {
     this.#incarnation = state?.incarnation;
     if (message) {
       this.#place = { from: 'current' };
-      yield { kind: 'reset', message };
+      yield { kind: 'reset', message, stream: state };
     }
     if (this.#place.from === 'current') yield* this.#current(session, state);
     if (state) return yield* this.#history(session, state, retry);
@@ -111,7 +111,7 @@ export class Follower {
       if (isJump && message.opensBatch && this.#whyLost(await stateOf(session, DECISIONS))) return;
       this.#place = { from: 'sequence', afterSequence: message.sequence };
       const decision = decisionOf(session, message);
-      if (decision) yield { kind: 'decision', decision, current: false };
+      if (decision) yield { kind: 'decision', decision, current: false, storedAtMs: message.storedAtMs };
     }
   }
 }

@@ -14,18 +14,28 @@ export interface ShownClaim extends SignalClaim {
   unit: string;
 }
 
-const kindOf = ({ signal }: SignalClaim): string => signal.replace(/\..*/, '');
+const kindOf = ({ signal }: { signal: string }): string => signal.replace(/\..*/, '');
 
-function shown(claim: SignalClaim, { metric }: Decision): ShownClaim {
-  const kind = kindOf(claim);
-  if (kind === 'memory') return { ...claim, load: claim.load / MEBIBYTE, target: claim.target / MEBIBYTE, unit: 'MiB' };
+/** The unit in which a signal's load is shown, and how much of the load as it is measured makes one. */
+export function signalUnitOf(signal: string, metric: Decision['metric']): { unit: string; size: number } {
+  const kind = kindOf({ signal });
+  if (kind === 'memory') return { unit: 'MiB', size: MEBIBYTE };
   const units: Record<string, string> = { requests: METRIC_UNITS[metric], queue: 'messages', cpu: 'cores' };
-  return { ...claim, unit: units[kind] ?? `of ${claim.signal}` };
+  return { unit: units[kind] ?? `of ${signal}`, size: 1 };
 }
 
-/** None where one signal says it all. An older gateway leaves them out. */
+function shown(claim: SignalClaim, { metric }: Decision): ShownClaim {
+  const { unit, size } = signalUnitOf(claim.signal, metric);
+  return { ...claim, load: claim.load / size, target: claim.target / size, unit };
+}
+
+/** An older gateway leaves them out. */
+export const everyClaim = (decision: Decision): ShownClaim[] =>
+  (decision.claims ?? []).map((claim) => shown(claim, decision));
+
+/** None where one signal says it all. */
 export const competingClaims = (decision: Decision): ShownClaim[] =>
-  (decision.claims?.length ?? 0) > 1 ? (decision.claims ?? []).map((claim) => shown(claim, decision)) : [];
+  (decision.claims?.length ?? 0) > 1 ? everyClaim(decision) : [];
 
 /** For a revision with neither requests nor a queue, the claim that stands for its load. */
 export function leadingGauge(decision: Decision): ShownClaim | undefined {

@@ -1,5 +1,5 @@
 // Adds up savings, for the gateway and for whoever groups its answer by namespace.
-import type { SavingsFigures, ShadowSavings } from '../history-types.ts';
+import type { RevisionSavings, SavingsFigures, ShadowSavings } from '../history-types.ts';
 
 /** Doubles that are added up end in noise. A millionth of an hour is 4 ms. */
 export const tidy = (figure: number): number => Math.round(figure * 1e6) / 1e6;
@@ -31,4 +31,28 @@ export function totalSavings(all: readonly SavingsFigures[]): SavingsFigures {
     savedPodHours: sumOf(all, ({ savedPodHours }) => savedPodHours),
     ...(shadows.length > 0 && { shadow: totalShadow(shadows) }),
   };
+}
+
+export type OwnSavings = Omit<SavingsFigures, 'knownShare' | 'shadow'>;
+
+/** Stored figures have four digits, so a smaller share of the baseline than this is what rounding left over. */
+const LEAST_OWN_SHARE = 0.001;
+
+function ownSavingsOf(revision: RevisionSavings): SavingsFigures | undefined {
+  const { shadow, ...whole } = revision;
+  if (!shadow) return whole;
+  const peakPodHours = whole.peakPodHours - whole.peakReplicas * shadow.hours;
+  if (peakPodHours <= whole.peakPodHours * LEAST_OWN_SHARE) return undefined;
+  const podHours = Math.max(0, whole.podHours - shadow.inChargePodHours);
+  // The sidecars are not stored apart for the time in shadow, so they are shared out as the pods are.
+  const sidecarPodHours = whole.sidecarPodHours && (whole.sidecarPodHours * podHours) / whole.podHours;
+  const savedPodHours = peakPodHours - podHours - (sidecarPodHours ?? 0);
+  return { ...whole, podHours, peakPodHours, sidecarPodHours, savedPodHours };
+}
+
+/** Over the time outside shadow, which is all that Tidegate can take credit for. Undefined where there is none. */
+export function ownSavings(revisions: readonly RevisionSavings[]): OwnSavings | undefined {
+  const own = revisions.flatMap((revision) => ownSavingsOf(revision) ?? []);
+  const { knownShare, ...figures } = totalSavings(own);
+  return own.length > 0 ? figures : undefined;
 }

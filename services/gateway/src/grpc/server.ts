@@ -11,16 +11,18 @@ import {
   type sendUnaryData,
   status,
 } from '@grpc/grpc-js';
-import type { Decision, ErrorCode } from '@tidegate/client';
+import type { Decision, ErrorCode, History } from '@tidegate/client';
 import type { RevisionFilter } from '@tidegate/protocol';
 import { encodeOnce } from '../encode-once.ts';
 import type { ServerOptions } from '../listener.ts';
+import type { HistoryRequest, MomentRequest, RangeRequest } from '../past.ts';
 import { asRefusal } from '../refusal.ts';
-import { readFilter, readStart } from '../requests.ts';
+import { readWatch, type WatchFields } from '../requests.ts';
 import type { ListRequest } from '../service.ts';
-import type { Update } from '../subscriber.ts';
+import { isAlwaysSent, type Update } from '../subscriber.ts';
 import { loadDescriptors } from './descriptors.ts';
 import { HEALTH_SERVICE, healthHandlers } from './health.ts';
+import { encodeFirstPart } from './history-parts.ts';
 import { REFLECTION_SERVICES, type ReflectionRequest, reflect } from './reflection.ts';
 
 const GATEWAY_SERVICE = 'tidegate.v1.GatewayService';
@@ -31,6 +33,7 @@ const STATUSES: Record<ErrorCode, status> = {
   forbidden: status.PERMISSION_DENIED,
   'not-found': status.NOT_FOUND,
   'too-slow': status.RESOURCE_EXHAUSTED,
+  'too-many-questions': status.RESOURCE_EXHAUSTED,
   'too-many-subscribers': status.RESOURCE_EXHAUSTED,
   unavailable: status.UNAVAILABLE,
 };
@@ -43,7 +46,6 @@ const SERVER_SETTINGS = {
   'grpc.max_connection_idle_ms': 300_000,
 };
 
-type WatchFields = RevisionFilter & { afterSequence?: string; since?: string; progress?: boolean };
 type Call = Pick<ServerUnaryCall<unknown, unknown>, 'metadata' | 'getHost'>;
 
 const onWire = (decision: Decision | undefined) => decision && { ...decision, formatVersion: 1 };
@@ -92,10 +94,18 @@ export function createGrpcServer({ service, access, metrics, keyPair }: ServerOp
   const descriptors = loadDescriptors();
   const gateway = descriptors.service(GATEWAY_SERVICE);
   const watchMethod = gateway.WatchDecisions as MethodDefinition<unknown, object>;
+  const historyMethod = gateway.GetHistory as MethodDefinition<unknown, History>;
   const server = new Server(SERVER_SETTINGS);
 
   server.addService(
-    { ...gateway, WatchDecisions: { ...watchMethod, responseSerialize: updateEncoder(watchMethod) } },
+    {
+      ...gateway,
+      WatchDecisions: { ...watchMethod, responseSerialize: updateEncoder(watchMethod) },
+      GetHistory: {
+        ...historyMethod,
+        responseSerialize: (history: History) => encodeFirstPart(history, historyMethod.responseSerialize),
+      },
+    },
     {
       ListRevisions: unary(async (request: ListRequest) => {
         const page = await service.listRevisions(request);
@@ -106,18 +116,22 @@ export function createGrpcServer({ service, access, metrics, keyPair }: ServerOp
         return { ...revision, decision: onWire(revision.decision) };
       }),
       ListShards: unary(() => service.listShards()),
-      WatchDecisions: streaming((call: ServerWritableStream<WatchFields, Update>) => {
+      GetHistory: unary((request: HistoryRequest) => service.past.history(request)),
+      GetDecisionAt: unary(async (request: MomentRequest) => {
+        const past = await service.past.decisionAt(request);
+        return { ...past, decision: onWire(past.decision) };
+      }),
+      GetSavings: unary((request: RangeRequest) => service.past.savings(request)),
+      WatchDecisions: streaming((call: ServerWritableStream<WatchFields & { progress?: boolean }, Update>) => {
         const { progress = false } = call.request;
-        const isWanted = ({ type }: Update) => progress || type === 'decisions' || type === 'reset';
-        return service.watch(
-          { filter: readFilter(call.request), start: readStart(call.request) },
-          {
-            protocol: 'grpc',
-            peer: call.getPeer(),
-            send: (update, written) => (isWanted(update) ? call.write(update, written) : written()),
-            onClose: (listener) => void call.once('close', listener),
-          },
-        );
+        // The call's own status says that it has ended.
+        const isWanted = (update: Update) => isAlwaysSent(update) || (progress && update.type !== 'end');
+        return service.watch(readWatch(call.request), {
+          protocol: 'grpc',
+          peer: call.getPeer(),
+          send: (update, written) => (isWanted(update) ? call.write(update, written) : written()),
+          onClose: (listener) => void call.once('close', listener),
+        });
       }),
     },
   );

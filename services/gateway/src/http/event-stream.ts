@@ -2,10 +2,13 @@ import type { ServerResponse } from 'node:http';
 import type { GatewayError } from '@tidegate/client';
 import { encodeOnce } from '../encode-once.ts';
 import type { Connection } from '../service.ts';
-import type { Update } from '../subscriber.ts';
+import { isAlwaysSent, type Update } from '../subscriber.ts';
 
 /** How long a subscriber that was cut off has to read why. */
 const LINGER_MS = 60_000;
+
+/** The id of a watch's last event. An EventSource that comes back with it is told to stay away. */
+export const END_ID = 'end';
 
 const encodeDecisions = encodeOnce((decision) =>
   Buffer.from(`id: ${decision.sequence}\ndata: ${JSON.stringify(decision)}\n\n`),
@@ -19,8 +22,9 @@ function encode(update: Update, progress: boolean): Buffer | string {
   // An empty id makes an EventSource forget the one that can no longer be resumed from.
   if (update.type === 'reset') return `id:\n${namedEvent(type, body)}`;
   // A comment keeps proxies from closing a quiet stream, and leaves every `data` line a decision.
-  if (!progress) return `: ${type}\n\n`;
-  return `${update.type === 'caught-up' ? `id: ${update.sequence}\n` : ''}${namedEvent(type, body)}`;
+  const event = progress || isAlwaysSent(update) ? namedEvent(type, body) : `: ${type}\n\n`;
+  if (update.type === 'end') return `id: ${END_ID}\n${event}`;
+  return progress && update.type === 'caught-up' ? `id: ${update.sequence}\n${event}` : event;
 }
 
 export function eventStream(response: ServerResponse, progress: boolean): Connection {

@@ -4,9 +4,10 @@ import { InputError, quote, readValue, values } from '@tidegate/base';
 import type { ErrorCode } from '@tidegate/client';
 import type { ServerOptions } from '../listener.ts';
 import { asRefusal, refusal } from '../refusal.ts';
-import { readFilter, readStart, type WatchRequest } from '../requests.ts';
+import { readWatch } from '../requests.ts';
 import { loadDashboard } from './dashboard-files.ts';
-import { closeEventStream, eventStream } from './event-stream.ts';
+import { closeEventStream, END_ID, eventStream } from './event-stream.ts';
+import { replyJson } from './reply-json.ts';
 
 const STATUSES: Record<ErrorCode, number> = {
   'invalid-argument': 400,
@@ -14,6 +15,7 @@ const STATUSES: Record<ErrorCode, number> = {
   forbidden: 403,
   'not-found': 404,
   'too-slow': 429,
+  'too-many-questions': 429,
   'too-many-subscribers': 429,
   unavailable: 503,
 };
@@ -21,12 +23,6 @@ const STATUSES: Record<ErrorCode, number> = {
 const ROUTES =
   '/v1/revisions, /v1/revisions/NAMESPACE/NAME with its /history and /decision, /v1/savings, /v1/shards and /v1/decisions';
 const REVISION_PATH = /^\/v1\/revisions\/([^/]+)\/([^/]+)(?:\/(history|decision))?$/;
-
-function replyJson(response: ServerResponse, status: number, body: object): void {
-  if (status === 401) response.setHeader('www-authenticate', 'Bearer');
-  response.writeHead(status, { 'content-type': 'application/json', 'cache-control': 'no-store' });
-  response.end(`${JSON.stringify(body)}\n`);
-}
 
 /** A misspelt filter would otherwise give everything, without a word. */
 function readQuery<Name extends string>(url: URL, names: Name[]): Partial<Record<Name, string>> {
@@ -37,17 +33,6 @@ function readQuery<Name extends string>(url: URL, names: Name[]): Partial<Record
     if (url.searchParams.getAll(name).length > 1) throw new InputError(`the parameter ${name} is given more than once`);
   }
   return Object.fromEntries(url.searchParams) as Partial<Record<Name, string>>;
-}
-
-function readWatch(url: URL, request: IncomingMessage): WatchRequest & { progress: boolean } {
-  const query = readQuery(url, ['namespace', 'name', 'afterSequence', 'since', 'progress']);
-  // An EventSource reconnects to the URL that it began with, so the header has to win.
-  const lastEventId = request.headers['last-event-id'];
-  return {
-    filter: readFilter(query),
-    start: readStart(lastEventId ? { afterSequence: String(lastEventId) } : query),
-    progress: readValue(values.boolean, query.progress ?? 'false', 'progress'),
-  };
 }
 
 export function createHttpServer(options: ServerOptions & { dashboardFolder: URL; runNats?: string[] }): Server {
@@ -73,8 +58,24 @@ export function createHttpServer(options: ServerOptions & { dashboardFolder: URL
     return name ? service.getRevision({ namespace, name }) : service.listShards();
   }
 
+  async function watch(url: URL, { method, headers }: IncomingMessage, response: ServerResponse): Promise<void> {
+    const query = readQuery(url, ['namespace', 'name', 'afterSequence', 'since', 'until', 'progress']);
+    const progress = readValue(values.boolean, query.progress ?? 'false', 'progress');
+    const lastEventId = String(headers['last-event-id'] ?? '');
+    // An EventSource reconnects whenever a stream ends, unless it is answered with 204.
+    if (lastEventId === END_ID && query.until) {
+      response.writeHead(204, { 'cache-control': 'no-store' }).end();
+      return;
+    }
+    // It reconnects to the URL that it began with, so the header has to win.
+    const asked = readWatch(lastEventId ? { ...query, since: undefined, afterSequence: lastEventId } : query);
+    if (method === 'HEAD') response.writeHead(200, { 'content-type': 'text/event-stream; charset=utf-8' });
+    else await service.watch(asked, eventStream(response, progress));
+    response.end();
+  }
+
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { method, headers, url: target = '' } = request;
+    const { headers, url: target = '' } = request;
     access.checkSite(headers.host, headers.origin);
     if (!target.startsWith('/')) throw new InputError(`${quote(target)} is not a path`);
     const url = new URL(`http://gateway${target}`);
@@ -84,10 +85,8 @@ export function createHttpServer(options: ServerOptions & { dashboardFolder: URL
     if (file) return file(request, response);
 
     access.checkToken(headers.authorization);
-    if (url.pathname !== '/v1/decisions') return replyJson(response, 200, await answer(url));
-    const watch = readWatch(url, request);
-    if (method === 'HEAD') response.writeHead(200, { 'content-type': 'text/event-stream; charset=utf-8' }).end();
-    else await service.watch(watch, eventStream(response, watch.progress));
+    if (url.pathname === '/v1/decisions') return watch(url, request, response);
+    return replyJson(response, 200, await answer(url));
   }
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -104,7 +103,7 @@ export function createHttpServer(options: ServerOptions & { dashboardFolder: URL
       const refused = asRefusal(error);
       metrics.finished('http', refused.code);
       if (response.headersSent) closeEventStream(response, refused);
-      else replyJson(response, STATUSES[refused.code], { code: refused.code, message: refused.message });
+      else await replyJson(response, STATUSES[refused.code], { code: refused.code, message: refused.message });
     }
   }
 

@@ -62,6 +62,8 @@ export interface Watching {
   seen: (number | string)[];
   /** The code with which the gateway ended it. */
   ended?: { code: string | number; message: string };
+  /** It has ended with no error. */
+  isComplete?: boolean;
   pause(): void;
   resume(): void;
   cancel(): void;
@@ -82,6 +84,7 @@ export async function watchOverHttp({ url }, query = {}, headers = {}): Promise<
       else watching.seen.push(event ?? Number(id));
     },
   });
+  response.on('end', () => Object.assign(watching, { isComplete: !watching.ended }));
   response.setEncoding('utf8').on('error', () => {});
   response.on('data', (text) => {
     if (response.statusCode === 200) parser.feed(text);
@@ -99,10 +102,11 @@ export async function watchOverGrpc({ grpc }, request = {}): Promise<Watching> {
     resume: () => stream.resume(),
     cancel: () => stream.cancel(),
   };
-  stream.on('data', ({ decisions, reset, caughtUp, interrupted }) => {
-    const notice = (reset && 'reset') || (caughtUp && 'caught-up') || (interrupted && 'interrupted');
+  stream.on('data', ({ decisions, caughtUp, ...others }) => {
+    const notice = caughtUp ? 'caught-up' : ['reset', 'interrupted', 'range', 'gap'].find((name) => others[name]);
     watching.seen.push(...(notice ? [notice] : decisions.map(({ sequence }) => sequence)));
   });
+  stream.on('end', () => Object.assign(watching, { isComplete: !watching.ended }));
   stream.on('error', ({ code, details }) => {
     watching.ended = { code, message: details };
   });

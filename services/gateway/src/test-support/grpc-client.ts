@@ -16,5 +16,15 @@ export function grpcClient(address: string, security = credentials.createInsecur
   });
 }
 
+/** A reply as JSON has it: with no `null` for an absent message, and with none of what only gRPC has. */
+export const asJson = (reply) =>
+  JSON.parse(
+    JSON.stringify(reply, (key, value) => (value === null || /^_|^formatVersion$/.test(key) ? undefined : value)),
+  );
+
+/** JSON leaves out the lists of a step that has none, where gRPC has them empty. */
+export const withoutEmptyLists = (value) =>
+  JSON.parse(JSON.stringify(value, (_, each) => (Array.isArray(each) && each.length === 0 ? undefined : each)));
+
 export const call = (client, method: string, ...args) =>
   new Promise((resolve, reject) => client[method](...args, (error, reply) => (error ? reject(error) : resolve(reply))));
