@@ -19,11 +19,19 @@ export const catalog: Record<string, CatalogEntry[]> = {
     entry('status', "Each revision's latest decision", () => import('./commands/status.ts')),
     entry(
       'explain',
-      'Why a revision has the pods it has, and what would change that',
+      'Why a revision has the pods it has, or had them at some moment',
       () => import('./commands/explain.ts'),
     ),
-    entry('watch', 'Follow decisions as they are made', () => import('./commands/watch.ts')),
+    entry('watch', 'Follow decisions as they are made', () => import('./commands/watch/index.ts')),
     entry('shards', 'Which aggregator owns what', () => import('./commands/shards.ts')),
+  ],
+  'Look back': [
+    entry(
+      'history',
+      "Chart a revision's load and pods, and list what changed",
+      () => import('./commands/history/index.ts'),
+    ),
+    entry('savings', 'The pod time that scaling has saved', () => import('./commands/savings/index.ts')),
   ],
   'Try a policy in advance': [
     entry(

@@ -9,7 +9,7 @@ export const command = defineCommand({
   name: 'delete',
   description: `
     Forgets a revision: its policy, its latest decision and what its scaler has learned. Decisions for it stop.
-    No pod is touched, and its past decisions stay in the history until they age out.
+    No pod is touched, and its past decisions and its history stay until they age out.
 
     It undoes 'tidegate set', and clears away the record of a 'tidegate run' that was killed. To stop scaling a
     Kubernetes workload, remove its label or use 'tidegate release'.`,

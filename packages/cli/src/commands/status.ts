@@ -3,7 +3,7 @@ import { storageProblemAmong } from '@tidegate/protocol';
 import { defineCommand, jsonFlag, print } from '@tidegate/runtime';
 import { filterOf, namespaceFlag } from '../connection/revision-arguments.ts';
 import { sourceFlags, withClient } from '../connection/with-client.ts';
-import { describeUnownedAmong, formatStatus } from '../terminal/format.ts';
+import { describeUnownedAmong, formatStatus, historyProblemAmong } from '../terminal/format.ts';
 
 export const command = defineCommand({
   name: 'status',
@@ -19,20 +19,22 @@ export const command = defineCommand({
     const { flags, positionals, log, signal } = invocation;
     const { namespace, name } = filterOf(positionals[0], flags.namespace);
     return withClient(invocation, async (client) => {
-      const revisions = (await client.listRevisions({ namespace, signal })).filter(
-        (each) => !name || each.name === name,
-      );
+      const [all, { shards }] = await Promise.all([
+        client.listRevisions({ namespace, signal }),
+        client.listShards({ signal }),
+      ]);
+      const revisions = all.filter((each) => !name || each.name === name);
+      const historyProblem = historyProblemAmong(shards);
       if (revisions.length === 0) {
-        const storageProblem = storageProblemAmong((await client.listShards({ signal })).shards);
+        const storageProblem = storageProblemAmong(shards);
         if (name) throw notRegistered(`${namespace}/${name}`, storageProblem);
         if (!flags.json) print(`No revisions are registered${namespace ? ` in ${namespace}` : ''}.`);
         if (storageProblem) log.warn(storageProblem);
         return;
       }
-      if (!flags.json) return print(formatStatus(revisions, Date.now()));
+      if (!flags.json) return print(formatStatus(revisions, Date.now(), historyProblem));
       for (const { decision } of revisions) if (decision) print(JSON.stringify(decision));
-      const trouble = describeUnownedAmong(revisions);
-      if (trouble) log.warn(trouble);
+      for (const problem of [describeUnownedAmong(revisions), historyProblem]) if (problem) log.warn(problem);
     });
   },
 });

@@ -4,6 +4,9 @@ import { flag } from '@tidegate/runtime';
 
 export const namespaceFlag = flag.optional('namespace', namespaceName, 'Only this namespace.', { short: 'n' });
 
+/** For a command that takes one revision. */
+export const bareNameFlag = { ...namespaceFlag, help: 'The namespace of a bare NAME.', whenUnset: 'default' };
+
 /** A bare name is in `namespace`, or else in `default`. */
 export const readRevision = (text: string, namespace?: string) =>
   readValue(revisionName, namespace && !text.includes('/') ? `${namespace}/${text}` : text, 'the revision');

@@ -1,10 +1,10 @@
 import { json } from 'node:stream/consumers';
 import { InputError, type ValueType, values } from '@tidegate/base';
 import { connectBus, natsSecurityFlags, natsUrls } from '@tidegate/bus';
-import { type Client, createClient, GatewayError } from '@tidegate/client';
+import { createClient, GatewayError } from '@tidegate/client';
 import { createTransport } from '@tidegate/client/transport';
 import { type FlagValues, flag, type Log } from '@tidegate/runtime';
-import { createDirectClient } from './direct-client.ts';
+import { createDirectClient, type FullClient } from './direct-client.ts';
 
 const DEFAULT_GATEWAY = 'http://127.0.0.1:7070';
 
@@ -48,10 +48,23 @@ function withAdvice(error: unknown, { gateway, token }: SourceSettings): unknown
 const isGatewayTyped = ({ gateway }: SourceSettings, { TIDEGATE_GATEWAY = '' } = process.env) =>
   gateway !== undefined && gateway !== gatewayUrl.read(TIDEGATE_GATEWAY.trim());
 
+const isNatsTyped = ({ nats }: SourceSettings, { TIDEGATE_NATS = '' } = process.env) =>
+  String(nats) !== String(natsUrls.read(TIDEGATE_NATS.trim()));
+
 /** Where both are named, the command line wins over the environment, and otherwise the gateway. */
-function prefersNats(flags: SourceSettings, { TIDEGATE_NATS = '' } = process.env) {
-  const isNatsTyped = String(flags.nats) !== String(natsUrls.read(TIDEGATE_NATS.trim()));
-  return flags.gateway === undefined || (isNatsTyped && !isGatewayTyped(flags));
+const prefersNats = (flags: SourceSettings) =>
+  flags.gateway === undefined || (isNatsTyped(flags) && !isGatewayTyped(flags));
+
+function withoutCredentials(url: string): string {
+  const { protocol, host } = new URL(url);
+  return `${protocol}//${host}`;
+}
+
+/** The flag that would send another command to the same place, unless the environment or the default already does. */
+export function sourceArguments(flags: SourceSettings): string[] {
+  const { nats, gateway = '' } = flags;
+  if (!nats || !prefersNats(flags)) return isGatewayTyped(flags) ? ['--gateway', gateway] : [];
+  return isNatsTyped(flags) ? ['--nats', nats.map(withoutCredentials).join(',')] : [];
 }
 
 /** The NATS that the flags name, or else that of the run whose gateway they name. */
@@ -70,7 +83,7 @@ export async function findNats(flags: SourceSettings, signal: AbortSignal): Prom
 /** Runs `use` with a client of the gateway or of NATS, whichever the flags name. */
 export async function withClient(
   { flags, log, signal }: { flags: SourceSettings; log: Log; signal: AbortSignal },
-  use: (client: Client) => Promise<void>,
+  use: (client: FullClient) => Promise<void>,
 ): Promise<void> {
   const { gateway, nats, token } = flags;
   const bus = nats && prefersNats(flags) ? connectBus({ ...flags, nats }, { name: 'tidegate-cli', log }) : undefined;

@@ -1,6 +1,6 @@
 import { count, figure } from '@tidegate/base';
-import type { Decision, RevisionDetail } from '@tidegate/client';
-import { competingClaims, leadingGauge, takesRequests } from '@tidegate/client/claims';
+import type { Decision, RevisionDetail, Setting } from '@tidegate/client';
+import { competingClaims, leadingGauge, type ShownClaim, takesRequests } from '@tidegate/client/claims';
 import { conditionsOf } from '@tidegate/client/conditions';
 import { describeObjective, objectiveFigures } from '@tidegate/client/objective';
 import { describeClaim, describeRouting, formatAge, formatClock, roughly } from '@tidegate/client/wording';
@@ -9,7 +9,7 @@ import { printable, wrap } from '@tidegate/runtime';
 import { formatCondition, formatReason } from './format.ts';
 import { formatTable } from './table.ts';
 
-const INDENT = '  ';
+export const INDENT = '  ';
 const STAGE_WIDTH = 'algorithm  '.length;
 
 /** Wrapped text with `label` in its left margin. */
@@ -18,9 +18,9 @@ function labelled(label: string, text: string): string {
   return margin + wrap(printable(text), ' '.repeat(margin.length)).slice(margin.length);
 }
 
-const bullets = (texts: string[]) => texts.map((text) => labelled('- ', text));
+export const bullets = (texts: string[]) => texts.map((text) => labelled('- ', text));
 
-const section = (title: string, lines: string[]) => (lines.length > 0 ? [[title, ...lines].join('\n')] : []);
+export const section = (title: string, lines: string[]) => (lines.length > 0 ? [[title, ...lines].join('\n')] : []);
 
 function headline(decision: Decision): string {
   const { desiredReplicas, replicas, readyReplicas, shadow } = decision;
@@ -59,7 +59,7 @@ function objective(decision: Decision): string[] {
   return [labelled('', describeObjective(decision.objective)), ...formatTable(rows, INDENT)];
 }
 
-function reasoning(decision: Decision): string[] {
+export function reasoning(decision: Decision, claims: ShownClaim[], hintsTitle: string): string[] {
   const { steps, hints, pods } = decision;
   const podRows = pods.map((pod) => [
     pod.name,
@@ -69,7 +69,7 @@ function reasoning(decision: Decision): string[] {
     pod.queuedRequests,
   ]);
   const podTable = formatTable([['NAME', 'STATE', 'IN FLIGHT', 'REQ/S', 'QUEUED'], ...podRows], INDENT);
-  const claimRows = competingClaims(decision).map((claim) => [claim.signal, ...describeClaim(claim)]);
+  const claimRows = claims.map((claim) => [claim.signal, ...describeClaim(claim)]);
   const claimTable = formatTable([['SIGNAL', 'LOAD', 'FOR EACH POD', 'PODS'], ...claimRows], INDENT);
   return [
     ...section('Latency objective', objective(decision)),
@@ -80,17 +80,19 @@ function reasoning(decision: Decision): string[] {
         labelled(printable(stage).padEnd(STAGE_WIDTH), text),
       ),
     ),
-    ...section('What would change it', bullets(hints)),
+    ...section(hintsTitle, bullets(hints)),
     ...section('Pods', pods.length > 0 ? podTable : []),
   ];
 }
 
-function policy({ settings, policyValid }: RevisionDetail): string[] {
-  if (!policyValid) return [`${INDENT}It cannot be used; see the problems above.`];
+export function formatSettings(settings: Setting[]): string[] {
   if (settings.length === 0) return [`${INDENT}Every key has its built-in default.`];
   const rows = settings.map(({ key, value, origin }) => [key, value, origin]);
   return [...formatTable([['KEY', 'VALUE', 'FROM'], ...rows], INDENT), `${INDENT}The rest are built-in defaults.`];
 }
+
+const policy = ({ settings, policyValid }: RevisionDetail): string[] =>
+  policyValid ? formatSettings(settings) : [`${INDENT}It cannot be used; see the problems above.`];
 
 export function formatExplanation(revision: RevisionDetail, nowMs: number): string {
   const { decision, problems, storageProblem } = revision;
@@ -102,7 +104,7 @@ export function formatExplanation(revision: RevisionDetail, nowMs: number): stri
     opening.map((sentence) => wrap(printable(sentence))).join('\n'),
     ...section('Conditions', bullets(conditionsOf(decision).map(formatCondition))),
     ...section('Problems', bullets(problems)),
-    ...(decision ? reasoning(decision) : []),
+    ...(decision ? reasoning(decision, competingClaims(decision), 'What would change it') : []),
     ...section('Policy', policy(revision)),
   ].join('\n\n');
 }

@@ -56,6 +56,13 @@ test('status keeps unknown load apart from none, and names what no shard owns', 
   expect(formatShards({ shards: [], unowned: [] })).toBe('No aggregator is running.');
 });
 
+test('status and shards say when history is not being stored', () => {
+  const historyProblem = 'History is not being stored.';
+  const shard = { id: 'a', revisions: [], maxRevisions: 0, reportsPerSecond: 0, uptimeSeconds: 1, historyProblem };
+  expect(formatShards({ shards: [shard], unowned: [] })).toContain(historyProblem);
+  expect(formatStatus([{ ...web, shard: 'a', decision }], nowMs, historyProblem)).toContain(historyProblem);
+});
+
 test('explain gives the working, the pods, and where each policy value came from', () => {
   const record = revisionRecord({
     ...web,

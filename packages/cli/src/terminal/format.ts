@@ -15,13 +15,13 @@ export function formatReason(decision: Decision): string {
 }
 
 /** `14:02:11  shop/web  2 → 5 pods, 2 ready  SERVE  surge: …` */
-export function formatDecisionLine(decision: Decision): string {
+export function formatDecisionLine(decision: Decision, formatTime: (time: string) => string = formatClock): string {
   const { time, replicas, desiredReplicas, readyReplicas, routing, explanation, objective } = decision;
   const change = replicas === desiredReplicas ? '' : `${figure(replicas)} → `;
   const pods = `${change}${count(desiredReplicas, 'pod')}, ${figure(readyReplicas)} ready`;
   const latency = objective ? [describeLatency(objective)] : [];
   const columns = [
-    formatClock(time),
+    formatTime(time),
     revisionId(decision),
     pods.padEnd(21),
     routing,
@@ -56,9 +56,13 @@ export function describeUnowned(unowned: string[], storageProblem: string | unde
 export const describeUnownedAmong = (revisions: RevisionSummary[]): string | undefined =>
   describeUnowned(revisions.filter(({ shard }) => !shard).map(revisionId), storageProblemAmong(revisions));
 
+/** The shards share one JetStream, so they seldom differ. */
+export const historyProblemAmong = (shards: ShardOverview['shards']): string | undefined =>
+  shards.find(({ historyProblem }) => historyProblem)?.historyProblem;
+
 const note = (text: string | undefined) => (text ? ['', wrap(printable(text))] : []);
 
-export function formatStatus(revisions: RevisionSummary[], nowMs: number): string {
+export function formatStatus(revisions: RevisionSummary[], nowMs: number, historyProblem?: string): string {
   const hasObjectives = revisions.some(({ decision }) => decision?.objective);
   const latencyCell = (text = '-') => (hasObjectives ? [text] : []);
   const rows = revisions.map((revision) => {
@@ -91,6 +95,7 @@ export function formatStatus(revisions: RevisionSummary[], nowMs: number): strin
   return [
     ...formatTable([heading, ...rows]),
     ...note(describeUnownedAmong(revisions)),
+    ...note(historyProblem),
     ...conditionNotes(revisions),
   ].join('\n');
 }
@@ -114,6 +119,6 @@ export function formatShards({ shards, unowned }: ShardOverview): string {
   ]);
   const table = formatTable([['SHARD', 'REVISIONS', 'LIMIT', 'REPORTS/S', 'UP', 'OWNS'], ...rows]);
   const trouble = describeUnowned(unowned, storageProblemAmong(shards));
-  const notes = [trouble, describeOutdatedSenders(shards)].flatMap(note);
+  const notes = [trouble, historyProblemAmong(shards), describeOutdatedSenders(shards)].flatMap(note);
   return [...(rows.length > 0 ? table : ['No aggregator is running.']), ...notes].join('\n');
 }
