@@ -80,10 +80,8 @@ test('a burst under run is found and explained after everything has been restart
   expect(past).toMatchObject({ decision: largest, abridged: false });
   expect(await overHttp('revisions/shop/web/decision', { at: largest.time })).toEqual(past);
   expect(await overGrpc('GetDecisionAt', { ...web, at: largest.time })).toEqual(withoutEmptyLists(past));
-  // The latest minute gets the benefit of the doubt, since it may not have been saved yet.
-  const inGapMs = gapMs + 25 * SECOND_MS;
-  await until(inGapMs + MINUTE_MS);
-  expect(await client.getDecisionAt(web, new Date(inGapMs))).toMatchObject({ observed: false });
+  const inGap = new Date(gapMs + 25 * SECOND_MS);
+  await eventually('the new run has saved', async () => !(await client.getDecisionAt(web, inGap)).observed);
 
   const savings = await client.getSavings({ ...web, ...range });
   expect(savings.knownShare).toBeLessThan(1 - 1 / steps.length);

@@ -49,6 +49,21 @@ test('a decision is in force from its own moment, and through a time with no sha
   await expect(archive.decisionAt(web, START_MS + 21 * DAY_MS)).rejects.toThrow('is in the future');
 });
 
+test.each([0, 3])('%d days later, a gap is told from the watched time around it within one row', async (days) => {
+  const { shard, clock, archive } = setUp();
+  for (const minute of [0.5, 19.5]) {
+    clock.nowMs = atMinute(minute);
+    const own = shard();
+    own.publish(2);
+    await own.watch(10 * 60 + 10);
+    await own.stop();
+  }
+  clock.nowMs += days * DAY_MS;
+  const observed = async (minute) => (await archive.decisionAt(web, atMinute(minute))).observed;
+  const answers = await Promise.all([5, 10.5, 12, 18, 19.6, 29.5].map(observed));
+  expect(answers).toEqual([true, true, false, false, true, true]);
+});
+
 test("the stream's own decision is preferred while it has one", async () => {
   const { store, clock } = await afterBurst(0);
   const published = decisionOf(9, { time: new Date(atMinute(25.2)).toISOString() });

@@ -5,8 +5,8 @@ import { DecodeError, type RevisionFilter, type RevisionName, revisionId } from 
 import { timeOf } from '../kept-decisions.ts';
 import { MINUTES, WEEKS } from '../layout.ts';
 import { floorTo } from '../rows.ts';
-import { SERIES } from '../series.ts';
 import { changesIn, keptAt } from './changes.ts';
+import { LONGEST_SILENCE_MS, LONGEST_UNSAVED_MS, wasWatched } from './observed.ts';
 import { keptSinceOf, type PageSource, Past } from './past.ts';
 import { finestRowMs, isoOf, type Range, rangeOf, steppedRangeOf } from './range.ts';
 import { readSavings } from './savings.ts';
@@ -14,8 +14,6 @@ import { stepsOf } from './steps.ts';
 
 export type { Range };
 
-/** An unchanged decision is published again within 5 minutes, so the one in force is no older than this. */
-const LONGEST_SILENCE_MS = 5 * MINUTE_MS + 10 * SECOND_MS;
 /** How far a caller's "now" may be ahead of ours. */
 const CLOCK_ALLOWANCE_MS = MINUTE_MS;
 
@@ -94,16 +92,17 @@ export class Archive {
 
     const stepMs = finestRowMs(atMs, nowMs);
     const around = { sinceMs: floorTo(atMs, stepMs), untilMs: floorTo(atMs, stepMs) + stepMs };
-    const rows = await past.rows(around, stepMs);
-    // The last minute may not have been saved yet, but a decision of its own shows that a shard was there.
-    const isFresh = atMs - Date.parse(decision.time) <= (nowMs - atMs < MINUTE_MS ? LONGEST_SILENCE_MS : MINUTE_MS / 2);
+    const rows = await past.rows({ ...around, untilMs: around.untilMs + stepMs }, stepMs);
+    const ageMs = atMs - Date.parse(decision.time);
+    // Before history began, and since the last save, there are only the decisions to go by.
+    const isRecorded = kept && (atMs <= past.savedAtMs || nowMs - past.savedAtMs > LONGEST_UNSAVED_MS);
     return {
       ...revision,
       at: isoOf(atMs),
       decision,
       abridged: !isPublished,
       omittedChanges: isPublished ? 0 : (kept?.omittedAfter ?? 0),
-      observed: isFresh || rows.some(({ levels }) => levels.has(SERIES.pods)),
+      observed: wasWatched(rows, atMs) || ageMs <= (isRecorded ? SECOND_MS : LONGEST_SILENCE_MS),
       settings: kept?.settings ?? [],
       step: stepsOf(rows, around, stepMs)[0] ?? { time: isoOf(around.sinceMs), known: false },
       stepMs,

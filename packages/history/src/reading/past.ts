@@ -13,6 +13,11 @@ const LONGEST_RETENTION_MS = 400 * DAY_MS;
 
 export type PageSource = Pick<HistoryPages, 'read' | 'readAll' | 'retentionMs'>;
 
+export interface StoredPage {
+  data: Uint8Array;
+  storedAtMs: number;
+}
+
 /** Pages hold more than this until they expire whole, but it is not shown. */
 export const keptSinceOf = async (source: PageSource, nowMs: number): Promise<number> =>
   nowMs - Math.min(await source.retentionMs(), LONGEST_RETENTION_MS);
@@ -25,6 +30,8 @@ export interface DayOfDecisions {
 
 /** One revision's pages, each fetched once, for one question. */
 export class Past {
+  /** When a shard last saved the open page. */
+  readonly savedAtMs: number;
   readonly #pages = new Map<string, Promise<Section[]>>();
   readonly #source: PageSource;
   readonly #revision: RevisionName;
@@ -32,19 +39,19 @@ export class Past {
 
   /** The open page is read before any other, so that what is being filed just now is in one or the other. */
   static async read(source: PageSource, revision: RevisionName, keptSinceMs: number): Promise<Past> {
-    const open = await source.read({ shelf: 'open', revision });
-    return new Past(source, revision, open && decodePage(open.data)[0], keptSinceMs);
+    return new Past(source, revision, await source.read({ shelf: 'open', revision }), keptSinceMs);
   }
 
   constructor(
     source: PageSource,
     revision: RevisionName,
-    open: Section | undefined,
+    open: StoredPage | undefined,
     readonly keptSinceMs: number,
   ) {
     this.#source = source;
     this.#revision = revision;
-    this.#open = open;
+    this.#open = open && decodePage(open.data)[0];
+    this.savedAtMs = open?.storedAtMs ?? -Infinity;
   }
 
   async isEmpty(): Promise<boolean> {

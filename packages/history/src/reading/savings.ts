@@ -8,7 +8,7 @@ import { totalsRowMs } from '../layout.ts';
 import { ceilTo, floorTo, join, withOpen } from '../rows.ts';
 import { rowsIn } from '../sections.ts';
 import { COST_SERIES, SERIES } from '../series.ts';
-import { type PageSource, Past } from './past.ts';
+import { type PageSource, Past, type StoredPage } from './past.ts';
 import { finestRowMs, isoOf, type Range } from './range.ts';
 
 /** Up to this many are read by the minute. More are read from their totals, which are a hundredth of the size. */
@@ -57,18 +57,18 @@ function revisionSavingsOf({ revision: { namespace, name }, row }: Cost, { since
 
 /** Each revision that has any history, with its open page and its totals. */
 async function pagesOf(source: PageSource, filter: RevisionFilter) {
-  const found = new Map<string, { revision: RevisionName; open?: Uint8Array; totals?: Uint8Array }>();
+  const found = new Map<string, { revision: RevisionName; open?: StoredPage; totals?: StoredPage }>();
   // In this order, so that what is being filed just now is in one or the other.
   for (const shelf of ['open', 'totals'] as const) {
-    for (const { revision, data } of await source.readAll(shelf, filter)) {
-      found.set(revisionId(revision), { ...found.get(revisionId(revision)), revision, [shelf]: data });
+    for (const { revision, ...page } of await source.readAll(shelf, filter)) {
+      found.set(revisionId(revision), { ...found.get(revisionId(revision)), revision, [shelf]: page });
     }
   }
   return [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, pages]) => pages);
 }
 
-const costRowsIn = (page: Uint8Array | undefined): Row[] =>
-  page ? decodePage(page).flatMap((section) => rowsIn(section, COST_SERIES)) : [];
+const costRowsIn = (page: StoredPage | undefined): Row[] =>
+  page ? decodePage(page.data).flatMap((section) => rowsIn(section, COST_SERIES)) : [];
 
 export interface SavingsQuestion extends Range {
   /** No start was asked for, so the range begins with the first time that is known. */
@@ -92,9 +92,8 @@ export async function readSavings(source: PageSource, filter: RevisionFilter, qu
   const costs: Cost[] = [];
   for (const [index, { revision, open, totals }] of all.entries()) {
     if (index % REVISIONS_PER_TURN === 0) await setImmediate();
-    const past = new Past(source, revision, isFine && open ? decodePage(open)[0] : undefined, keptSinceMs);
     const rows = isFine
-      ? await past.rows(range, rowMsAt(range.sinceMs), COST_SERIES)
+      ? await new Past(source, revision, open, keptSinceMs).rows(range, rowMsAt(range.sinceMs), COST_SERIES)
       : withOpen(costRowsIn(totals), costRowsIn(open)).filter(isWanted);
     if (rows.length > 0) costs.push({ revision, row: join(rows) });
   }
