@@ -1,87 +1,85 @@
-import { formatClock } from '@tidegate/client/wording';
 import { revisionId } from '@tidegate/protocol';
-import { useEffect, useLayoutEffect } from 'preact/hooks';
-import { Badge } from './parts/basics.tsx';
+import { useLayoutEffect } from 'preact/hooks';
+import { OVERVIEW_LINK, type Route, revisionLink } from './address/route.ts';
+import { navigate, useRoute } from './address/use-route.ts';
+import type { System } from './gateway/system.ts';
+import { useSystem } from './gateway/use-system.ts';
+import { OverviewView } from './overview/view.tsx';
+import { Empty, Notice, PageTitle } from './parts/basics.tsx';
+import { TopBar } from './parts/top-bar.tsx';
 import { useStored } from './preferences.ts';
-import { type Route, revisionLink, revisionsLink, SHARDS_LINK, useRoute } from './route.ts';
-import type { State } from './state.ts';
-import { type Connection, type System, useSystem } from './system.ts';
-import { RevisionView } from './views/revision.tsx';
+import { RevisionView } from './revision/view.tsx';
+import { SavingsView } from './savings/view.tsx';
+import { formatMoment } from './time/format.ts';
 import { RevisionsView } from './views/revisions.tsx';
 import { ShardsView } from './views/shards.tsx';
 import { SignIn } from './views/sign-in.tsx';
 
-const CONNECTIONS: Record<Connection['state'], State> = {
-  connecting: { label: 'Connecting', tone: 'quiet' },
-  live: { label: 'Live', tone: 'good' },
-  lost: { label: 'Reconnecting', tone: 'danger' },
-  locked: { label: 'Locked', tone: 'quiet' },
-  refused: { label: 'Refused', tone: 'danger' },
-};
-
-function ConnectionAlert({ connection }: { connection: Connection }) {
+function ConnectionAlert({ system: { connection, loaded } }: { system: System }) {
   if (connection.state === 'refused') return <p class="alert">The gateway refused this page: {connection.message}.</p>;
   if (connection.state !== 'lost') return null;
   return (
     <p class="alert">
-      <b>Connection lost at {formatClock(connection.sinceMs)}.</b> What you see is from before then. Trying again:{' '}
-      {connection.message}.
+      <b>Connection lost at {formatMoment(connection.sinceMs)}.</b>{' '}
+      {loaded && 'What you see is stale, from before then.'} Trying again: {connection.message}.
     </p>
   );
 }
 
+const Unreadable = ({ problem }: { problem: string }) => (
+  <>
+    <div class="title">
+      <PageTitle title="This address cannot be shown" />
+    </div>
+    <Notice tone="danger">
+      Something in it is wrong, or it was cut short: {problem}. <a href={OVERVIEW_LINK}>Go to the overview</a>
+    </Notice>
+  </>
+);
+
 function Page({ route, system }: { route: Route; system: System }) {
-  if (route.page === 'shards') return <ShardsView system={system} />;
-  if (route.page === 'revisions') return <RevisionsView key={route.query} system={system} initialQuery={route.query} />;
-  return <RevisionView key={revisionId(route)} system={system} revision={route} />;
+  if (route.page === 'unreadable') return <Unreadable problem={route.problem} />;
+  // Until the gateway has answered, its time is unknown.
+  if (system.connection.state === 'connecting' && !system.overview) return <Empty>Loading…</Empty>;
+  switch (route.page) {
+    case 'overview':
+      return <OverviewView system={system} />;
+    case 'shards':
+      return <ShardsView system={system} />;
+    case 'revisions':
+      return <RevisionsView system={system} place={route.place} />;
+    case 'savings':
+      return <SavingsView system={system} place={route.place} />;
+    case 'revision':
+      return (
+        <RevisionView key={revisionId(route.revision)} system={system} revision={route.revision} place={route.place} />
+      );
+  }
 }
 
 export function App() {
   const [token, setToken] = useStored('sessionStorage', 'token');
-  const [theme, setTheme] = useStored('localStorage', 'theme');
   const system = useSystem(token);
   const route = useRoute();
-  const { connection } = system;
-  const isLocked = connection.state === 'locked';
+  const isLocked = system.connection.state === 'locked';
 
+  // With one revision, as under `tidegate run`, its own page says all that the overview would.
   useLayoutEffect(() => {
-    document.documentElement.style.colorScheme = theme;
-  }, [theme]);
-
-  // With one revision, as under `tidegate run`, a list is only in the way.
-  useEffect(() => {
-    const rows = location.hash ? [] : system.rows();
-    if (system.loaded && system.overview && rows.length === 1 && rows[0]) location.replace(revisionLink(rows[0].id));
+    if (location.hash || !system.loaded || !system.overview) return;
+    const [only, ...others] = system.rows();
+    if (only) navigate(others.length === 0 ? revisionLink(only.id) : OVERVIEW_LINK, { replace: true });
   });
+
+  const subject = route.page === 'revision' ? revisionId(route.revision) : route.page;
+  useLayoutEffect(() => scrollTo(0, 0), [subject]);
 
   return (
     <>
-      <header class="top">
-        <a class="brand" href={revisionsLink()}>
-          <img src="icon.svg" alt="" width="24" height="24" />
-          Tidegate
-        </a>
-        <nav aria-label="Sections">
-          <a href={revisionsLink()} aria-current={route.page !== 'shards' && 'page'}>
-            Revisions
-          </a>
-          <a href={SHARDS_LINK} aria-current={route.page === 'shards' && 'page'}>
-            Shards
-          </a>
-        </nav>
-        <span role="status">
-          <Badge {...CONNECTIONS[connection.state]} />
-        </span>
-        <select aria-label="Theme" value={theme} onChange={({ currentTarget }) => setTheme(currentTarget.value)}>
-          <option value="">Auto</option>
-          <option value="light">Light</option>
-          <option value="dark">Dark</option>
-        </select>
-      </header>
+      <TopBar route={route} connection={system.connection} onSignOut={token ? () => setToken('') : undefined} />
       <div class="alerts" role="alert">
-        <ConnectionAlert connection={connection} />
+        <ConnectionAlert system={system} />
       </div>
-      <main class={connection.state === 'lost' ? 'stale' : undefined}>
+      <main class={system.isStale && !isLocked ? 'stale' : undefined}>
         {isLocked ? <SignIn wasRefused={token !== ''} onToken={setToken} /> : <Page route={route} system={system} />}
       </main>
     </>

@@ -9,7 +9,7 @@ export function PageTitle({ title, children }: { title: string; children?: Compo
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     document.title = `${title} · Tidegate`;
-    heading.current?.focus();
+    heading.current?.focus({ preventScroll: true });
   }, [title]);
   return (
     <h1 ref={heading} tabIndex={-1}>
@@ -23,7 +23,7 @@ export function Card(props: { title: string; aside?: ComponentChildren; children
     <section class="card" aria-label={props.title}>
       <header>
         <h2>{props.title}</h2>
-        {props.aside}
+        {props.aside && <span class="aside">{props.aside}</span>}
       </header>
       {props.children}
     </section>
@@ -79,10 +79,18 @@ export const Notice = ({ tone, children }: { tone: Tone; children: ComponentChil
 );
 
 /** A table that scrolls sideways where the screen is narrow. Headings that start with `#` are of figures. */
-export function Table({ headings, children }: { headings: string[]; children: ComponentChildren }) {
+export function Table({
+  headings,
+  look,
+  children,
+}: {
+  headings: string[];
+  look?: string;
+  children: ComponentChildren;
+}) {
   return (
     <div class="scroll">
-      <table>
+      <table class={look}>
         <thead>
           <tr>
             {headings.map((heading) => (

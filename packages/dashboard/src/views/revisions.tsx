@@ -1,123 +1,128 @@
-import { count, figure } from '@tidegate/base';
-import { describeLoad, formatClock, loadOf } from '@tidegate/client/wording';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import { Badge, Empty, type Figure, Figures, Meter, PageTitle, Table } from '../parts/basics.tsx';
-import { revisionLink, revisionsLink } from '../route.ts';
-import { needsAttention, type State, stateOf, TONES } from '../state.ts';
-import type { Row, System } from '../system.ts';
+import { figure } from '@tidegate/base';
+import { describeLoad, formatAge, loadOf } from '@tidegate/client/wording';
+import { useEffect, useRef } from 'preact/hooks';
+import { type ListPlace, ORDERS, revisionLink, revisionsLink } from '../address/route.ts';
+import { navigate } from '../address/use-route.ts';
+import type { Row, System } from '../gateway/system.ts';
+import { Badge, Empty, Meter, PageTitle, Table } from '../parts/basics.tsx';
+import { NoRevisions } from '../parts/notices.tsx';
+import { type State, stateOf, TONES, troublesOf } from '../state.ts';
+import { formatMoment, formatOffset } from '../time/format.ts';
 
 /** Only this many rows are ever in the page, however many revisions there are. */
 const PAGE_SIZE = 50;
+const HEADINGS = ['Revision', 'State', '#Ready', '#Desired', '#Load', 'Why', 'Shard', '#Decided'];
 
-type Entry = Row & { state: State };
+type Entry = Row & { state: State; troubles: string[] };
+type Order = (typeof ORDERS)[number];
+
+const entryOf = (row: Row): Entry => ({
+  ...row,
+  state: stateOf(row),
+  troubles: troublesOf(row).map(({ code }) => code),
+});
 
 const byName = (a: Entry, b: Entry) => (a.id < b.id ? -1 : 1);
 // Scaling and steady rank alike, so that rows do not jump about as load moves.
-const urgency = ({ state: { tone } }: Entry) => TONES.indexOf(tone === 'busy' ? 'good' : tone);
-const ORDERS = {
-  'Attention first': (a, b) => urgency(a) - urgency(b) || byName(a, b),
-  Name: byName,
-  'Most pods': (a, b) => (b.decision?.desiredReplicas ?? 0) - (a.decision?.desiredReplicas ?? 0) || byName(a, b),
-} satisfies Record<string, (a: Entry, b: Entry) => number>;
+const urgency = ({ state: { tone }, troubles }: Entry) =>
+  TONES.indexOf(tone === 'busy' ? 'good' : tone) + (troubles.length > 0 ? 0 : TONES.length);
+const podsOf = ({ decision }: Entry) => decision?.desiredReplicas ?? 0;
 
-/** Every word has to match. `shard:ID` matches the owner exactly. */
+const SORTINGS: Record<Order, { label: string; compare(a: Entry, b: Entry): number }> = {
+  attention: { label: 'Attention first', compare: (a, b) => urgency(a) - urgency(b) || byName(a, b) },
+  name: { label: 'Name', compare: byName },
+  pods: { label: 'Most pods', compare: (a, b) => podsOf(b) - podsOf(a) || byName(a, b) },
+};
+
+/** Every word has to match. `shard:ID` and `condition:CODE` match exactly. */
 function matching(entries: Entry[], query: string): Entry[] {
   const words = query.toLowerCase().split(/\s+/);
-  return entries.filter(({ id, shard = '', state, decision }) => {
+  return entries.filter(({ id, shard = '', state, decision, troubles }) => {
     const text = `${id} ${state.label} ${decision?.reason ?? ''} ${decision?.conditions ?? ''}`.toLowerCase();
-    return words.every((word) => text.includes(word) || word === `shard:${shard.toLowerCase()}`);
+    const exact = [`shard:${shard.toLowerCase()}`, ...troubles.map((code) => `condition:${code}`)];
+    return words.every((word) => text.includes(word) || exact.includes(word));
   });
 }
 
-function totalsOf(entries: Entry[], { overview }: System): Figure[] {
-  const sum = (amountOf: (entry: Entry) => number | boolean | undefined) =>
-    figure(entries.reduce((total, entry) => total + Number(amountOf(entry) ?? 0), 0));
-  return [
-    {
-      label: 'Revisions',
-      value: figure(entries.length),
-      note: `${sum(({ decision }) => decision?.replicas === 0)} at zero`,
-    },
-    {
-      label: 'Ready pods',
-      value: sum(({ decision }) => decision?.readyReplicas),
-      note: `${sum(({ decision }) => decision?.desiredReplicas)} desired`,
-    },
-    {
-      label: 'Need attention',
-      value: sum(({ state }) => needsAttention(state)),
-      note: 'in trouble, in panic or held',
-    },
-    overview
-      ? {
-          label: 'Shards',
-          value: figure(overview.shards.length),
-          note: `${count(overview.unowned.length, 'revision')} unowned`,
-        }
-      : { label: 'Shards', value: 'unknown', note: 'asking…' },
-  ];
+function Age({ time, nowMs }: { time: string; nowMs: number }) {
+  const timeMs = Date.parse(time);
+  return (
+    <time dateTime={time} title={`${formatMoment(timeMs)} ${formatOffset(timeMs)}`}>
+      {formatAge(nowMs - timeMs)} ago
+    </time>
+  );
 }
 
-function RevisionRow({ entry: { id, shard, decision, state } }: { entry: Entry }) {
+function RevisionRow({ entry: { id, shard, decision, state, troubles }, nowMs }: { entry: Entry; nowMs: number }) {
   const load = decision && loadOf(decision);
   return (
-    <tr>
+    <tr class={troubles.length > 0 ? `troubled ${state.tone}` : undefined}>
       <th scope="row" class="name">
         <a href={revisionLink(id)}>{id}</a>
       </th>
-      <td>
+      <td class="state">
         <Badge {...state} />
       </td>
-      <td class="number">{decision ? figure(decision.readyReplicas) : '–'}</td>
-      <td class="number">{decision ? figure(decision.desiredReplicas) : '–'}</td>
-      <td class="number">{decision ? describeLoad(decision) : '–'}</td>
-      <td class="bar narrow">
+      <td class="number" data-label="Ready">
+        {decision ? figure(decision.readyReplicas) : '–'}
+      </td>
+      <td class="number" data-label="Desired">
+        {decision ? figure(decision.desiredReplicas) : '–'}
+      </td>
+      <td class="number" data-label="Load">
+        {decision ? describeLoad(decision) : '–'}
         {load && load.capacity > 0 && (
           <Meter value={load.current} most={load.capacity} tone={load.current > load.capacity ? 'warning' : 'busy'} />
         )}
       </td>
-      <td>{decision && <code title={decision.explanation}>{decision.reason}</code>}</td>
-      <td class="name muted">{shard}</td>
-      <td class="muted">{decision && <time dateTime={decision.time}>{formatClock(decision.time)}</time>}</td>
+      <td class="why">
+        {decision && <code>{decision.reason}</code>} {decision?.explanation}
+      </td>
+      <td class="name muted optional">{shard}</td>
+      <td class="number muted">{decision && <Age time={decision.time} nowMs={nowMs} />}</td>
     </tr>
   );
 }
 
-export function RevisionsView({ system, initialQuery }: { system: System; initialQuery: string }) {
-  const [query, setQuery] = useState(initialQuery);
-  const [order, setOrder] = useState<keyof typeof ORDERS>('Attention first');
-  const [wantedPage, setPage] = useState(0);
-  const search = useRef<HTMLInputElement>(null);
-
+function useFocusOnSlash() {
+  const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
-    const focusOnSlash = (event: KeyboardEvent) => {
-      if (event.key !== '/' || event.target === search.current) return;
+    const focus = (event: KeyboardEvent) => {
+      if (event.key !== '/' || event.target === field.current) return;
       event.preventDefault();
-      search.current?.focus();
+      field.current?.focus();
     };
-    addEventListener('keydown', focusOnSlash);
-    return () => removeEventListener('keydown', focusOnSlash);
+    addEventListener('keydown', focus);
+    return () => removeEventListener('keydown', focus);
   }, []);
+  return field;
+}
 
-  const entries = system.rows().map((row) => ({ ...row, state: stateOf(row) }));
-  const found = matching(entries, query).sort(ORDERS[order]);
-  const lastPage = Math.max(0, Math.ceil(found.length / PAGE_SIZE) - 1);
-  const page = Math.min(wantedPage, lastPage);
-  const shown = found.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
-
-  function filter(text: string): void {
-    setQuery(text);
-    setPage(0);
-    // So that going back from a revision returns to the same rows.
-    history.replaceState(null, '', revisionsLink(text));
-  }
+export function RevisionsView({ system, place }: { system: System; place: ListPlace }) {
+  const { query = '', order = 'attention' } = place;
+  const search = useFocusOnSlash();
+  const entries = system.rows().map(entryOf);
+  const found = matching(entries, query).sort(SORTINGS[order].compare);
+  const lastPage = Math.max(1, Math.ceil(found.length / PAGE_SIZE));
+  const page = Math.min(place.pageNumber ?? 1, lastPage);
+  const skipped = (page - 1) * PAGE_SIZE;
+  const shown = found.slice(skipped, skipped + PAGE_SIZE);
+  // In the address, so that going back from a revision returns to the same rows.
+  const show = (change: ListPlace) => navigate(revisionsLink({ query, order, ...change }), { replace: true });
+  const turn = (label: string, pageNumber: number) => {
+    const exists = pageNumber >= 1 && pageNumber <= lastPage;
+    return (
+      <button type="button" aria-disabled={!exists} onClick={() => exists && show({ pageNumber })}>
+        {label}
+      </button>
+    );
+  };
 
   return (
     <>
       <div class="title">
         <PageTitle title="Revisions" />
       </div>
-      {system.loaded && <Figures figures={totalsOf(entries, system)} />}
       <section class="card" aria-label="All revisions">
         <div class="tools">
           <input
@@ -127,51 +132,40 @@ export function RevisionsView({ system, initialQuery }: { system: System; initia
             aria-keyshortcuts="/"
             placeholder="Filter by name, state or reason  ( / )"
             value={query}
-            onInput={({ currentTarget }) => filter(currentTarget.value)}
-            onKeyDown={({ key }) => key === 'Enter' && shown[0] && location.assign(revisionLink(shown[0].id))}
+            onInput={({ currentTarget }) => show({ query: currentTarget.value })}
+            onKeyDown={({ key }) => key === 'Enter' && shown[0] && navigate(revisionLink(shown[0].id))}
           />
           <select
             aria-label="Order"
             value={order}
-            onChange={({ currentTarget }) => setOrder(currentTarget.value as typeof order)}
+            onChange={({ currentTarget }) => show({ order: currentTarget.value as Order })}
           >
-            {Object.keys(ORDERS).map((name) => (
-              <option key={name}>{name}</option>
+            {ORDERS.map((each) => (
+              <option key={each} value={each}>
+                {SORTINGS[each].label}
+              </option>
             ))}
           </select>
-          {lastPage > 0 && (
-            <nav class="pages" aria-label="Pages">
+          {lastPage > 1 && (
+            <nav class="pages last" aria-label="Pages">
               <span class="muted">
-                {figure(page * PAGE_SIZE + 1)}–{figure(page * PAGE_SIZE + shown.length)} of {figure(found.length)}
+                {figure(skipped + 1)}–{figure(skipped + shown.length)} of {figure(found.length)}
               </span>
-              <button type="button" aria-disabled={page === 0} onClick={() => setPage(Math.max(0, page - 1))}>
-                Previous
-              </button>
-              <button
-                type="button"
-                aria-disabled={page === lastPage}
-                onClick={() => setPage(Math.min(lastPage, page + 1))}
-              >
-                Next
-              </button>
+              {turn('Previous', page - 1)}
+              {turn('Next', page + 1)}
             </nav>
           )}
         </div>
         {shown.length > 0 ? (
-          <Table
-            headings={['Revision', 'State', '#Ready', '#Desired', '#Load', 'Of capacity', 'Reason', 'Shard', 'As of']}
-          >
+          <Table headings={HEADINGS} look="revisions">
             {shown.map((entry) => (
-              <RevisionRow key={entry.id} entry={entry} />
+              <RevisionRow key={entry.id} entry={entry} nowMs={system.clock.now()} />
             ))}
           </Table>
         ) : entries.length > 0 ? (
           <Empty>No revision matches.</Empty>
         ) : system.loaded ? (
-          <Empty>
-            No revisions are registered. Label a pod template <code>tidegate.dev/enabled: "true"</code>, or try{' '}
-            <code>tidegate demo</code>.
-          </Empty>
+          <NoRevisions />
         ) : (
           <Empty>Loading…</Empty>
         )}

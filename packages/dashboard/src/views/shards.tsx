@@ -2,9 +2,11 @@ import { count, figure, SECOND_MS } from '@tidegate/base';
 import type { Shard } from '@tidegate/client';
 import { formatAge } from '@tidegate/client/wording';
 import { storageProblemAmong } from '@tidegate/protocol';
+import { revisionLink, revisionsLink } from '../address/route.ts';
+import type { System } from '../gateway/system.ts';
 import { Card, Empty, Meter, Notice, PageTitle } from '../parts/basics.tsx';
-import { revisionLink, revisionsLink } from '../route.ts';
-import type { System } from '../system.ts';
+import { HistoryProblems } from '../parts/notices.tsx';
+import { NO_SHARD } from '../state.ts';
 
 const MOST_NAMED = 24;
 
@@ -20,8 +22,8 @@ function RevisionLinks({ revisions, shard }: { revisions: string[]; shard: strin
           </li>
         ))}
       {revisions.length > MOST_NAMED && (
-        <li class="more">
-          <a href={revisionsLink(`shard:${shard}`)}>All {figure(revisions.length)}</a>
+        <li class="all">
+          <a href={revisionsLink({ query: `shard:${shard}` })}>All {figure(revisions.length)}</a>
         </li>
       )}
     </ul>
@@ -32,7 +34,7 @@ function ShardCard({ shard, total }: { shard: Shard; total: number }) {
   const { id, revisions, maxRevisions, reportsPerSecond, uptimeSeconds } = shard;
   const isFull = maxRevisions > 0 && revisions.length >= maxRevisions;
   return (
-    <Card title={id} aside={<span class="aside">up {formatAge(uptimeSeconds * SECOND_MS)}</span>}>
+    <Card title={id} aside={`up ${formatAge(uptimeSeconds * SECOND_MS)}`}>
       <p class="share">
         <span>
           <b>{count(revisions.length, 'revision')}</b> {maxRevisions > 0 && `of at most ${figure(maxRevisions)}`}
@@ -58,12 +60,12 @@ export function ShardsView({ system: { overview } }: { system: System }) {
       {!overview && <Empty>Loading…</Empty>}
       {overview && shards.length === 0 && <Notice tone="danger">No aggregator is running.</Notice>}
       {storageProblem && <Notice tone="danger">{storageProblem}</Notice>}
+      <HistoryProblems shards={shards} />
       {unowned.length > 0 && (
         <Card title="Owned by no shard">
           {!storageProblem && (
             <Notice tone="danger">
-              Scale is kept as it is for {count(unowned.length, 'revision')}. Start another aggregator, or raise
-              --max-revisions.
+              Scale is kept as it is for {count(unowned.length, 'revision')}. {NO_SHARD.advice}
             </Notice>
           )}
           <RevisionLinks revisions={unowned} shard="" />
