@@ -132,6 +132,7 @@ export class System {
 
   #fail(state: 'lost' | 'locked' | 'refused', message: string): void {
     this.connection = { state, message, sinceMs: this.nowMs };
+    this.overviewProblem = undefined;
     this.#changed();
   }
 

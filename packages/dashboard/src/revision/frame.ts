@@ -6,6 +6,7 @@ import { type ChartContent, type Reading, readingAt } from '../charts/reading.ts
 import { timeOf } from '../time/format.ts';
 import { contains, lengthOf, overlaps, type Period, within } from '../time/range.ts';
 import { chartsOf } from './contents.ts';
+import { LOAD_UNKNOWN } from './marks.ts';
 import { isObserved, lacksTime, loadUnitIn, readingsOf, SAVING_LAG_MS } from './steps.ts';
 import { TIMELINE_KEPT_MS, type Timeline } from './timeline.ts';
 import type { Past } from './use-past.ts';
@@ -74,7 +75,8 @@ function withMinutes(sample: Reading, steps: Reading[]): Reading[] {
   const step = isObserved(sample) ? readingAt(steps, sample.fromMs) : undefined;
   if (!step) return [sample];
   const { rps, failedRps, peakFailedRps, refusedRps, peakRefusedRps, p50, p95, p99 } = step.values;
-  const values = { ...sample.values, rps, failedRps, peakFailedRps, refusedRps, peakRefusedRps, p50, p95, p99 };
+  const outcomes = { rps, failedRps, peakFailedRps, refusedRps, peakRefusedRps, p50, p95, p99 };
+  const values = sample.marks.includes(LOAD_UNKNOWN) ? sample.values : { ...sample.values, ...outcomes };
   const marks = step.marks.includes('scheduled') ? [...sample.marks, 'scheduled'] : sample.marks;
   if (sample.isSample || sample.toMs <= step.toMs) return [{ ...sample, values, marks }];
   return [{ ...sample, toMs: step.toMs, values, marks }, ...withMinutes({ ...sample, fromMs: step.toMs }, steps)];

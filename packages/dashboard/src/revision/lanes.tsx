@@ -8,6 +8,7 @@ import { describePolicyChange } from './changes.tsx';
 import type { Frame } from './frame.ts';
 import { conditionMark, describeMark, GAPS, inOrder } from './marks.ts';
 
+/** Of a lane's width: about what a label takes on a phone. */
 const LEAST_LABEL_SHARE = 0.25;
 
 interface LanesProps {

@@ -32,6 +32,9 @@ export function Claims({ decision }: { decision: Decision }) {
           );
         })}
       </Table>
+      {claims.some(({ signal, known }) => signal === 'requests' && known) && (
+        <p class="aside">The load of requests is the window's average, which a burst can far exceed.</p>
+      )}
     </Card>
   );
 }

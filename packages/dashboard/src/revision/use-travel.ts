@@ -1,6 +1,6 @@
 // The ways of moving through a revision's past. Each is a change of address, so the back button undoes it.
 import { type RevisionName, revisionId } from '@tidegate/protocol';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type RevisionPlace, rangeParameters, revisionLink } from '../address/route.ts';
 import { navigate } from '../address/use-route.ts';
 import { type Reading, readingAt } from '../charts/reading.ts';
@@ -49,7 +49,7 @@ export function useTravel(system: System, revision: RevisionName, { frame, bound
 
   // A search that ends after the person has gone elsewhere must not bring them back.
   const search = useRef<AbortController>();
-  useEffect(() => () => search.current?.abort(), [location.hash]);
+  useLayoutEffect(() => () => search.current?.abort(), [location.hash]);
 
   async function momentIn(step: Period, pointedMs: number, signal: AbortSignal): Promise<number> {
     try {
@@ -83,7 +83,9 @@ export function useTravel(system: System, revision: RevisionName, { frame, bound
       const peak = peakOf(readings);
       if (peak) void choose(middleOf(within(peak, period)));
     },
-    clear: () => navigate(link({ range })),
+    clear() {
+      if (atMs !== undefined) navigate(link({ range }));
+    },
     zoomTo: (dragged: Period) => show(around(middleOf(dragged), lengthOf(dragged), period)),
     zoomIn(pointedMs?: number) {
       const centreMs = pointedMs ?? (atMs !== undefined && contains(period, atMs) ? atMs : undefined);

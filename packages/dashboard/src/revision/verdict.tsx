@@ -22,7 +22,7 @@ function figuresOf(decision: Decision): Figure[] {
     {
       label: 'Desired pods',
       value: figure(desiredReplicas),
-      note: `${isPlain || !winner ? decision.algorithm : winner} recommends ${figure(recommendedReplicas)}`,
+      note: `${isPlain || !winner ? decision.algorithm : winner} recommends\u00a0${figure(recommendedReplicas)}`,
     },
     { label: 'Ready pods', value: figure(readyReplicas), note: `of ${figure(replicas)} asked for` },
     load

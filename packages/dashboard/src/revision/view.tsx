@@ -6,6 +6,7 @@ import { navigate } from '../address/use-route.ts';
 import type { System } from '../gateway/system.ts';
 import { Badge, Empty, Notice, PageTitle } from '../parts/basics.tsx';
 import { stateOf } from '../state.ts';
+import { timeOf } from '../time/format.ts';
 import { type Range, rounded } from '../time/range.ts';
 import { Changes } from './changes.tsx';
 import { Coverage } from './coverage.tsx';
@@ -81,6 +82,7 @@ export function RevisionView({ system, revision, place }: RevisionViewProps) {
   }
 
   const present = atMs === undefined && 'lastMs' in range ? detail : undefined;
+  const presentMs = present?.decision && Math.max(system.nowMs, timeOf(present.decision));
   const cutMs = history?.changesSince && !answer.isPending ? Date.parse(history.changesSince) : undefined;
   const cut =
     cutMs && cutMs > period.fromMs ? { sinceMs: cutMs, link: link({ range: { ...period, toMs: cutMs } }) } : undefined;
@@ -101,7 +103,7 @@ export function RevisionView({ system, revision, place }: RevisionViewProps) {
         <Toolbar
           {...{ range, period, nowMs, retentionMs, actions }}
           onPick={(picked) => navigate(link({ range: picked }))}
-          fixedLink={() => link({ range: rounded(period), atMs: atMs ?? (present && system.nowMs) })}
+          fixedLink={() => link({ range: rounded(period), atMs: atMs ?? presentMs })}
         />
         <div class="side">
           {atMs !== undefined && <Moment {...{ system, revision, atMs, changes, linkAt }} />}

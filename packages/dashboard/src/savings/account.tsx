@@ -65,12 +65,12 @@ function Sidecars({ revisions }: { revisions: RevisionSavings[] }) {
   if (revisions.length === 0) return null;
   const uncounted = revisions.filter(({ sidecarPodHours }) => sidecarPodHours === undefined).length;
   const whose =
-    uncounted < revisions.length ? ` for ${figure(uncounted)} of ${count(revisions.length, 'revision')}` : '';
+    uncounted < revisions.length ? ` for ${figure(uncounted)} of ${count(revisions.length, 'revision')} with pods` : '';
   return (
     <li>
       {uncounted < revisions.length && 'What the sidecars request is counted in pods of the app. '}
       {uncounted > 0 &&
-        `Sidecars could not be counted${whose}, as happens where the app itself requests no CPU or memory. Any that it needs make the true saving smaller.`}
+        `Sidecars could not be counted${whose}, as happens where the app itself requests no CPU or memory. What they use makes the true saving smaller.`}
     </li>
   );
 }
