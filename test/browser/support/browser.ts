@@ -5,6 +5,13 @@ import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 
 const { CHROMIUM, SCREENSHOTS } = process.env;
 
+export const PHONE = { width: 390, height: 800 };
+
+interface OpenOptions extends BrowserContextOptions {
+  /** Is given the page before it loads. */
+  before?(page: Page): unknown;
+}
+
 /** Starts the Chromium on PATH, or the one that CHROMIUM names, for the tests of one file. */
 export function useBrowser() {
   let browser;
@@ -15,8 +22,9 @@ export function useBrowser() {
   afterAll(() => browser?.close());
 
   /** The test fails if the page throws, breaks its content policy, or asks anything of another host. */
-  return async function open(url: string, options: BrowserContextOptions = {}): Promise<Page> {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
+  return async function open(url: string, { before, ...options }: OpenOptions = {}): Promise<Page> {
+    const usual = { viewport: { width: 1280, height: 900 }, timezoneId: 'UTC' };
+    const context = await browser.newContext({ ...usual, ...options });
     const page = await context.newPage();
     const faults = [];
     page.setDefaultTimeout(45_000);
@@ -27,6 +35,7 @@ export function useBrowser() {
       await context.close();
       expect(faults).toEqual([]);
     });
+    await before?.(page);
     await page.goto(url);
     return page;
   };
@@ -36,15 +45,3 @@ export function useBrowser() {
 export async function screenshot(page: Page, name: string): Promise<void> {
   if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), fullPage: true });
 }
-
-/** How many pixels of a chart have one of the theme's colours. */
-export const pixelsOf = (page: Page, chart: string, colour: string): Promise<number> =>
-  page.locator(`[aria-label^="${chart} over time"] canvas`).evaluate((canvas, name) => {
-    const wanted = getComputedStyle(canvas).getPropertyValue(`--${name}`).match(/\d+/g).map(Number);
-    const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-    let found = 0;
-    for (let at = 0; at < data.length; at += 4) {
-      if (data[at + 3] > 150 && wanted.every((value, channel) => Math.abs(data[at + channel] - value) < 8)) found++;
-    }
-    return found;
-  }, colour);
