@@ -4,7 +4,7 @@
 // are copied to all 3,000 on a real nats-server. A real aggregator then decides for them all, two pods each, and goes
 // on saving and filing. Each question goes to a real gateway over HTTP, about a revision that has not been asked about
 // before, and is timed until its answer has been parsed. The peer only fetches another revision's pages of the 35 days
-// from NATS. The dashboard is opened in Chromium with an empty cache, and timed until it has drawn its list.
+// from NATS. The dashboard is opened in Chromium with an empty cache, and timed until it says what needs attention.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -48,7 +48,10 @@ function requireThat(isTrue, what) {
 async function openOverview(browser, url) {
   const page = await browser.newPage();
   await page.goto(url);
-  await page.getByText('app-0', { exact: false }).first().waitFor();
+  await page
+    .getByRole('heading', { name: /All is well|needs? attention/ })
+    .first()
+    .waitFor();
   void page.close();
 }
 

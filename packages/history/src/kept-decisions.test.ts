@@ -82,6 +82,8 @@ test('a revision that flaps stays within its cap, keeps what matters, and counts
   expect(changes.reduce((sum, { omittedAfter }) => sum + 1 + omittedAfter, 0)).toBe(4000);
   expect(changes.map(({ explanation }) => explanation)).toEqual(expect.arrayContaining([noise[1000], noise[2000]]));
 
+  expect(Math.max(...changes.map(({ omittedAfter }) => omittedAfter))).toBeLessThan(30);
+
   const lossy = changes.find(({ omittedAfter }) => omittedAfter > 0);
   expect((await archive.decisionAt(web, Date.parse(lossy.time))).omittedChanges).toBe(lossy.omittedAfter);
 });

@@ -7,6 +7,8 @@ import type { ChangeKind, KeptDecision, PolicyChange } from '@tidegate/protocol/
 const SAMPLE_INTERVAL_MS = { sameReason: 6 * HOUR_MS, otherReason: 30 * MINUTE_MS };
 /** As many as the explanation shows. The rest of a double is noise that would not compress. */
 const FIGURE_DIGITS = 3;
+/** Enough that a few rounds bring a section within its cap, and few enough that little more goes than must. */
+const THINNED_ONE_IN = 4;
 
 export const timeOf = ({ decision }: KeptDecision): number => Date.parse(decision.time);
 
@@ -98,8 +100,10 @@ function weightOf({ changes, decision: { replicas, desiredReplicas } }: KeptDeci
 
 /** Drops the least telling quarter, and notes each drop on the decision before it. The first and the last stay. */
 export function thin(all: readonly KeptDecision[]): KeptDecision[] {
-  const inner = all.slice(1, -1).sort((a, b) => weightOf(a) - weightOf(b));
-  const dropped = new Set(inner.slice(0, Math.ceil(inner.length / 4)));
+  const inner = all.slice(1, -1).map((kept, index) => ({ kept, weight: weightOf(kept), turn: index % THINNED_ONE_IN }));
+  // Of equals every fourth goes, and not one unbroken run of them.
+  inner.sort((a, b) => a.weight - b.weight || a.turn - b.turn);
+  const dropped = new Set(inner.slice(0, Math.ceil(inner.length / THINNED_ONE_IN)).map(({ kept }) => kept));
   const left: KeptDecision[] = [];
   for (const kept of all) {
     const before = left.at(-1);

@@ -38,21 +38,27 @@ export type OwnSavings = Omit<SavingsFigures, 'knownShare' | 'shadow'>;
 /** Stored figures have four digits, so a smaller share of the baseline than this is what rounding left over. */
 const LEAST_OWN_SHARE = 0.001;
 
-function ownSavingsOf(revision: RevisionSavings): SavingsFigures | undefined {
-  const { shadow, ...whole } = revision;
+/**
+ * A revision's figures for the time in which Tidegate was in charge. Its whole figures include the time in shadow, when
+ * the pods were another autoscaler's doing, and so was any saving against the baseline.
+ */
+export function whileInCharge(whole: RevisionSavings): SavingsFigures {
+  const { knownShare, shadow } = whole;
   if (!shadow) return whole;
   const peakPodHours = whole.peakPodHours - whole.peakReplicas * shadow.hours;
-  if (peakPodHours <= whole.peakPodHours * LEAST_OWN_SHARE) return undefined;
+  if (peakPodHours <= whole.peakPodHours * LEAST_OWN_SHARE)
+    return { knownShare, shadow, podHours: 0, peakPodHours: 0, savedPodHours: 0 };
+
   const podHours = Math.max(0, whole.podHours - shadow.inChargePodHours);
-  // The sidecars are not stored apart for the time in shadow, so they are shared out as the pods are.
+  // Each pod has one sidecar, so they divide as the pods do.
   const sidecarPodHours = whole.sidecarPodHours && (whole.sidecarPodHours * podHours) / whole.podHours;
   const savedPodHours = peakPodHours - podHours - (sidecarPodHours ?? 0);
-  return { ...whole, podHours, peakPodHours, sidecarPodHours, savedPodHours };
+  return { knownShare, shadow, podHours, peakPodHours, sidecarPodHours, savedPodHours };
 }
 
-/** Over the time outside shadow, which is all that Tidegate can take credit for. Undefined where there is none. */
+/** The total of those, which is all that Tidegate can take credit for. Undefined where all of the time was in shadow. */
 export function ownSavings(revisions: readonly RevisionSavings[]): OwnSavings | undefined {
-  const own = revisions.flatMap((revision) => ownSavingsOf(revision) ?? []);
-  const { knownShare, ...figures } = totalSavings(own);
+  const own = revisions.map(whileInCharge).filter(({ shadow, peakPodHours }) => !shadow || peakPodHours > 0);
+  const { knownShare, shadow, ...figures } = totalSavings(own);
   return own.length > 0 ? figures : undefined;
 }

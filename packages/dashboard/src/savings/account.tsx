@@ -1,9 +1,9 @@
 // A saving as a sum that can be checked: what it is measured against, less the pods, less their sidecars.
 import { count, figure, percent } from '@tidegate/base';
 import type { RevisionSavings, SavingsFigures, ShadowSavings } from '@tidegate/client';
+import { whileInCharge } from '@tidegate/client/savings';
 import type { ComponentChildren } from 'preact';
 import { Card, Empty, Meter, Table } from '../parts/basics.tsx';
-import { whileInCharge } from './in-charge.ts';
 import { formatMoney, formatPodHours, formatShare } from './wording.ts';
 
 interface SumProps {

@@ -1,11 +1,10 @@
 import { figure, percent } from '@tidegate/base';
 import type { RevisionSavings } from '@tidegate/client';
-import { totalSavings } from '@tidegate/client/savings';
+import { totalSavings, whileInCharge } from '@tidegate/client/savings';
 import { useMemo } from 'preact/hooks';
 import { type SavingsPlace, savingsLink } from '../address/route.ts';
 import { Card, Table } from '../parts/basics.tsx';
 import { useFirstFew } from '../parts/first-few.tsx';
-import { whileInCharge } from './in-charge.ts';
 import { formatMoney, formatPodHours, formatShare } from './wording.ts';
 
 const FIRST_SHOWN = 25;

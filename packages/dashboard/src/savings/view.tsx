@@ -1,6 +1,6 @@
 import { DAY_MS } from '@tidegate/base';
 import type { Savings } from '@tidegate/client';
-import { totalSavings } from '@tidegate/client/savings';
+import { totalSavings, whileInCharge } from '@tidegate/client/savings';
 import { useMemo, useState } from 'preact/hooks';
 import { podHourPrice, revisionLink, type SavingsPlace, savingsLink } from '../address/route.ts';
 import { navigate } from '../address/use-route.ts';
@@ -10,7 +10,6 @@ import { CopyLink } from '../parts/copy-link.tsx';
 import { lastNightPreset, lastPreset, RangePicker } from '../parts/range-picker.tsx';
 import { InCharge, InShadow } from './account.tsx';
 import { Breakdown } from './breakdown.tsx';
-import { whileInCharge } from './in-charge.ts';
 import { useSavings } from './use-savings.ts';
 
 const PRESETS = [
