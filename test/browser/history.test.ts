@@ -174,8 +174,9 @@ test('it says when the list of changes is cut, and when the history left some ou
     at: (timeMs) => ({ concurrency: 5, replicas: 2 + ((timeMs / 1000) % 2), policy: { target: 10, mode: 'shadow' } }),
   });
   // Reaching the cap takes hours of this, so the pages are thinned as they would be then.
-  const thinned = (section) => withDecisions(section, thin(decisionsIn(section)));
-  for (const page of flapping.pages.values()) page.data = encodePage(decodePage(page.data).map(thinned));
+  const thinned = (section) => withDecisions(section, thin(decisionsIn(section), 0.75));
+  for (const page of flapping.pages.values())
+    page.data = encodePage(await Promise.all(decodePage(page.data).map(thinned)));
   const { gateway, webUrl } = await startWithHistory(flapping);
   const page = await open(`${webUrl}?${between(NIGHT.fromMs, NIGHT.fromMs + 20 * MINUTE_MS)}`);
   const changes = card(page, 'Changes');

@@ -185,6 +185,10 @@ export interface Savings extends SavingsFigures {
   until: string;
   /** Those with any known time in the range, deleted ones included, in order of namespace and name. */
   revisions: RevisionSavings[];
+  /** Nothing before this is kept. */
+  keptSince: string;
+  /** Revisions that are left out because their history is damaged or from a later release, as `namespace/name`. */
+  unreadable?: string[];
 }
 
 /** What `createClient` can ask about the past. A gateway of an earlier release answers each with `not-found`. */

@@ -46,6 +46,18 @@ test('a failover is no change, but a policy that changed while no shard ran is o
   expect(kept.changes[1].policyChanges).toEqual([{ key: 'target', from: '5', to: '8' }]);
 });
 
+test('a policy that is new when a deleted revision comes back is a change too', async () => {
+  const { shard, history, clock, sweep } = setUp();
+  for (const target of ['5', '1']) {
+    const own = shard();
+    own.publish(2, {}, { target });
+    await own.stop();
+    clock.nowMs += 8 * DAY_MS;
+    await sweep();
+  }
+  expect(kindsIn(await history(60))).toEqual(['start', 'policy']);
+});
+
 test('a policy that cannot be read is a change, and does not unset every key', async () => {
   const { shard, history, clock } = setUp();
   const own = shard();

@@ -7,8 +7,8 @@ import type { ChangeKind, KeptDecision, PolicyChange } from '@tidegate/protocol/
 const SAMPLE_INTERVAL_MS = { sameReason: 6 * HOUR_MS, otherReason: 30 * MINUTE_MS };
 /** As many as the explanation shows. The rest of a double is noise that would not compress. */
 const FIGURE_DIGITS = 3;
-/** Enough that a few rounds bring a section within its cap, and few enough that little more goes than must. */
-const THINNED_ONE_IN = 4;
+/** Its multiples fall evenly between whole numbers, however many there are. */
+const GOLDEN_RATIO = 1.618034;
 
 export const timeOf = ({ decision }: KeptDecision): number => Date.parse(decision.time);
 
@@ -23,7 +23,7 @@ function policyChangesBetween(before: readonly ShownSetting[], after: readonly S
 const isInvalid = ({ reason }: DecisionRecord): boolean => reason === 'invalid-policy';
 
 /** An invalid policy has no settings, so its decisions carry the last that were valid. */
-function following(before: KeptDecision, decision: DecisionRecord, given: ShownSetting[]): KeptDecision {
+export function following(before: KeptDecision, decision: DecisionRecord, given: ShownSetting[]): KeptDecision {
   const last = before.decision;
   const settings = isInvalid(decision) ? before.settings : given;
   const policyChanges = settings === before.settings ? [] : policyChangesBetween(before.settings, settings);
@@ -98,12 +98,14 @@ function weightOf({ changes, decision: { replicas, desiredReplicas } }: KeptDeci
   return changes.length === 0 ? -1 : Math.abs(desiredReplicas - replicas) / (Math.max(desiredReplicas, replicas) + 1);
 }
 
-/** Drops the least telling quarter, and notes each drop on the decision before it. The first and the last stay. */
-export function thin(all: readonly KeptDecision[]): KeptDecision[] {
-  const inner = all.slice(1, -1).map((kept, index) => ({ kept, weight: weightOf(kept), turn: index % THINNED_ONE_IN }));
-  // Of equals every fourth goes, and not one unbroken run of them.
+/** Keeps this share, the most telling, and notes each drop on the decision before it. The first and the last stay. */
+export function thin(all: readonly KeptDecision[], share: number): KeptDecision[] {
+  // Equals go evenly, and not as one unbroken run.
+  const inner = all
+    .slice(1, -1)
+    .map((kept, index) => ({ kept, weight: weightOf(kept), turn: (index * GOLDEN_RATIO) % 1 }));
   inner.sort((a, b) => a.weight - b.weight || a.turn - b.turn);
-  const dropped = new Set(inner.slice(0, Math.ceil(inner.length / THINNED_ONE_IN)).map(({ kept }) => kept));
+  const dropped = new Set(inner.slice(0, Math.ceil(inner.length * (1 - share))).map(({ kept }) => kept));
   const left: KeptDecision[] = [];
   for (const kept of all) {
     const before = left.at(-1);

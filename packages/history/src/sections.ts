@@ -1,5 +1,6 @@
 // Packs rows and decisions into the sections of a page, and unpacks them.
-import { brotliCompressSync, brotliDecompressSync, constants, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { brotliCompress, brotliDecompressSync, constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { messageOf } from '@tidegate/base';
 import { DecodeError } from '@tidegate/protocol';
 import {
@@ -16,6 +17,8 @@ import { digitsOf } from './series.ts';
 
 /** The cap on a day's decisions. Seven such days and their rows stay well within NATS's usual `max_payload` of 1 MB. */
 export const MOST_DECISION_BYTES = 64 * 1024;
+/** The share of the cap that thinning aims for, so that one round is enough and the next changes fit too. */
+const THINNED_TO = 0.8;
 /** Far more than any section that Tidegate writes, so that a damaged one cannot take all memory. */
 const MOST_UNPACKED_BYTES = 64 * 2 ** 20;
 const NOTHING = new Uint8Array();
@@ -25,7 +28,9 @@ const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTL
 
 // Copies, since zlib's result is a view of a buffer that is many times its size.
 const packRows = (rows: readonly Row[]) => new Uint8Array(deflateRawSync(encodeRows(rows, digitsOf)));
-const packDecisions = (kept: KeptDecision[]) => new Uint8Array(brotliCompressSync(encodeKeptDecisions(kept), BROTLI));
+/** On another thread, since a flapping revision has a megabyte of them. */
+const packDecisions = async (kept: KeptDecision[]) =>
+  new Uint8Array(await promisify(brotliCompress)(encodeKeptDecisions(kept), BROTLI));
 
 function unpack(bytes: Uint8Array, expand: typeof inflateRawSync | typeof brotliDecompressSync): Uint8Array {
   try {
@@ -54,11 +59,19 @@ export const withRows = (section: Section, rows: readonly Row[]): Section => ({
 });
 
 /** Past the cap, decisions lose their steps and hints, and after that the least telling ones go. */
-export function withDecisions(section: Section, all: KeptDecision[], mostBytes = MOST_DECISION_BYTES): Section {
-  let [kept, decisions] = [all, packDecisions(all)];
+export async function withDecisions(
+  section: Section,
+  all: KeptDecision[],
+  mostBytes = MOST_DECISION_BYTES,
+): Promise<Section> {
+  let [kept, decisions] = [all, await packDecisions(all)];
   while (decisions.length > mostBytes && kept.length > 2) {
-    kept = kept === all ? all.map(withoutWorking) : thin(kept);
-    decisions = packDecisions(kept);
+    kept = kept === all ? all.map(withoutWorking) : thin(kept, (THINNED_TO * mostBytes) / decisions.length);
+    decisions = await packDecisions(kept);
   }
-  return { ...section, decisions, hasPolicyChange: kept.some(({ changes }) => changes.includes('policy')) };
+  return {
+    ...section,
+    decisions,
+    hasPolicyChange: kept.some(({ changes }) => changes.includes('policy') || changes.includes('start')),
+  };
 }

@@ -11,12 +11,15 @@ export interface ShownSetting {
 /** A `queue-uri` may hold a password, which those who may read decisions have no need of. */
 const withoutCredentials = (text: string) => text.replace(/(:\/\/)\S*@/g, '$1***@');
 
+/** The query of an `app-metrics-url` may hold a token. */
+const withoutQuery = (text: string) => text.replace(/^((?:\/|https?:\/\/)[^?]*)\?.*/s, '$1?***');
+
 /** A policy with problems has no settings. */
 export function settingsOf(record: RevisionRecord): { settings: ShownSetting[]; problems: readonly string[] } {
   try {
     const settings = policyOf(record).settings.map(({ key, text, origin }) => ({
       key,
-      value: withoutCredentials(text),
+      value: withoutQuery(withoutCredentials(text)),
       origin,
     }));
     return { settings, problems: [] };

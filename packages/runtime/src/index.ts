@@ -8,4 +8,5 @@ export * from './metrics.ts';
 export { annotationName, assignment, policyFlags } from './policy-flags.ts';
 export * from './run-command.ts';
 export * from './service.ts';
+export * from './time.ts';
 export * from './waiting.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { NatsSettings } from '@tidegate/bus';
 import { ShardBus } from '@tidegate/bus/shard';
-import { Historian } from '@tidegate/history/recording';
+import { Historian, sweep } from '@tidegate/history/recording';
 import { type Log, type Metrics, pause } from '@tidegate/runtime';
 import { registerMetrics } from './metrics.ts';
 import { Shard, type ShardEnvironment } from './shard.ts';
@@ -59,8 +59,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     later: (delayMs, callback) => (delayMs > 0 ? setTimeout(callback, delayMs) : setImmediate(callback)),
     connect(handlers) {
       bus = new ShardBus(nats, { name: `aggregator-${id}`, log }, handlers);
-      if (nats.historyRetentionMs !== 0)
-        historian = new Historian({ store: bus.history, log, now: Date.now, random: Math.random });
+      if (nats.historyRetentionMs !== 0) historian = new Historian({ ...environment, store: bus.history, log });
       return Object.assign(bus, { historian });
     },
   };
@@ -70,11 +69,11 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
 
   // Timers run before sockets are read. Reports that are waiting there must not count as missing.
   const ticks = setInterval(() => setImmediate(() => shard.tick()), TICK_MS);
-  const saves = setInterval(() => historian?.tick(performance.now()), TICK_MS);
+  const saves = setInterval(() => historian?.tick(), TICK_MS);
   const sweeps = setInterval(() => {
     if (!ownership.members.every((member) => member.id >= id)) return;
     void bus.registry.sweepTombstones();
-    void historian?.sweep();
+    if (historian && bus.connected) void sweep(bus.history, Date.now(), log);
   }, SWEEP_INTERVAL_MS);
 
   return {

@@ -142,7 +142,7 @@ export class AssignedRevision {
     if (!this.#decider) tally.takeovers[!checkpoint ? 'nobody' : holder ? 'checkpoint' : 'handover']++;
     const decider = this.#decider ?? this.#inherit(checkpoint);
     // An actuator says so in the record. For a revision with none, an earlier decision is the only sign.
-    if (!checkpoint && decisionFence > 0 && this.#record.manager === 'NONE') decider.hasLostHistory = true;
+    if (!checkpoint && decisionFence > 0 && this.#record.manager === 'NONE') decider.hasLostMemory = true;
     this.#intake.replayEarly(decider, Infinity);
     this.#recorder ??= this.#context.historian?.open(this.#record);
     decider.recorder = this.#recorder;

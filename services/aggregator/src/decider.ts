@@ -37,7 +37,7 @@ export type Memory = Pick<Checkpoint, 'uid' | 'snapshot' | 'fleet'>;
 export class Decider {
   latest: Decision | undefined;
   /** Decisions were made for this workload before, but what was learned with them is gone. */
-  hasLostHistory = false;
+  hasLostMemory = false;
   /** Told of the load and the decisions, once the revision is this shard's. */
   recorder: Recorder | undefined;
   #record: RevisionRecord;
@@ -96,7 +96,7 @@ export class Decider {
     const isSameWorkload = record.uid === uid;
     if (isSameWorkload && isDeepStrictEqual([annotations, defaults], [record.annotations, record.defaults]))
       return false;
-    if (!isSameWorkload) [this.#unmanaged, this.hasLostHistory] = [new UnmanagedFleet(), false];
+    if (!isSameWorkload) [this.#unmanaged, this.hasLostMemory] = [new UnmanagedFleet(), false];
     this.#policy = this.#readPolicy() ?? this.#policy;
     this.#settings = undefined;
     this.#scaler = this.#restore(isSameWorkload ? this.#scaler.snapshot() : undefined);
@@ -123,7 +123,7 @@ export class Decider {
 
   decide(atMs: number): Decision {
     const known = this.#record.manager === 'NONE' ? this.#inferFleet(atMs) : this.#fleet;
-    const fleet = this.hasLostHistory ? { ...known, hasRun: true } : known;
+    const fleet = this.hasLostMemory ? { ...known, hasRun: true } : known;
     const decision = this.#problem
       ? invalidPolicyDecision(this.#problem, fleet, this.latest)
       : this.#scaler.decide(fleet, atMs);
@@ -149,7 +149,7 @@ export class Decider {
   copy(): Decider {
     const twin = new Decider(this.#record, this.memory(), this.#shard, this.#log.child({}, { level: 'silent' }));
     twin.#unmanaged = this.#unmanaged.copy();
-    return Object.assign(twin, { latest: this.latest, hasLostHistory: this.hasLostHistory });
+    return Object.assign(twin, { latest: this.latest, hasLostMemory: this.hasLostMemory });
   }
 
   memory(): Memory {
@@ -200,7 +200,7 @@ export class Decider {
     } catch (error) {
       if (!(error instanceof SnapshotError)) throw error;
       this.#log.warn({ revision: revisionId(this.#record), error: error.message }, 'starting without history');
-      this.hasLostHistory = true;
+      this.hasLostMemory = true;
       return openScaler(this.#policy, undefined, onSecond);
     }
   }

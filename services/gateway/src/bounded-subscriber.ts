@@ -1,10 +1,9 @@
 import type { FollowStart } from '@tidegate/bus';
+import { isoOf } from '@tidegate/runtime';
 import type { HubListener } from './hub.ts';
 import type { SubscriberOptions, Update } from './subscriber.ts';
 
 type Options = Omit<SubscriberOptions, 'maxLag'> & { untilMs: number };
-
-const isoOf = (timeMs: number): string => new Date(timeMs).toISOString();
 
 /**
  * One watch with an end. It reads from a consumer of its own at the pace of its connection, so it has no backlog and
@@ -42,10 +41,10 @@ export class BoundedSubscriber {
   }
 
   async #sendRange(start: FollowStart): Promise<void> {
-    const { history, filter, untilMs } = this.#options;
+    const { stream, filter, untilMs } = this.#options;
     const since = start.from === 'time' ? isoOf(start.timeMs) : undefined;
     await this.#send({ type: 'range', since, until: isoOf(untilMs) });
-    for await (const event of history.followUntil(filter, start, untilMs, this.#stop.signal)) {
+    for await (const event of stream.followUntil(filter, start, untilMs, this.#stop.signal)) {
       if (event.kind === 'decision') {
         if (this.#position !== undefined) this.#position = event.decision.sequence;
         await this.#send({ type: 'decisions', decisions: [event.decision] });

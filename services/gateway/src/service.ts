@@ -109,7 +109,7 @@ export class GatewayService {
       if (update.type === 'decisions') sent.inc(update.decisions.length);
       connection.send(update, written);
     };
-    const common = { hub: this.#hub, history: bus.decisions, filter, send };
+    const common = { hub: this.#hub, stream: bus.decisions, filter, send };
     const subscriber =
       untilMs === undefined ? new Subscriber({ ...common, maxLag }) : new BoundedSubscriber({ ...common, untilMs });
     this.#subscribers.add(subscriber);

@@ -25,14 +25,14 @@ export type Send = (update: Update, written: () => void) => void;
 
 export interface SubscriberOptions {
   hub: Hub;
-  history: Decisions;
+  stream: Decisions;
   filter: RevisionFilter;
   maxLag: number;
   send: Send;
 }
 
 /**
- * One watch. It first catches up, from the hub's state or from a consumer of its own on the history, while
+ * One watch. It first catches up, from the hub's state or from a consumer of its own on the stream, while
  * live decisions wait in its backlog. From then on it is fed by the hub alone, one write at a time. If it
  * stalls, it lets go of its backlog and only counts; should it wake before `maxLag`, it catches up again.
  */
@@ -44,7 +44,7 @@ export class Subscriber implements HubListener {
   /** Every decision up to this sequence has been sent. */
   #position = 0;
   #heartbeatsInThisWrite: number | undefined;
-  #historyAdvanced = false;
+  #replayAdvanced = false;
   #resetMessage: string | undefined;
   #heartbeatDue = false;
   readonly #stop = new AbortController();
@@ -84,11 +84,11 @@ export class Subscriber implements HubListener {
     if (this.#resetMessage !== undefined || !matches(filter, decision)) return;
     this.#backlog?.push(decision);
     if (++this.#lag <= maxLag) return;
-    if (this.#historyAdvanced) {
-      // A long history takes a while however fast it is read, so that is not held against the reader.
+    if (this.#replayAdvanced) {
+      // A long replay takes a while however fast it is read, so that is not held against the reader.
       this.#backlog = undefined;
       this.#lag = 0;
-      this.#historyAdvanced = false;
+      this.#replayAdvanced = false;
     } else {
       const message = `this subscriber fell more than ${figure(maxLag)} decisions behind (--max-lag); resume after the last sequence that it read`;
       this.end(refusal('too-slow', message));
@@ -135,21 +135,21 @@ export class Subscriber implements HubListener {
     while (decisions.length > 0) await this.#send({ type: 'decisions', decisions: decisions.splice(0, BATCH_SIZE) });
   }
 
-  /** Gives the sequence at which the history ended. */
+  /** Gives the sequence at which the replay ended. */
   async #sendHistory(start: FollowStart): Promise<number> {
-    const { history, filter } = this.#options;
+    const { stream, filter } = this.#options;
     const finished = new AbortController();
     const signal = AbortSignal.any([this.#stop.signal, finished.signal]);
     try {
-      for await (const event of history.follow(filter, start, signal)) {
+      for await (const event of stream.follow(filter, start, signal)) {
         if (event.kind === 'caught-up') return event.sequence;
         if (event.kind === 'reset') await this.#send({ type: 'reset', message: event.message });
         else await this.#send({ type: 'decisions', decisions: [event.decision] });
-        this.#historyAdvanced = true;
+        this.#replayAdvanced = true;
       }
-      throw refusal('unavailable', 'the history of decisions could not be read');
+      throw refusal('unavailable', 'the stream of decisions could not be read');
     } finally {
-      this.#historyAdvanced = false;
+      this.#replayAdvanced = false;
       finished.abort();
     }
   }
@@ -165,7 +165,7 @@ export class Subscriber implements HubListener {
 
   async #sendBatch(batch: DecisionRecord[]): Promise<void> {
     this.#lag -= batch.length;
-    // The history may have run ahead of the hub.
+    // The replay may have run ahead of the hub.
     const decisions = batch.filter(({ sequence }) => sequence > this.#position);
     this.#position = decisions.at(-1)?.sequence ?? this.#position;
     if (decisions.length > 0) await this.#send({ type: 'decisions', decisions });

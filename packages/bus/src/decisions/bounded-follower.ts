@@ -1,5 +1,6 @@
 import { HOUR_MS, SECOND_MS } from '@tidegate/base';
 import type { DecisionRecord, RevisionFilter } from '@tidegate/protocol';
+import { isoOf } from '@tidegate/runtime';
 import type { StoreState } from '../connection/jetstream/stores.ts';
 import type { Link } from '../connection/link.ts';
 import { Follower, type FollowStart } from './follower.ts';
@@ -23,8 +24,6 @@ export type BoundedEvent =
   | { kind: 'caught-up'; sequence: number }
   /** Part of the range is no longer in the stream. What is left of the range follows. */
   | { kind: 'gap'; gap: Gap };
-
-const isoOf = (timeMs: number): string => new Date(timeMs).toISOString();
 
 /** Follows the stream up to a time. Where a plain follower is reset to the current state, it goes on with what is left. */
 export class BoundedFollower {

@@ -26,3 +26,6 @@ export async function warningOfHistoryProblem(
     if (problem) log.warn(problem);
   }
 }
+
+export const NO_HISTORY =
+  'No history is kept in this NATS yet. An aggregator begins it within a minute, unless it has --history-retention 0 or is of an earlier release.';

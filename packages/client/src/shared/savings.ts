@@ -1,4 +1,5 @@
 // Adds up savings, for the gateway and for whoever groups its answer by namespace.
+import { listSome } from '@tidegate/base';
 import type { RevisionSavings, SavingsFigures, ShadowSavings } from '../history-types.ts';
 
 /** Doubles that are added up end in noise. A millionth of an hour is 4 ms. */
@@ -62,3 +63,6 @@ export function ownSavings(revisions: readonly RevisionSavings[]): OwnSavings | 
   const { knownShare, shadow, ...figures } = totalSavings(own);
   return own.length > 0 ? figures : undefined;
 }
+
+export const describeUnreadable = (revisions: readonly string[]): string =>
+  `The stored history of ${listSome(revisions)} cannot be read, and is left out. Asking for its history says why.`;

@@ -1,6 +1,6 @@
 import { DAY_MS } from '@tidegate/base';
 import type { Savings } from '@tidegate/client';
-import { totalSavings, whileInCharge } from '@tidegate/client/savings';
+import { describeUnreadable, totalSavings, whileInCharge } from '@tidegate/client/savings';
 import { useMemo, useState } from 'preact/hooks';
 import { podHourPrice, revisionLink, type SavingsPlace, savingsLink } from '../address/route.ts';
 import { navigate } from '../address/use-route.ts';
@@ -84,6 +84,7 @@ export function SavingsView({ system, place }: { system: System; place: SavingsP
         {period && <CopyLink link={() => savingsLink({ ...place, range: period })} />}
       </RangePicker>
       {problem && !system.isStale && <Notice tone="danger">The savings cannot be worked out: {problem}.</Notice>}
+      {savings?.unreadable && <Notice tone="warning">{describeUnreadable(savings.unreadable)}</Notice>}
       {savings ? <Accounts savings={savings} place={place} /> : !problem && <Empty>Adding up…</Empty>}
     </>
   );

@@ -19,7 +19,7 @@ async function afterBurst(days) {
   await own.watch(34 * 60, { pods: 2, rps: 10 });
   await own.stop();
   scene.clock.nowMs += days * DAY_MS;
-  await own.historian.sweep();
+  await scene.sweep();
   return scene;
 }
 
@@ -69,6 +69,16 @@ test("the stream's own decision is preferred while it has one", async () => {
   const published = decisionOf(9, { time: new Date(atMinute(25.2)).toISOString() });
   const archive = new Archive({ history: store, decisions: { lastBetween: async () => published } }, () => clock.nowMs);
   expect(await archive.decisionAt(web, atMinute(25.5))).toMatchObject({ decision: published, abridged: false });
+});
+
+test('a decision from before the retention is still the one in force within it', async () => {
+  const { shard, store, archive, clock } = setUp();
+  store.retention = HOUR_MS;
+  const own = shard();
+  own.publish(2, { metric: 'messages' }, { target: '5' });
+  await own.watch(2 * 3600);
+  expect((await archive.decisionAt(web, clock.nowMs - MINUTE_MS)).settings).toHaveLength(1);
+  expect(await archive.history(web)).toMatchObject({ metric: 'messages', changes: [] });
 });
 
 test('nothing past the retention is shown, though its page has not expired', async () => {

@@ -1,14 +1,16 @@
 import { InputError, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { Bus } from '@tidegate/bus';
 import { GatewayError, type History, type PastDecision, type Savings } from '@tidegate/client';
-import { DecodeError, type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
+import { type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
+import { isoOf } from '@tidegate/runtime';
 import { timeOf } from '../kept-decisions.ts';
 import { MINUTES, WEEKS } from '../layout.ts';
 import { floorTo } from '../rows.ts';
+import { naming } from '../unreadable.ts';
 import { changesIn, keptAt } from './changes.ts';
 import { LONGEST_SILENCE_MS, LONGEST_UNSAVED_MS, wasWatched } from './observed.ts';
 import { keptSinceOf, type PageSource, Past } from './past.ts';
-import { finestRowMs, isoOf, type Range, rangeOf, steppedRangeOf } from './range.ts';
+import { finestRowMs, type Range, rangeOf, steppedRangeOf } from './range.ts';
 import { readSavings } from './savings.ts';
 import { stepsOf } from './steps.ts';
 
@@ -21,16 +23,6 @@ export interface ArchiveSources {
   history: PageSource;
   decisions: Pick<Bus['decisions'], 'lastBetween'>;
   registry: Pick<Bus['registry'], 'get'>;
-}
-
-/** A page that cannot be read is no mistake of the caller's. */
-async function answering<Answer>(work: Promise<Answer>): Promise<Answer> {
-  try {
-    return await work;
-  } catch (error) {
-    if (!(error instanceof DecodeError)) throw error;
-    throw new GatewayError('unavailable', `cannot read the stored history: ${error.message}`);
-  }
 }
 
 /**
@@ -47,15 +39,20 @@ export class Archive {
   }
 
   history(revision: RevisionName, asked: Partial<Range> & { stepMs?: number } = {}): Promise<History> {
-    return answering(this.#history(revision, asked));
+    return naming(revision, this.#history(revision, asked));
   }
 
   decisionAt(revision: RevisionName, atMs: number): Promise<PastDecision> {
-    return answering(this.#decisionAt(revision, atMs));
+    return naming(revision, this.#decisionAt(revision, atMs));
   }
 
-  savings(filter: RevisionFilter, asked: Partial<Range> = {}): Promise<Savings> {
-    return answering(this.#savings(filter, asked));
+  async savings({ namespace, name }: RevisionFilter, asked: Partial<Range> = {}): Promise<Savings> {
+    const [{ history }, nowMs] = [this.#sources, this.#now()];
+    if (namespace && name) await naming({ namespace, name }, this.#pastOf({ namespace, name }));
+    const keptSinceMs = await keptSinceOf(history, nowMs);
+    const range = rangeOf(asked, nowMs, Math.max(MINUTE_MS, (asked.untilMs ?? nowMs) - keptSinceMs));
+    const startsWithHistory = asked.sinceMs === undefined;
+    return readSavings(history, { namespace, name }, { ...range, startsWithHistory, keptSinceMs, nowMs });
   }
 
   async #history({ namespace, name }: RevisionName, asked: Partial<Range> & { stepMs?: number }): Promise<History> {
@@ -107,15 +104,6 @@ export class Archive {
       step: stepsOf(rows, around, stepMs)[0] ?? { time: isoOf(around.sinceMs), known: false },
       stepMs,
     };
-  }
-
-  async #savings({ namespace, name }: RevisionFilter, asked: Partial<Range>): Promise<Savings> {
-    const [{ history }, nowMs] = [this.#sources, this.#now()];
-    const keptSinceMs =
-      namespace && name ? (await this.#pastOf({ namespace, name })).keptSinceMs : await keptSinceOf(history, nowMs);
-    const range = rangeOf(asked, nowMs, Math.max(MINUTE_MS, (asked.untilMs ?? nowMs) - keptSinceMs));
-    const startsWithHistory = asked.sinceMs === undefined;
-    return readSavings(history, { namespace, name }, { ...range, startsWithHistory, keptSinceMs, nowMs });
   }
 
   /** A revision that was deleted still has its past, and one that is new has none yet. */

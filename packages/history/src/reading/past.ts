@@ -72,15 +72,14 @@ export class Past {
   }
 
   /** The days of the range that have decisions, the latest first, with a week fetched only when it is reached. */
-  async *days(range: Range): AsyncGenerator<DayOfDecisions> {
-    const { sinceMs, untilMs } = this.#kept(range);
+  async *days({ sinceMs, untilMs }: Range): AsyncGenerator<DayOfDecisions> {
     const unfiled = byPeriod(decisionsIn(this.#open ?? emptySection()), timeOf, DAY_MS);
     for (let dayMs = floorTo(untilMs - 1, DAY_MS); dayMs + DAY_MS > sinceMs; dayMs -= DAY_MS) {
       const week = await this.#page({ shelf: 'weeks', week: weekOf(dayMs), revision: this.#revision });
       const [section, open = []] = [week.find(({ startMs }) => startMs === dayMs), unfiled.get(dayMs)];
       if (!section && open.length === 0) continue;
       yield {
-        hasPolicyChange: !!section?.hasPolicyChange || open.some(({ changes }) => changes.includes('policy')),
+        hasPolicyChange: !!section?.hasPolicyChange || open.length > 0,
         read() {
           const filed = decisionsIn(section ?? emptySection());
           const all = open.length > 0 ? mergeDecisions(filed, open) : filed;

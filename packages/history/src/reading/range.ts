@@ -1,5 +1,7 @@
 // Settles what a question about the past covers, or says why it cannot be answered.
+
 import { DAY_MS, figure, formatDuration, HOUR_MS, InputError, MINUTE_MS } from '@tidegate/base';
+import { isoOf } from '@tidegate/runtime';
 import { MINUTES, minutesStartMs, WEEKS } from '../layout.ts';
 import { ceilTo, floorTo } from '../rows.ts';
 
@@ -18,8 +20,6 @@ export interface Range {
   sinceMs: number;
   untilMs: number;
 }
-
-export const isoOf = (timeMs: number): string => new Date(timeMs).toISOString();
 
 /** The length of the shortest rows that reach back this far. */
 export const finestRowMs = (sinceMs: number, nowMs: number): number =>

@@ -15,6 +15,7 @@ test('the baseline is the peak for the time that is known, and the sidecars coun
   expect(await archive.savings(web)).toEqual({
     since: '2026-03-02T00:00:00.000Z',
     until: '2026-03-02T04:00:00.000Z',
+    keptSince: '2026-01-26T04:00:00.000Z',
     ...figures,
     revisions: [{ ...web, ...figures, peakReplicas: 10 }],
   });
@@ -47,6 +48,15 @@ test('sidecars whose share is unknown are not counted as free', async () => {
   const own = shard();
   await own.watch(60);
   expect(await archive.savings(web)).not.toHaveProperty('sidecarPodHours');
+});
+
+test("one revision's damaged page is named, and leaves the savings of the others", async () => {
+  const { shard, archive, store } = setUp();
+  const damaged = { ...web, name: 'api' };
+  await store.write({ shelf: 'open', revision: damaged }, Uint8Array.of(8, 1, 18, 99), 0);
+  await shard().watch(60);
+  expect(await archive.savings({})).toMatchObject({ revisions: [web], unreadable: ['shop/api'] });
+  await expect(archive.savings(damaged)).rejects.toThrow('cannot read the stored history of shop/api');
 });
 
 test('many revisions, read from their totals, add up to what each gives alone', async () => {

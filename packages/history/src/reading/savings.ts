@@ -4,12 +4,14 @@ import type { RevisionSavings, Savings, ShadowSavings } from '@tidegate/client';
 import { tidy, totalSavings } from '@tidegate/client/savings';
 import { type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
 import { decodePage, type Level, type Row } from '@tidegate/protocol/history';
+import { isoOf } from '@tidegate/runtime';
 import { totalsRowMs } from '../layout.ts';
 import { ceilTo, floorTo, join, withOpen } from '../rows.ts';
 import { rowsIn } from '../sections.ts';
 import { COST_SERIES, SERIES } from '../series.ts';
+import { naming, UnreadableHistory } from '../unreadable.ts';
 import { type PageSource, Past, type StoredPage } from './past.ts';
-import { finestRowMs, isoOf, type Range } from './range.ts';
+import { finestRowMs, type Range } from './range.ts';
 
 /** Up to this many are read by the minute. More are read from their totals, which are a hundredth of the size. */
 const MOST_READ_FINELY = 20;
@@ -89,13 +91,22 @@ export async function readSavings(source: PageSource, filter: RevisionFilter, qu
   const isWanted = ({ startMs, endMs }: Row) =>
     startMs >= range.sinceMs && startMs < range.untilMs && endMs > keptSinceMs;
 
-  const costs: Cost[] = [];
-  for (const [index, { revision, open, totals }] of all.entries()) {
-    if (index % REVISIONS_PER_TURN === 0) await setImmediate();
-    const rows = isFine
-      ? await new Past(source, revision, open, keptSinceMs).rows(range, rowMsAt(range.sinceMs), COST_SERIES)
+  const rowsOf = async ({ revision, open, totals }: (typeof all)[number]) =>
+    isFine
+      ? new Past(source, revision, open, keptSinceMs).rows(range, rowMsAt(range.sinceMs), COST_SERIES)
       : withOpen(costRowsIn(totals), costRowsIn(open)).filter(isWanted);
-    if (rows.length > 0) costs.push({ revision, row: join(rows) });
+
+  const [costs, unreadable]: [Cost[], string[]] = [[], []];
+  for (const [index, pages] of all.entries()) {
+    const { revision } = pages;
+    if (index % REVISIONS_PER_TURN === 0) await setImmediate();
+    try {
+      const rows = await naming(revision, rowsOf(pages));
+      if (rows.length > 0) costs.push({ revision, row: join(rows) });
+    } catch (error) {
+      if (filter.name || !(error instanceof UnreadableHistory)) throw error;
+      unreadable.push(revisionId(revision));
+    }
   }
   if (question.startsWithHistory && costs.length > 0) {
     range.sinceMs = costs.reduce((firstMs, { row }) => Math.min(firstMs, row.startMs), Infinity);
@@ -104,7 +115,9 @@ export async function readSavings(source: PageSource, filter: RevisionFilter, qu
   return {
     since: isoOf(range.sinceMs),
     until: isoOf(range.untilMs),
+    keptSince: isoOf(keptSinceMs),
     ...totalSavings(revisions),
     revisions,
+    ...(unreadable.length > 0 && { unreadable }),
   } satisfies Savings;
 }

@@ -1,9 +1,11 @@
 // From stored rows to the steps that users see.
+
 import type { HistoryStep, StepClaim } from '@tidegate/client';
 import type { Level, Row } from '@tidegate/protocol/history';
+import { isoOf } from '@tidegate/runtime';
 import { floorTo, regroup } from '../rows.ts';
 import { FAMILIES, PERCENTILES, SERIES } from '../series.ts';
-import { isoOf, type Range } from './range.ts';
+import type { Range } from './range.ts';
 
 /** The fields of a step for each series' mean and peak. */
 const LOAD_FIELDS = [

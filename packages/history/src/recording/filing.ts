@@ -12,15 +12,12 @@ import { COST_SERIES } from '../series.ts';
 import type { PageStore } from './open-page.ts';
 import type { Recorded } from './recorder.ts';
 
+type Rewrite = [name: PageName, change: (page: Section[]) => Promise<Section[]>];
+
 const startOf = ({ startMs }: Row): number => startMs;
 
-async function rewrite(store: PageStore, name: PageName, change: (page: Section[]) => Section[]): Promise<void> {
-  const stored = await store.read(name);
-  await store.write(name, encodePage(change(stored ? decodePage(stored.data) : [])), stored?.sequence ?? 0);
-}
-
 /** Only the sections that gain something are unpacked. */
-function added(page: Section[], { rows, decisions }: Recorded, { rowMs, sectionMs }: typeof WEEKS): Section[] {
+async function added(page: Section[], { rows, decisions }: Recorded, { rowMs, sectionMs }: typeof WEEKS) {
   const sections = new Map(page.map((section) => [section.startMs, section]));
   const sectionAt = (startMs: number) => sections.get(startMs) ?? emptySection(startMs);
   for (const [startMs, more] of byPeriod(rows, startOf, sectionMs)) {
@@ -29,31 +26,50 @@ function added(page: Section[], { rows, decisions }: Recorded, { rowMs, sectionM
   }
   for (const [startMs, more] of byPeriod(decisions, timeOf, sectionMs)) {
     const section = sectionAt(startMs);
-    sections.set(startMs, withDecisions(section, mergeDecisions(decisionsIn(section), more)));
+    sections.set(startMs, await withDecisions(section, mergeDecisions(decisionsIn(section), more)));
   }
   return [...sections.values()].sort((a, b) => a.startMs - b.startMs);
 }
 
-function addedToTotals([section = emptySection()]: Section[], rows: Row[], nowMs: number, keptSinceMs: number) {
-  const costs = rows.map((row) => withOnly(row, COST_SERIES));
-  const all = withOpen(rowsIn(section), costs).filter(({ endMs }) => endMs > keptSinceMs);
-  const ofLength = (rowMs: number) => all.filter(({ startMs }) => totalsRowMs(startMs, nowMs) === rowMs);
-  return [withRows(section, [...regroup(ofLength(DAY_MS), DAY_MS), ...regroup(ofLength(HOUR_MS), HOUR_MS)])];
-}
-
-export async function file(store: PageStore, revision: RevisionName, recorded: Recorded, nowMs: number): Promise<void> {
-  const keptSinceMs = nowMs - (await store.retentionMs());
+function ofWeeks(revision: RevisionName, recorded: Recorded): Rewrite[] {
   const rows = byPeriod(recorded.rows, startOf, WEEK_MS);
   const decisions = byPeriod(recorded.decisions, timeOf, WEEK_MS);
-  for (const startMs of new Set([...rows.keys(), ...decisions.keys()])) {
-    const ofWeek = { rows: rows.get(startMs) ?? [], decisions: decisions.get(startMs) ?? [] };
-    await rewrite(store, { shelf: 'weeks', week: weekOf(startMs), revision }, (page) => added(page, ofWeek, WEEKS));
-  }
-  if (recorded.rows.length === 0) return;
+  return [...new Set([...rows.keys(), ...decisions.keys()])].map((startMs) => [
+    { shelf: 'weeks', week: weekOf(startMs), revision },
+    (page) => added(page, { rows: rows.get(startMs) ?? [], decisions: decisions.get(startMs) ?? [] }, WEEKS),
+  ]);
+}
 
-  await rewrite(store, { shelf: 'totals', revision }, (page) => addedToTotals(page, recorded.rows, nowMs, keptSinceMs));
-  const oldestMs = floorTo(minutesStartMs(nowMs), MINUTES.sectionMs);
-  await rewrite(store, { shelf: 'minutes', revision }, (page) =>
-    added(page, { ...recorded, decisions: [] }, MINUTES).filter(({ startMs }) => startMs >= oldestMs),
-  );
+function ofMinutes(revision: RevisionName, rows: Row[], nowMs: number): Rewrite {
+  const isKept = ({ startMs }: Section) => startMs >= floorTo(minutesStartMs(nowMs), MINUTES.sectionMs);
+  return [
+    { shelf: 'minutes', revision },
+    async (page) => (await added(page, { rows, decisions: [] }, MINUTES)).filter(isKept),
+  ];
+}
+
+function ofTotals(revision: RevisionName, rows: Row[], nowMs: number, keptSinceMs: number): Rewrite {
+  const costs = rows.map((row) => withOnly(row, COST_SERIES));
+  const change = async ([section = emptySection()]: Section[]) => {
+    const all = withOpen(rowsIn(section), costs).filter(({ endMs }) => endMs > keptSinceMs);
+    const ofLength = (rowMs: number) => all.filter(({ startMs }) => totalsRowMs(startMs, nowMs) === rowMs);
+    return [withRows(section, [...regroup(ofLength(DAY_MS), DAY_MS), ...regroup(ofLength(HOUR_MS), HOUR_MS)])];
+  };
+  return [{ shelf: 'totals', revision }, change];
+}
+
+/** Each shelf is tried, so that one that is full does not stop the others. It then throws the first failure. */
+export async function file(store: PageStore, revision: RevisionName, recorded: Recorded, nowMs: number): Promise<void> {
+  const [{ rows }, rewrites, failures] = [recorded, ofWeeks(revision, recorded), [] as unknown[]];
+  const keptSinceMs = nowMs - ((await store.retentionMs()) || Infinity);
+  if (rows.length > 0) rewrites.push(ofTotals(revision, rows, nowMs, keptSinceMs), ofMinutes(revision, rows, nowMs));
+  for (const [name, change] of rewrites) {
+    try {
+      const stored = await store.read(name);
+      await store.write(name, encodePage(await change(stored ? decodePage(stored.data) : [])), stored?.sequence ?? 0);
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  if (failures.length > 0) throw failures[0];
 }

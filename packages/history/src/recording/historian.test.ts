@@ -77,19 +77,45 @@ test('whichever writes are lost or go unanswered, every request is counted once 
   await fc.assert(fc.asyncProperty(fates, holds), { seed: 1, numRuns: 5 });
 });
 
-test('while filing fails it says so, is tried seldom, and the last six hours are still there', async () => {
+test('while the weeks are full it says so, tries ever more seldom, and goes on with the minutes', async () => {
   const { shard, store, history } = setUp();
   let filings = 0;
+  const refuse = () => Promise.reject(new Error(`no ${++filings}`));
   const own = shard(
     web,
-    interceptingWrites(store, (shelf, write) =>
-      shelf === 'open' ? write() : Promise.reject(new Error(`no ${++filings}`)),
-    ),
+    interceptingWrites(store, (shelf, write) => (shelf === 'weeks' ? refuse() : write())),
   );
   await own.watch(7 * 3600, { rps: 10 });
   expect(own.historian.problem.message).toMatch(/^History is not being stored, but scaling goes on: no \d/);
-  expect(filings).toBe(8);
+  expect(filings).toBeLessThan(20);
+  expect(requestsIn((await history(1)).steps)).toBe(7 * 36_000);
   expect((await history(60)).steps.map(({ known }) => known)).toEqual([false, ...Array(6).fill(true)]);
+});
+
+test('a filing that fails once is a problem for a minute', async () => {
+  const { shard, store } = setUp();
+  let hasFailed = false;
+  const failOnce = (shelf, write) => {
+    if (shelf !== 'weeks' || hasFailed) return write();
+    hasFailed = true;
+    return Promise.reject(new Error('no leader'));
+  };
+  const own = shard(web, interceptingWrites(store, failOnce));
+  while (!hasFailed) await own.watch(60, { rps: 10 });
+  expect(own.historian.problem).toBeDefined();
+  await own.watch(60, { rps: 10 });
+  expect(own.historian.problem).toBeUndefined();
+});
+
+test('a clock that was a day ahead for a minute does not stop the filing', async () => {
+  const { shard, history, clock } = setUp();
+  const own = shard();
+  await own.watch(1800, { rps: 10 });
+  clock.nowMs += DAY_MS;
+  await own.watch(60, { rps: 10 });
+  clock.nowMs = atMinute(30);
+  await own.watch(7.5 * 3600, { rps: 10 });
+  expect(requestsIn((await history(60)).steps)).toBe(8 * 36_000);
 });
 
 test('a page of a later release is left as it is, and named', async () => {
@@ -99,12 +125,12 @@ test('a page of a later release is left as it is, and named', async () => {
   await store.write({ shelf: 'open', revision: web }, data, 0);
   const own = shard();
   await own.watch(60, { rps: 10 });
-  expect(own.historian.problem.message).toContain('format version 2; upgrade Tidegate');
+  expect(own.historian.problem.message).toMatch(/of shop\/web: .*format version 2; upgrade Tidegate/);
   expect((await store.read({ shelf: 'open', revision: web })).data).toBe(data);
   await expect(history()).rejects.toMatchObject({ code: 'unavailable' });
 });
 
-test('a store that never answers has a bounded number of writes waiting on it', () => {
+test('a store that never answers has a bounded number of writes waiting on it', async () => {
   const { shard, store, clock } = setUp();
   let writes = 0;
   const { historian } = shard(
@@ -121,24 +147,26 @@ test('a store that never answers has a bounded number of writes waiting on it', 
   }
   for (let tick = 0; tick < 50; tick++) {
     clock.nowMs += 5000;
-    historian.tick(clock.nowMs);
+    clock.elapsedMs += 5000;
+    historian.tick();
+    await new Promise(setImmediate);
   }
   expect(writes).toBeGreaterThan(0);
   expect(writes).toBeLessThanOrEqual(32);
 });
 
 test('the last minutes of a deleted revision are filed, and its open page goes', async () => {
-  const { shard, store, history, clock } = setUp();
+  const { shard, store, history, clock, sweep } = setUp();
   const own = shard();
   own.publish(1);
   await own.watch(150, { rps: 10 });
   await own.stop();
   const before = await history();
 
-  await own.historian.sweep();
+  await sweep();
   expect(shelvesOf(store)).toEqual(['open']);
   clock.nowMs += HOUR_MS;
-  await own.historian.sweep();
+  await sweep();
   expect(shelvesOf(store)).toEqual(['minutes', 'totals', 'weeks']);
   const after = await history();
   expect([after.steps.slice(0, 3), after.changes]).toEqual([before.steps, before.changes]);

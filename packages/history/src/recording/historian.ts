@@ -1,33 +1,38 @@
-import { HOUR_MS, MINUTE_MS, messageOf, SECOND_MS } from '@tidegate/base';
+import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { historyProblemOf } from '@tidegate/bus/history';
 import type { StorageProblem } from '@tidegate/bus/shard';
 import { type RevisionName, revisionId } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 import { WEEKS } from '../layout.ts';
 import { floorTo } from '../rows.ts';
+import { naming } from '../unreadable.ts';
 import { file } from './filing.ts';
 import { OpenPage, type PageStore } from './open-page.ts';
 import { Recorder } from './recorder.ts';
 
+export { sweep } from './sweep.ts';
 export type { Recorder };
 
 /** A crash loses what is unsaved, so that is under a minute. A shard with few revisions can afford less. */
 const SAVE_INTERVAL_MS = { least: 5 * SECOND_MS, most: 55 * SECOND_MS, perRevision: 200 };
 /** Spread, so that revisions that were taken together are not filed together. */
 const FILING_INTERVAL_MS = { least: 30 * MINUTE_MS, most: 70 * MINUTE_MS };
+/** It doubles with each failure, so that an election is soon made good and a full store is not asked all the time. */
+const FIRST_FILING_RETRY_MS = MINUTE_MS / 2;
 /** A minute is filed only once a former owner's last save of it must have arrived. */
 const FILING_DELAY_MS = 2 * MINUTE_MS;
-/** History shares its connection with the decisions, which must never queue behind much of it. */
+/** History shares its thread and its connection with the decisions, which must never queue behind much of it. */
+const MOST_TICK_MS = 10;
 const MOST_UNDER_WAY = 32;
-/** An open page that has not been written for this long belongs to a revision that is gone. */
-const ABANDONED_AFTER_MS = HOUR_MS;
 const WARNING_GAP_MS = MINUTE_MS;
 
 export interface HistorianOptions {
   store: PageStore;
   log: Log;
-  /** Unix milliseconds. */
+  /** Unix milliseconds, for what is stored. */
   now(): number;
+  /** Milliseconds on a clock that is never set, for every wait. */
+  elapsed(): number;
   /** From 0 to 1. */
   random(): number;
 }
@@ -37,7 +42,8 @@ interface Entry {
   page: OpenPage;
   isBusy: boolean;
   filingIntervalMs: number;
-  triedFilingAtMs: number;
+  noFilingUntilMs: number;
+  failedFilings: number;
   saveFailure?: unknown;
   filingFailure?: unknown;
 }
@@ -51,14 +57,15 @@ export class Historian {
   readonly #leaving = new Map<Recorder, Entry>();
   #underWay = 0;
   #savesOwed = 0;
-  #tickedAtMs: number | undefined;
-  #mayFile = false;
-  #isFiling = false;
+  #tickedAtMs: number;
+  /** One at a time, and one for each tick at most. */
+  #filing: 'allowed' | 'under-way' | 'done' = 'done';
   #warnedAtMs = -Infinity;
   readonly #options: HistorianOptions;
 
   constructor(options: HistorianOptions) {
     this.#options = options;
+    this.#tickedAtMs = options.elapsed();
   }
 
   get problem(): StorageProblem | undefined {
@@ -81,7 +88,8 @@ export class Historian {
       page: new OpenPage(revision, this.#options.store),
       isBusy: false,
       filingIntervalMs: least + (most - least) * this.#options.random(),
-      triedFilingAtMs: -Infinity,
+      noFilingUntilMs: -Infinity,
+      failedFilings: 0,
     });
     return recorder;
   }
@@ -95,38 +103,21 @@ export class Historian {
     this.#saveLeaving();
   }
 
-  /** Call it about ten times a second. Each call starts at most one filing, which takes some milliseconds. */
-  tick(elapsedMs: number): void {
-    const sinceLastMs = elapsedMs - (this.#tickedAtMs ?? elapsedMs);
-    this.#tickedAtMs = elapsedMs;
-    const { size } = this.#entries;
+  /** Call it about ten times a second. */
+  tick(): void {
+    const [{ elapsed }, { size }] = [this.#options, this.#entries];
     const { least, most, perRevision } = SAVE_INTERVAL_MS;
-    const intervalMs = Math.min(most, Math.max(least, size * perRevision));
-    this.#savesOwed = Math.min(size, this.#savesOwed + (size * sinceLastMs) / intervalMs);
-    this.#mayFile = true;
+    const [startedMs, intervalMs] = [elapsed(), Math.min(most, Math.max(least, size * perRevision))];
+    this.#savesOwed = Math.min(size, this.#savesOwed + (size * (startedMs - this.#tickedAtMs)) / intervalMs);
+    this.#tickedAtMs = startedMs;
+    if (this.#filing === 'done') this.#filing = 'allowed';
     for (const [recorder, entry] of this.#entries) {
-      if (this.#savesOwed < 1 || this.#underWay >= MOST_UNDER_WAY) break;
+      if (this.#savesOwed < 1 || this.#underWay >= MOST_UNDER_WAY || elapsed() - startedMs >= MOST_TICK_MS) break;
       this.#savesOwed--;
       this.#entries.delete(recorder);
       this.#entries.set(recorder, entry);
-      if (!entry.isBusy) void this.#work(entry, () => this.#saveAndFile(recorder, entry));
+      if (!entry.isBusy) void this.#work(entry, () => this.#save(recorder, entry).then(() => this.#fileIfDue(entry)));
     }
-  }
-
-  /** Files and removes the open pages of revisions that are gone. One shard is enough to do it. */
-  async sweep(): Promise<void> {
-    const { store, now, log } = this.#options;
-    const isAbandoned = ({ storedAtMs }: { storedAtMs: number }) => now() - storedAtMs >= ABANDONED_AFTER_MS;
-    const warn = (error: unknown) => log.warn({ error: messageOf(error) }, "cannot file a former revision's history");
-    const retire = async (page: OpenPage, revision: RevisionName) => {
-      await page.load();
-      if (!isAbandoned(page)) return;
-      await file(store, revision, page.before(Infinity), now());
-      await page.remove();
-    };
-    const pages = (await store.readAll('open', {}, { headersOnly: true }).catch(warn)) ?? [];
-    for (const { revision } of pages.filter(isAbandoned))
-      await retire(new OpenPage(revision, store), revision).catch(warn);
   }
 
   #saveLeaving(): void {
@@ -149,41 +140,43 @@ export class Historian {
 
   async #save(recorder: Recorder, entry: Entry): Promise<void> {
     entry.saveFailure = await this.#attempt(entry, 'save', async () => {
-      entry.page.add(recorder.take(this.#options.now()));
+      await entry.page.add(recorder.take(this.#options.now()));
       await entry.page.save();
     });
   }
 
-  async #saveAndFile(recorder: Recorder, entry: Entry): Promise<void> {
-    await this.#save(recorder, entry);
-    const { page, revision, filingIntervalMs, triedFilingAtMs } = entry;
-    const nowMs = this.#options.now();
-    const isDue = nowMs >= Math.max(page.earliestMs, triedFilingAtMs) + filingIntervalMs;
-    if (!isDue || !this.#mayFile || this.#isFiling) return;
+  async #fileIfDue(entry: Entry): Promise<void> {
+    const { page, revision, filingIntervalMs } = entry;
+    const { store, now, elapsed } = this.#options;
+    const isDue = now() >= page.earliestMs + filingIntervalMs && elapsed() >= entry.noFilingUntilMs;
+    if (!isDue || this.#filing !== 'allowed') return;
 
-    [this.#mayFile, this.#isFiling, entry.triedFilingAtMs] = [false, true, nowMs];
+    this.#filing = 'under-way';
     entry.filingFailure = await this.#attempt(entry, 'filing', async () => {
-      const untilMs = floorTo(nowMs - FILING_DELAY_MS, WEEKS.rowMs);
-      await file(this.#options.store, revision, page.before(untilMs), nowMs);
+      const untilMs = floorTo(now() - FILING_DELAY_MS, WEEKS.rowMs);
+      await file(store, revision, page.before(untilMs), now());
       // The next save stores the page without them. Until then readers know that they are filed.
-      page.dropBefore(untilMs);
+      await page.dropBefore(untilMs);
     });
-    this.#isFiling = false;
+    this.#filing = 'done';
+    entry.failedFilings = entry.filingFailure ? entry.failedFilings + 1 : 0;
+    const retryMs = entry.filingFailure ? FIRST_FILING_RETRY_MS * 2 ** (entry.failedFilings - 1) : Infinity;
+    entry.noFilingUntilMs = elapsed() + Math.min(filingIntervalMs, retryMs);
   }
 
   /** Gives the failure, if there is one. */
   async #attempt({ revision }: Entry, count: 'save' | 'filing', work: () => Promise<void>): Promise<unknown> {
     try {
-      await work();
+      await naming(revision, work());
       this.counts[count]++;
       return undefined;
     } catch (error) {
-      const { now, log, store } = this.#options;
+      const { elapsed, log, store } = this.#options;
       this.counts.failure++;
       // That has a warning of its own, and what is unsaved goes with the next save.
       if (!store.connected) return undefined;
-      if (Math.abs(now() - this.#warnedAtMs) >= WARNING_GAP_MS) {
-        this.#warnedAtMs = now();
+      if (elapsed() - this.#warnedAtMs >= WARNING_GAP_MS) {
+        this.#warnedAtMs = elapsed();
         log.warn({ revision: revisionId(revision) }, historyProblemOf(error).message);
       }
       return error;

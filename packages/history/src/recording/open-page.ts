@@ -49,9 +49,9 @@ export class OpenPage {
     this.#store = store;
   }
 
-  add({ rows, decisions }: Recorded): void {
+  async add({ rows, decisions }: Recorded): Promise<void> {
     if (rows.length > 0) this.#setRows([...rowsIn(this.#section), ...rows]);
-    if (decisions.length > 0) this.#setDecisions(mergeDecisions(decisionsIn(this.#section), decisions));
+    if (decisions.length > 0) await this.#setDecisions(mergeDecisions(decisionsIn(this.#section), decisions));
     this.#isUnsaved ||= rows.length + decisions.length > 0;
   }
 
@@ -60,7 +60,7 @@ export class OpenPage {
     const stored = await this.#store.read(this.#name);
     const [own, [section = emptySection()]] = [this.#section, stored ? decodePage(stored.data) : []];
     this.#setRows([...rowsIn(section), ...rowsIn(own)]);
-    this.#setDecisions(mergeDecisions(decisionsIn(section), decisionsIn(own)));
+    await this.#setDecisions(mergeDecisions(decisionsIn(section), decisionsIn(own)));
     this.#sequence = stored?.sequence ?? 0;
     this.storedAtMs = stored?.storedAtMs ?? -Infinity;
   }
@@ -85,10 +85,10 @@ export class OpenPage {
   }
 
   /** The last decision stays even so, for the next one to be compared with. */
-  dropBefore(timeMs: number): void {
+  async dropBefore(timeMs: number): Promise<void> {
     const decisions = decisionsIn(this.#section);
     this.#setRows(rowsIn(this.#section).filter(({ endMs }) => endMs > timeMs));
-    this.#setDecisions(decisions.filter((kept) => timeOf(kept) >= timeMs || kept === decisions.at(-1)));
+    await this.#setDecisions(decisions.filter((kept) => timeOf(kept) >= timeMs || kept === decisions.at(-1)));
   }
 
   /** Leaves a stored page that somebody has added to since this one was loaded. */
@@ -103,7 +103,7 @@ export class OpenPage {
   }
 
   /** Half of a day's cap, since a page that is rewritten every minute has to be cheap. */
-  #setDecisions(decisions: Recorded['decisions']): void {
-    this.#section = withDecisions(this.#section, decisions, MOST_DECISION_BYTES / 2);
+  async #setDecisions(decisions: Recorded['decisions']): Promise<void> {
+    this.#section = await withDecisions(this.#section, decisions, MOST_DECISION_BYTES / 2);
   }
 }

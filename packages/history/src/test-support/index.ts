@@ -106,7 +106,13 @@ export async function playHistory(
   { sinceMs, untilMs, at, sidecarShare = undefined, decideEverySeconds = 1, filingPhase = 0.5 },
 ) {
   let nowMs = Math.floor(sinceMs / SECOND_MS) * SECOND_MS;
-  const historian = new Historian({ store, log: quietLog, now: () => nowMs, random: () => filingPhase });
+  const historian = new Historian({
+    store,
+    log: quietLog,
+    now: () => nowMs,
+    elapsed: () => nowMs,
+    random: () => filingPhase,
+  });
   const recorder = historian.open(revision);
   const settled = async () => {
     while (!historian.isIdle) await new Promise(setImmediate);
@@ -147,7 +153,7 @@ export async function playHistory(
       [published, replicas] = [news, decision.desiredReplicas];
     }
     if (second % 55 === 54) {
-      historian.tick(nowMs);
+      historian.tick();
       await settled();
     }
   }

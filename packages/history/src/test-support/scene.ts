@@ -1,7 +1,7 @@
 import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { quietLog } from '@tidegate/testing';
 import { Archive } from '../reading/archive.ts';
-import { Historian } from '../recording/historian.ts';
+import { Historian, sweep } from '../recording/historian.ts';
 import { MemoryPages } from './index.ts';
 
 export const web = { namespace: 'shop', name: 'web' };
@@ -52,23 +52,29 @@ export const archiveOver = (history, now) =>
 
 /** Shards that record made-up decisions and load into one store, on a clock that the test moves. */
 export function setUp() {
-  const clock = { nowMs: START_MS };
+  const clock = { nowMs: START_MS, elapsedMs: 0 };
   const now = () => clock.nowMs;
   const store = new MemoryPages(now);
   let sequence = 0;
 
   function shard(revision = web, ownStore = store) {
-    const historian = new Historian({ store: ownStore, log: quietLog, now, random: () => 0.5 });
+    const historian = new Historian({
+      store: ownStore,
+      log: quietLog,
+      now,
+      elapsed: () => clock.elapsedMs,
+      random: () => 0.5,
+    });
     const recorder = historian.open(revision);
     const settled = async () => {
       while (!historian.isIdle) await new Promise(setImmediate);
     };
-    historian.tick(clock.nowMs);
     return {
       historian,
       recorder,
       async save() {
-        historian.tick(Math.max(clock.nowMs, START_MS) + 60_000 * ++sequence);
+        clock.elapsedMs += MINUTE_MS;
+        historian.tick();
         await settled();
       },
       /** Decides the same every few seconds, and saves each minute. With no `rps`, nothing reports. */
@@ -96,7 +102,7 @@ export function setUp() {
   const archive = archiveOver(store, now);
   const history = (stepMinutes = 1, sinceMs = START_MS) =>
     archive.history(web, { sinceMs, stepMs: stepMinutes * MINUTE_MS });
-  return { clock, store, shard, archive, history };
+  return { sweep: () => sweep(store, clock.nowMs, quietLog), clock, store, shard, archive, history };
 }
 
 /** The requests in all of these steps. */

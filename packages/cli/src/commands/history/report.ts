@@ -2,6 +2,7 @@ import { count, figure, formatDuration, MINUTE_MS } from '@tidegate/base';
 import type { History } from '@tidegate/client';
 import { revisionId } from '@tidegate/protocol';
 import { printable, wrap } from '@tidegate/runtime';
+import { NO_HISTORY } from '../../connection/history-problem.ts';
 import { formatExactly, formatMinute, formatRange, zoneOf } from '../../terminal/time.ts';
 import { chooseChanges, formatChange, realChanges } from './changes.ts';
 import { columnCountOf, drawChart, UNKNOWN } from './chart.ts';
@@ -25,9 +26,7 @@ export interface View {
 /** Why some or all of the range cannot be had, if that is so. */
 export function describeRetention({ since, stepMs, keptSince }: History, nowMs: number): string | undefined {
   const keptSinceMs = Date.parse(keptSince);
-  if (nowMs - keptSinceMs < LEAST_KEPT_MS) {
-    return 'No history is kept in this NATS. Aggregators record it from their first minute on, unless they have --history-retention 0 or are of an earlier release.';
-  }
+  if (nowMs - keptSinceMs < LEAST_KEPT_MS) return NO_HISTORY;
   // The start was moved back to a whole step, which is nothing that the user asked for.
   if (Date.parse(since) + stepMs > keptSinceMs) return undefined;
   return `The range reaches past the retention: nothing before ${formatMinute(keptSinceMs)} (${zoneOf(keptSinceMs)}) is kept. The aggregators' --history-retention sets that.`;

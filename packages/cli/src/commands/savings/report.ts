@@ -1,11 +1,12 @@
 import { count, figure, formatDuration, HOUR_MS, MINUTE_MS, percent, SECOND_MS } from '@tidegate/base';
 import type { RevisionSavings, Savings, ShadowSavings } from '@tidegate/client';
-import { type OwnSavings, ownSavings } from '@tidegate/client/savings';
+import { describeUnreadable, type OwnSavings, ownSavings } from '@tidegate/client/savings';
 import { roughly } from '@tidegate/client/wording';
 import { type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { wrap } from '@tidegate/runtime';
+import { NO_HISTORY } from '../../connection/history-problem.ts';
 import { formatTable } from '../../terminal/table.ts';
-import { formatRange } from '../../terminal/time.ts';
+import { formatMinute, formatRange } from '../../terminal/time.ts';
 
 /** Of more revisions than fit a screen, those that save most and those that save least are listed. */
 const LISTED = { best: 15, worst: 5 };
@@ -132,12 +133,20 @@ function subjectOf({ namespace, name }: RevisionFilter, { revisions }: Savings):
   return `${revisions.length > 0 ? count(revisions.length, 'revision') : 'Revisions'} in ${namespace ?? 'all namespaces'}`;
 }
 
+function whyNothing({ until, keptSince }: Savings, { namespace, name }: RevisionFilter): string {
+  if (keptSince === until) return NO_HISTORY;
+  if (keptSince > until) return `History reaches back only to ${formatMinute(keptSince)}.`;
+  const whom = name ? 'it' : `any revision${namespace ? ` in a namespace called ${namespace}` : ''}`;
+  return `No aggregator was deciding for ${whom} then.`;
+}
+
 export function formatSavings(savings: Savings, filter: RevisionFilter, price?: number): string {
   const { since, until, knownShare, revisions, shadow } = savings;
   const heading = `${subjectOf(filter, savings)}, ${formatRange(since, until)}`;
+  const unreadable = savings.unreadable ? [wrap(describeUnreadable(savings.unreadable))] : [];
   if (revisions.length === 0) {
-    const why = 'Aggregators record history from their first minute on, unless they have --history-retention 0.';
-    return `${heading}\n${wrap(`Nothing is known of this time, so no saving can be stated. ${why}`)}`;
+    const nothing = wrap(`Nothing is known of this time, so no saving can be stated. ${whyNothing(savings, filter)}`);
+    return [`${heading}\n${nothing}`, ...unreadable].join('\n\n');
   }
   const own = ownSavings(revisions);
   const length = duration(Date.parse(until) - Date.parse(since));
@@ -147,6 +156,7 @@ export function formatSavings(savings: Savings, filter: RevisionFilter, price?: 
     ...(own ? ownPart(own, savings, price) : []),
     ...(shadow ? shadowPart(shadow, savings, price) : []),
     ...sidecarNote(savings),
+    ...unreadable,
     ...revisionTable(savings, price),
   ].join('\n\n');
 }

@@ -62,6 +62,7 @@ export const command = defineCommand({
       const registered = await client.listRevisions({ namespace, signal });
       const isUnregistered = !registered.some((each) => !name || each.name === name);
       if (isUnregistered && !until) log.info('there is no revision to watch yet; waiting for one');
+      if (isUnregistered && until && name) log.warn(`no revision ${namespace}/${name} is registered now`);
 
       const options = { namespace, name, since, until, afterSequence, signal, onEvent: watchReporter(log) };
       await watchWithHistory(client, options, log, (decision) => printInTurn(lineOf(decision), signal));
