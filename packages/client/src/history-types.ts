@@ -185,8 +185,8 @@ export interface Savings extends SavingsFigures {
   until: string;
   /** Those with any known time in the range, deleted ones included, in order of namespace and name. */
   revisions: RevisionSavings[];
-  /** Nothing before this is kept. */
-  keptSince: string;
+  /** Set where all of the range is too long ago: nothing before this is kept. */
+  keptSince?: string;
   /** Revisions that are left out because their history is damaged or from a later release, as `namespace/name`. */
   unreadable?: string[];
 }

@@ -51,6 +51,7 @@ test('a policy that is new when a deleted revision comes back is a change too', 
   for (const target of ['5', '1']) {
     const own = shard();
     own.publish(2, {}, { target });
+    await own.watch(5);
     await own.stop();
     clock.nowMs += 8 * DAY_MS;
     await sweep();

@@ -88,7 +88,7 @@ test('version 1 gives its minutes, changes, decisions and savings', async () => 
   expect((await archive.decisionAt(web, at(25.5))).decision.explanation).toMatchInlineSnapshot(
     `"Keep 8 pods: 1,200 requests a second × 100ms = 120 in flight needs 13 pods at a target of 10 with 7% headroom, but max-scale is 8."`,
   );
-  const { revisions, keptSince, ...savings } = await archive.savings(web);
+  const { revisions, ...savings } = await archive.savings(web);
   expect(savings).toMatchInlineSnapshot(`
     {
       "knownShare": 0.929286,

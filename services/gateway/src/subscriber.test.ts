@@ -8,7 +8,7 @@ function replay({ stored, total, livePerWrite, stallAt = Infinity, liveAtStall =
   const decision = (sequence) => testDecision({ ...web, sequence });
   const hub = { position: stored, isLive: true, listeners: new Set() };
   const [readings, stuck] = [[], []];
-  const history = {
+  const stream = {
     async *follow(_filter, { afterSequence }) {
       readings.push(afterSequence);
       const end = hub.position;
@@ -28,11 +28,11 @@ function replay({ stored, total, livePerWrite, stallAt = Infinity, liveAtStall =
     if (stalls) stuck.push(written);
     else setImmediate(written);
   };
-  const subscriber = new Subscriber({ hub, history, filter: {}, maxLag: 10, send });
+  const subscriber = new Subscriber({ hub, stream, filter: {}, maxLag: 10, send });
   return { seen, readings, stuck, grow, subscriber, finished: subscriber.run({ from: 'sequence', afterSequence: 0 }) };
 }
 
-test('a long history may take longer to read than the backlog lasts, and still leaves no gap', async () => {
+test('a long replay may take longer to read than the backlog lasts, and still leaves no gap', async () => {
   const { seen, subscriber, finished } = replay({ stored: 100, total: 500, livePerWrite: 2 });
   await Promise.race([finished, untilSeen({ seen }, 500)]);
   expect(seen).toEqual(range(1, 500));
@@ -40,13 +40,13 @@ test('a long history may take longer to read than the backlog lasts, and still l
   await finished;
 });
 
-test('a subscriber that stalls in the history is cut off too', async () => {
+test('a subscriber that stalls in a replay is cut off too', async () => {
   const { seen, finished } = replay({ stored: 100, total: 500, livePerWrite: 0, stallAt: 5 });
   await expect(finished).rejects.toMatchObject({ code: 'too-slow' });
   expect(seen).toEqual(range(1, 5));
 });
 
-test('a stalled subscriber lets go of its backlog, and reads the history if it wakes in time', async () => {
+test('a stalled subscriber lets go of its backlog, and reads the stream if it wakes in time', async () => {
   const { seen, readings, stuck, grow, subscriber } = replay({
     stored: 0,
     total: 9,

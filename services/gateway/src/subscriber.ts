@@ -120,8 +120,7 @@ export class Subscriber implements HubListener {
 
     this.#position = hub.position;
     if (start.from === 'current') await this.#sendState(hub.state(filter));
-    else if (start.from === 'time' || start.afterSequence !== hub.position)
-      this.#position = await this.#sendHistory(start);
+    else if (start.from === 'time' || start.afterSequence !== hub.position) this.#position = await this.#replay(start);
     if (this.#backlog) await this.#send({ type: 'caught-up', sequence: this.#position });
 
     this.#heartbeatDue = !hub.isLive;
@@ -136,7 +135,7 @@ export class Subscriber implements HubListener {
   }
 
   /** Gives the sequence at which the replay ended. */
-  async #sendHistory(start: FollowStart): Promise<number> {
+  async #replay(start: FollowStart): Promise<number> {
     const { stream, filter } = this.#options;
     const finished = new AbortController();
     const signal = AbortSignal.any([this.#stop.signal, finished.signal]);

@@ -86,6 +86,10 @@ test('nothing past the retention is shown, though its page has not expired', asy
   const { steps, changes } = await history(60);
   expect([steps.some(({ known }) => known), changes]).toEqual([false, []]);
   await expect(archive.decisionAt(web, atMinute(30))).rejects.toThrow('history reaches back to 2026-03-02T13:00');
+  expect(await archive.savings(web, { untilMs: atMinute(60) })).toMatchObject({
+    revisions: [],
+    keptSince: '2026-03-02T13:00:00.000Z',
+  });
   expect((await archive.savings(web)).revisions).toEqual([]);
 });
 

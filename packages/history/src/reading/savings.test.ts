@@ -15,7 +15,6 @@ test('the baseline is the peak for the time that is known, and the sidecars coun
   expect(await archive.savings(web)).toEqual({
     since: '2026-03-02T00:00:00.000Z',
     until: '2026-03-02T04:00:00.000Z',
-    keptSince: '2026-01-26T04:00:00.000Z',
     ...figures,
     revisions: [{ ...web, ...figures, peakReplicas: 10 }],
   });

@@ -115,7 +115,7 @@ export async function readSavings(source: PageSource, filter: RevisionFilter, qu
   return {
     since: isoOf(range.sinceMs),
     until: isoOf(range.untilMs),
-    keptSince: isoOf(keptSinceMs),
+    ...(range.untilMs <= keptSinceMs && { keptSince: isoOf(keptSinceMs) }),
     ...totalSavings(revisions),
     revisions,
     ...(unreadable.length > 0 && { unreadable }),

@@ -115,7 +115,8 @@ test('a clock that was a day ahead for a minute does not stop the filing', async
   await own.watch(60, { rps: 10 });
   clock.nowMs = atMinute(30);
   await own.watch(7.5 * 3600, { rps: 10 });
-  expect(requestsIn((await history(60)).steps)).toBe(8 * 36_000);
+  // The minute of the jump was filed as it stood.
+  expect(requestsIn((await history(60)).steps)).toBe(8 * 36_000 - 600);
 });
 
 test('a page of a later release is left as it is, and named', async () => {

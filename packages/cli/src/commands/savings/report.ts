@@ -135,7 +135,7 @@ function subjectOf({ namespace, name }: RevisionFilter, { revisions }: Savings):
 
 function whyNothing({ until, keptSince }: Savings, { namespace, name }: RevisionFilter): string {
   if (keptSince === until) return NO_HISTORY;
-  if (keptSince > until) return `History reaches back only to ${formatMinute(keptSince)}.`;
+  if (keptSince) return `History reaches back only to ${formatMinute(keptSince)}.`;
   const whom = name ? 'it' : `any revision${namespace ? ` in a namespace called ${namespace}` : ''}`;
   return `No aggregator was deciding for ${whom} then.`;
 }
