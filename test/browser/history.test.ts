@@ -5,7 +5,8 @@ import { decodePage, encodePage } from '@tidegate/protocol/history';
 import { eventually } from '@tidegate/testing';
 import { beforeAll, expect, test } from 'vitest';
 import { thin } from '../../packages/history/src/kept-decisions.ts';
-import { decisionsIn, withDecisions } from '../../packages/history/src/sections.ts';
+import { openDecisions, openRows } from '../../packages/history/src/open-contents.ts';
+import { emptySection, withDecisions, withRows } from '../../packages/history/src/sections.ts';
 import { PHONE, screenshot, useBrowser } from './support/browser.ts';
 import { isIn, NIGHT, playNight } from './support/night.ts';
 import {
@@ -173,10 +174,9 @@ test('it says when the list of changes is cut, and when the history left some ou
     untilMs: NIGHT.fromMs + 15 * MINUTE_MS,
     at: (timeMs) => ({ concurrency: 5, replicas: 2 + ((timeMs / 1000) % 2), policy: { target: 10, mode: 'shadow' } }),
   });
-  // Reaching the cap takes hours of this, so the pages are thinned as they would be then.
-  const thinned = (section) => withDecisions(section, thin(decisionsIn(section), 0.75));
-  for (const page of flapping.pages.values())
-    page.data = encodePage(await Promise.all(decodePage(page.data).map(thinned)));
+  // Reaching the cap takes hours of this, so the open page is thinned as it would be then.
+  const thinned = (page) => withDecisions(withRows(emptySection(), openRows(page)), thin(openDecisions(page), 0.75));
+  for (const page of flapping.pages.values()) page.data = encodePage([await thinned(decodePage(page.data))]);
   const { gateway, webUrl } = await startWithHistory(flapping);
   const page = await open(`${webUrl}?${between(NIGHT.fromMs, NIGHT.fromMs + 20 * MINUTE_MS)}`);
   const changes = card(page, 'Changes');

@@ -37,7 +37,7 @@ test('a failover is no change, but a policy that changed while no shard ran is o
     const own = shard();
     own.publish(2, {}, { target });
     // Long enough for the decision to have been filed.
-    await own.watch(3600);
+    await own.watch(6000);
     await own.stop();
     clock.nowMs += DAY_MS;
   }
@@ -83,7 +83,7 @@ test('a revision that flaps stays within its cap, keeps what matters, and counts
     own.publish(replicas, { desiredReplicas, explanation }, { target: index < 2000 ? '5' : '6' });
     await own.watch(index % 60 === 59 ? 60 : 1);
   }
-  await own.watch(3600);
+  await own.watch(2 * 3600);
 
   const [day] = decodePage((await store.read({ shelf: 'weeks', week: 2930, revision: web })).data);
   expect(day.decisions.length).toBeLessThanOrEqual(MOST_DECISION_BYTES);

@@ -10,7 +10,18 @@ const FIGURE_DIGITS = 3;
 /** Its multiples fall evenly between whole numbers, however many there are. */
 const GOLDEN_RATIO = 1.618034;
 
-export const timeOf = ({ decision }: KeptDecision): number => Date.parse(decision.time);
+/** All that the next decision is compared with. */
+export interface Predecessor {
+  decision: Pick<DecisionRecord, 'time' | 'replicas' | 'desiredReplicas' | 'reason' | 'conditions'>;
+  settings: ShownSetting[];
+}
+
+export function asPredecessor({ decision, settings }: KeptDecision): Predecessor {
+  const { time, replicas, desiredReplicas, reason, conditions } = decision;
+  return { decision: { time, replicas, desiredReplicas, reason, conditions }, settings };
+}
+
+export const timeOf = ({ decision }: Predecessor): number => Date.parse(decision.time);
 
 function policyChangesBetween(before: readonly ShownSetting[], after: readonly ShownSetting[]): PolicyChange[] {
   const [was, is] = [before, after].map((settings) => new Map(settings.map(({ key, value }) => [key, value])));
@@ -20,10 +31,10 @@ function policyChangesBetween(before: readonly ShownSetting[], after: readonly S
   });
 }
 
-const isInvalid = ({ reason }: DecisionRecord): boolean => reason === 'invalid-policy';
+const isInvalid = ({ reason }: Predecessor['decision']): boolean => reason === 'invalid-policy';
 
 /** An invalid policy has no settings, so its decisions carry the last that were valid. */
-export function following(before: KeptDecision, decision: DecisionRecord, given: ShownSetting[]): KeptDecision {
+export function following(before: Predecessor, decision: DecisionRecord, given: ShownSetting[]): KeptDecision {
   const last = before.decision;
   const settings = isInvalid(decision) ? before.settings : given;
   const policyChanges = settings === before.settings ? [] : policyChangesBetween(before.settings, settings);
@@ -59,7 +70,7 @@ function abridged({ claims, objective, ...decision }: DecisionRecord): DecisionR
 export function keep(
   decision: DecisionRecord,
   settings: ShownSetting[],
-  before: KeptDecision | undefined,
+  before: Predecessor | undefined,
 ): KeptDecision | undefined {
   if (!before)
     return { decision: abridged(decision), changes: ['start'], settings, policyChanges: [], omittedAfter: 0 };
@@ -70,12 +81,12 @@ export function keep(
 }
 
 /**
- * Puts two lists in order, with each decision once. A shard knows nothing of what came before its first decision, so
+ * Puts decisions in order, and of two copies keeps the first. A shard knows nothing of what came before its first decision, so
  * that one is compared with its predecessor here.
  */
-export function mergeDecisions(stored: readonly KeptDecision[], more: readonly KeptDecision[]): KeptDecision[] {
+export function mergeDecisions(all: readonly KeptDecision[]): KeptDecision[] {
   const keyOf = ({ decision }: KeptDecision) => `${decision.time} ${String(decision.sequence).padStart(16, '0')}`;
-  const distinct = new Map([...more, ...stored].map((kept) => [keyOf(kept), kept]));
+  const distinct = new Map(all.toReversed().map((kept) => [keyOf(kept), kept]));
   const merged: KeptDecision[] = [];
   for (const [, kept] of [...distinct].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const [before, { decision, settings, changes, omittedAfter }] = [merged.at(-1), kept];

@@ -1,6 +1,6 @@
 // Joins rows into those of longer times. Means are weighted by the seconds that are known, so unknown time never reads as zero.
 import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
-import type { Level, Row } from '@tidegate/protocol/history';
+import { addToLevel, type Level, type Row } from '@tidegate/protocol/history';
 
 /** Periods count from 1970 in UTC, so that every reader and writer agrees on them. */
 export const floorTo = (timeMs: number, periodMs: number): number => Math.floor(timeMs / periodMs) * periodMs;
@@ -16,17 +16,6 @@ export function byPeriod<T>(items: Iterable<T>, timeOf: (item: T) => number, per
     periods.get(startMs)?.push(item) ?? periods.set(startMs, [item]);
   }
   return periods;
-}
-
-export function addToLevel(levels: Map<string, Level>, name: string, seconds: number, mean: number, peak = mean): void {
-  const level = levels.get(name);
-  if (!level) {
-    levels.set(name, { seconds, mean, peak });
-    return;
-  }
-  level.seconds += seconds;
-  level.mean += ((mean - level.mean) * seconds) / level.seconds;
-  level.peak = Math.max(level.peak, peak);
 }
 
 /** Seconds are recorded twice by shards whose clocks differ, or by one whose clock is set back. They count once. */

@@ -10,6 +10,7 @@ import {
   encodeRows,
   type KeptDecision,
   type Row,
+  type RowChoice,
   type Section,
 } from '@tidegate/protocol/history';
 import { thin, withoutWorking } from './kept-decisions.ts';
@@ -23,7 +24,7 @@ const THINNED_TO = 0.8;
 const MOST_UNPACKED_BYTES = 64 * 2 ** 20;
 const NOTHING = new Uint8Array();
 
-/** On sentences it saves a fifth over DEFLATE, at a quality that is as quick. Rows are packed too often for it. */
+/** On sentences it saves a fifth over DEFLATE, at a quality that is as quick. */
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 18 } };
 
 // Copies, since zlib's result is a view of a buffer that is many times its size.
@@ -45,13 +46,22 @@ export const emptySection = (startMs = 0): Section => ({
   rows: NOTHING,
   decisions: NOTHING,
   hasPolicyChange: false,
+  isPlain: false,
 });
 
-export const rowsIn = ({ rows }: Section, only?: ReadonlySet<string>): Row[] =>
-  decodeRows(unpack(rows, inflateRawSync), only);
+/** For the few rows and decisions of one save, which compression would cost more time than it spares room. */
+export const plainSection = (rows: readonly Row[], decisions: readonly KeptDecision[]): Section => ({
+  ...emptySection(),
+  rows: encodeRows(rows, digitsOf),
+  decisions: encodeKeptDecisions(decisions),
+  isPlain: true,
+});
 
-export const decisionsIn = ({ decisions }: Section): KeptDecision[] =>
-  decodeKeptDecisions(unpack(decisions, brotliDecompressSync));
+export const rowsIn = ({ rows, isPlain }: Section, choice?: RowChoice): Row[] =>
+  decodeRows(isPlain ? rows : unpack(rows, inflateRawSync), choice);
+
+export const decisionsIn = ({ decisions, isPlain }: Section): KeptDecision[] =>
+  decodeKeptDecisions(isPlain ? decisions : unpack(decisions, brotliDecompressSync));
 
 export const withRows = (section: Section, rows: readonly Row[]): Section => ({
   ...section,

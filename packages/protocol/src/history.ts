@@ -5,7 +5,7 @@ import { checkFormatVersion, decodeAs } from './decoding.ts';
 import { tidegate } from './generated/history.js';
 import type { ShownSetting } from './settings.ts';
 
-export { decodeRows, encodeRows, type Level, type Row } from './row-table.ts';
+export { addToLevel, decodeRows, encodeRows, type Level, type Row, type RowChoice } from './row-table.ts';
 
 const FORMAT_VERSION = 1;
 
@@ -14,6 +14,7 @@ export interface Section {
   rows: Uint8Array;
   decisions: Uint8Array;
   hasPolicyChange: boolean;
+  isPlain: boolean;
 }
 
 export type ChangeKind = 'start' | 'scale' | 'policy' | 'conditions';
@@ -41,12 +42,15 @@ export function encodePage(page: readonly Section[]): Uint8Array {
 export function decodePage(bytes: Uint8Array): Section[] {
   const wire = decodeAs('HistoryPage', tidegate.v1.HistoryPage, bytes);
   checkFormatVersion('HistoryPage', wire.formatVersion, FORMAT_VERSION);
-  return (wire.sections as tidegate.v1.HistoryPage.Section[]).map(({ start, rows, decisions, hasPolicyChange }) => ({
-    startMs: start * SECOND_MS,
-    rows,
-    decisions,
-    hasPolicyChange,
-  }));
+  return (wire.sections as tidegate.v1.HistoryPage.Section[]).map(
+    ({ start, rows, decisions, hasPolicyChange, isPlain }) => ({
+      startMs: start * SECOND_MS,
+      rows,
+      decisions,
+      hasPolicyChange,
+      isPlain,
+    }),
+  );
 }
 
 export function encodeKeptDecisions(kept: readonly KeptDecision[]): Uint8Array {

@@ -39,5 +39,16 @@ test('a series that is unknown stays apart from one that is zero, and a gap stay
   const rows = [rowOf(29_000_000, { a: 0, b: 5 }), rowOf(29_000_001, { b: 6 }), rowOf(29_000_500, { a: 2 })];
   const bytes = encodeRows(rows, () => 3);
   expect(decodeRows(bytes)).toEqual(rows);
-  expect(decodeRows(bytes, new Set(['a'])).map(({ levels }) => [...levels.keys()])).toEqual([['a'], [], ['a']]);
+  expect(decodeRows(bytes, { only: new Set(['a']) }).map(({ levels }) => [...levels.keys()])).toEqual([
+    ['a'],
+    [],
+    ['a'],
+  ]);
+});
+
+test('rows are joined and left out as they are read', () => {
+  const bytes = encodeRows([rowOf(0, { a: 9 }), rowOf(1, { a: 1 }), rowOf(2, { b: 1 }), rowOf(3, { a: 4 })], () => 3);
+  const [row, ...others] = decodeRows(bytes, { groupOf: (startMs) => (startMs > 0 ? 1 : undefined) });
+  expect([row.startMs, row.endMs, others]).toEqual([60_000, 240_000, []]);
+  expect(row.levels.get('a')).toEqual({ seconds: 120, mean: 2.5, peak: 4 });
 });

@@ -16,6 +16,17 @@ export interface Row {
   levels: Map<string, Level>;
 }
 
+export function addToLevel(levels: Map<string, Level>, name: string, seconds: number, mean: number, peak = mean): void {
+  const level = levels.get(name);
+  if (!level) {
+    levels.set(name, { seconds, mean, peak });
+    return;
+  }
+  level.seconds += seconds;
+  level.mean += ((mean - level.mean) * seconds) / level.seconds;
+  level.peak = Math.max(level.peak, peak);
+}
+
 /** The least figure that is not stored as zero is 10 to this power. */
 const LEAST_EXPONENT = -6;
 /** Looked up, because `**` would take most of the time of reading a table. */
@@ -83,24 +94,44 @@ export function encodeRows(rows: readonly Row[], digitsOf: (series: string) => n
   }).finish();
 }
 
-/**
- * @param only The series that are wanted. Default: all.
- * @throws DecodeError
- */
-export function decodeRows(bytes: Uint8Array, only?: ReadonlySet<string>): Row[] {
-  const table = decodeAs('RowTable', tidegate.v1.RowTable, bytes);
+/** A long range has tens of thousands of figures. Choosing and joining them as they are read spares an object for each. */
+export interface RowChoice {
+  /** The series that are wanted. Default: all. */
+  only?: ReadonlySet<string>;
+  /** Neighbors in one group become one row, and a row in none is left out. Default: each is a group. */
+  groupOf?(startMs: number, endMs: number): number | undefined;
+}
+
+/** For each stored row, the one that it goes into. */
+function destinationsOf(table: tidegate.v1.RowTable, { groupOf }: RowChoice): (Row | undefined)[] {
   let startMs = table.firstStart * SECOND_MS;
-  const rows = table.lengths.map((length, index): Row => {
+  let last: { group: number; row: Row } | undefined;
+  return table.lengths.map((length, index) => {
     startMs += toNumber(table.startSteps[index] ?? 0) * SECOND_MS;
-    return { startMs, endMs: startMs + length * SECOND_MS, levels: new Map() };
+    const endMs = startMs + length * SECOND_MS;
+    const group = groupOf ? groupOf(startMs, endMs) : index;
+    if (group === undefined) return undefined;
+    if (last?.group !== group) last = { group, row: { startMs, endMs, levels: new Map() } };
+    last.row.endMs = endMs;
+    return last.row;
   });
+}
+
+/** @throws DecodeError */
+export function decodeRows(bytes: Uint8Array, choice: RowChoice = {}): Row[] {
+  const table = decodeAs('RowTable', tidegate.v1.RowTable, bytes);
+  const rows = destinationsOf(table, choice);
   for (const { name, digits, seconds, means, peaks } of table.series as tidegate.v1.RowTable.Series[]) {
-    if (only && !only.has(name)) continue;
+    if (choice.only && !choice.only.has(name)) continue;
     const [nextMean, nextPeak] = [figuresIn(means, digits), figuresIn(peaks, digits)];
     for (let index = 0; index < rows.length; index++) {
       const known = seconds[index];
-      if (known) rows[index]?.levels.set(name, { seconds: known, mean: nextMean(), peak: nextPeak() });
+      if (!known) continue;
+      const mean = nextMean();
+      const peak = nextPeak();
+      const row = rows[index];
+      if (row) addToLevel(row.levels, name, known, mean, peak);
     }
   }
-  return rows;
+  return [...new Set(rows)].filter((row) => row !== undefined);
 }

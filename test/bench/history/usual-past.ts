@@ -8,8 +8,8 @@ const TEMPLATE = { namespace: 'shop', name: 'template' };
 const POLICY = { target: 10, 'min-scale': 1 };
 /** Enough for 3,000 such revisions. */
 export const HISTORY_BYTES = 2 * 2 ** 30;
-/** A shard files a revision's open page after at most 70 minutes, so its pages are of every age up to that. */
-const OPEN_AGES_MINUTES = Array.from({ length: 14 }, (_, index) => 2 + 5 * index);
+/** A shard files a revision's open page after at most two hours, so its pages are of every age up to that. */
+const OPEN_AGES_MINUTES = Array.from({ length: 24 }, (_, index) => 2 + 5 * index);
 
 const normal = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
 

@@ -4,7 +4,6 @@ import { GatewayError, type History, type PastDecision, type Savings } from '@ti
 import { type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
 import { isoOf } from '@tidegate/runtime';
 import { timeOf } from '../kept-decisions.ts';
-import { MINUTES, WEEKS } from '../layout.ts';
 import { floorTo } from '../rows.ts';
 import { naming } from '../unreadable.ts';
 import { changesIn, keptAt } from './changes.ts';
@@ -58,7 +57,7 @@ export class Archive {
   async #history({ namespace, name }: RevisionName, asked: Partial<Range> & { stepMs?: number }): Promise<History> {
     const { stepMs, ...range } = steppedRangeOf(asked, this.#now());
     const past = await this.#pastOf({ namespace, name });
-    const rows = await past.rows(range, stepMs % WEEKS.rowMs === 0 ? WEEKS.rowMs : MINUTES.rowMs);
+    const rows = await past.rows(range, stepMs);
     return {
       namespace,
       name,

@@ -4,6 +4,7 @@ import type { RevisionName } from '@tidegate/protocol';
 import { decodePage, type KeptDecision, type Row, type Section } from '@tidegate/protocol/history';
 import { mergeDecisions, timeOf } from '../kept-decisions.ts';
 import { MINUTES, WEEKS, weekOf } from '../layout.ts';
+import { openDecisions, openRows } from '../open-contents.ts';
 import { byPeriod, floorTo, withOpen } from '../rows.ts';
 import { decisionsIn, emptySection, rowsIn } from '../sections.ts';
 import type { Range } from './range.ts';
@@ -35,7 +36,7 @@ export class Past {
   readonly #pages = new Map<string, Promise<Section[]>>();
   readonly #source: PageSource;
   readonly #revision: RevisionName;
-  readonly #open: Section | undefined;
+  readonly #open: Section[];
 
   /** The open page is read before any other, so that what is being filed just now is in one or the other. */
   static async read(source: PageSource, revision: RevisionName, keptSinceMs: number): Promise<Past> {
@@ -50,30 +51,31 @@ export class Past {
   ) {
     this.#source = source;
     this.#revision = revision;
-    this.#open = open && decodePage(open.data)[0];
+    this.#open = open ? decodePage(open.data) : [];
     this.savedAtMs = open?.storedAtMs ?? -Infinity;
   }
 
   async isEmpty(): Promise<boolean> {
-    return !this.#open && (await this.#page({ shelf: 'totals', revision: this.#revision })).length === 0;
+    return this.#open.length === 0 && (await this.#page({ shelf: 'totals', revision: this.#revision })).length === 0;
   }
 
-  /** The rows that start in the range, none longer than `rowMs`. */
-  async rows(range: Range, rowMs: number, only?: ReadonlySet<string>): Promise<Row[]> {
+  /** The rows that start in the range, none across the edge of a step. Steps of whole tens of minutes reach furthest. */
+  async rows(range: Range, stepMs: number, only?: ReadonlySet<string>): Promise<Row[]> {
     const { sinceMs, untilMs } = this.#kept(range);
-    const isByMinute = rowMs < WEEKS.rowMs;
+    const isByMinute = stepMs % WEEKS.rowMs !== 0;
     const page = await (isByMinute ? this.#page({ shelf: 'minutes', revision: this.#revision }) : this.#weeks(range));
     const firstMs = floorTo(sinceMs, (isByMinute ? MINUTES : WEEKS).sectionMs);
+    const isWanted = (startMs: number) => startMs >= sinceMs && startMs < untilMs;
+    const groupOf = (startMs: number) => (isWanted(startMs) ? floorTo(startMs, stepMs) : undefined);
     const filed = page.flatMap((section) =>
-      section.startMs >= firstMs && section.startMs < untilMs ? rowsIn(section, only) : [],
+      section.startMs >= firstMs && section.startMs < untilMs ? rowsIn(section, { only, groupOf }) : [],
     );
-    const all = withOpen(filed, rowsIn(this.#open ?? emptySection(), only));
-    return all.filter(({ startMs }) => startMs >= sinceMs && startMs < untilMs);
+    return withOpen(filed, openRows(this.#open, only)).filter(({ startMs }) => isWanted(startMs));
   }
 
   /** The days of the range that have decisions, the latest first, with a week fetched only when it is reached. */
   async *days({ sinceMs, untilMs }: Range): AsyncGenerator<DayOfDecisions> {
-    const unfiled = byPeriod(decisionsIn(this.#open ?? emptySection()), timeOf, DAY_MS);
+    const unfiled = byPeriod(openDecisions(this.#open), timeOf, DAY_MS);
     for (let dayMs = floorTo(untilMs - 1, DAY_MS); dayMs + DAY_MS > sinceMs; dayMs -= DAY_MS) {
       const week = await this.#page({ shelf: 'weeks', week: weekOf(dayMs), revision: this.#revision });
       const [section, open = []] = [week.find(({ startMs }) => startMs === dayMs), unfiled.get(dayMs)];
@@ -82,7 +84,7 @@ export class Past {
         hasPolicyChange: !!section?.hasPolicyChange || open.length > 0,
         read() {
           const filed = decisionsIn(section ?? emptySection());
-          const all = open.length > 0 ? mergeDecisions(filed, open) : filed;
+          const all = open.length > 0 ? mergeDecisions([...filed, ...open]) : filed;
           return all.filter((kept) => timeOf(kept) >= sinceMs && timeOf(kept) < untilMs);
         },
       };

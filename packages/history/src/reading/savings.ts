@@ -3,9 +3,10 @@ import { HOUR_MS, SECOND_MS } from '@tidegate/base';
 import type { RevisionSavings, Savings, ShadowSavings } from '@tidegate/client';
 import { tidy, totalSavings } from '@tidegate/client/savings';
 import { type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
-import { decodePage, type Level, type Row } from '@tidegate/protocol/history';
+import { decodePage, type Level, type Row, type Section } from '@tidegate/protocol/history';
 import { isoOf } from '@tidegate/runtime';
 import { totalsRowMs } from '../layout.ts';
+import { openRows } from '../open-contents.ts';
 import { ceilTo, floorTo, join, withOpen } from '../rows.ts';
 import { rowsIn } from '../sections.ts';
 import { COST_SERIES, SERIES } from '../series.ts';
@@ -69,8 +70,7 @@ async function pagesOf(source: PageSource, filter: RevisionFilter) {
   return [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, pages]) => pages);
 }
 
-const costRowsIn = (page: StoredPage | undefined): Row[] =>
-  page ? decodePage(page.data).flatMap((section) => rowsIn(section, COST_SERIES)) : [];
+const sectionsOf = (page: StoredPage | undefined): Section[] => (page ? decodePage(page.data) : []);
 
 export interface SavingsQuestion extends Range {
   /** No start was asked for, so the range begins with the first time that is known. */
@@ -88,13 +88,18 @@ export async function readSavings(source: PageSource, filter: RevisionFilter, qu
     sinceMs: floorTo(question.sinceMs, rowMsAt(question.sinceMs)),
     untilMs: Math.min(nowMs, ceilTo(question.untilMs, rowMsAt(question.untilMs))),
   };
-  const isWanted = ({ startMs, endMs }: Row) =>
+  const isWanted = (startMs: number, endMs: number) =>
     startMs >= range.sinceMs && startMs < range.untilMs && endMs > keptSinceMs;
+  const asOneRow = {
+    only: COST_SERIES,
+    groupOf: (startMs: number, endMs: number) => (isWanted(startMs, endMs) ? 0 : undefined),
+  };
 
-  const rowsOf = async ({ revision, open, totals }: (typeof all)[number]) =>
-    isFine
-      ? new Past(source, revision, open, keptSinceMs).rows(range, rowMsAt(range.sinceMs), COST_SERIES)
-      : withOpen(costRowsIn(totals), costRowsIn(open)).filter(isWanted);
+  async function rowsOf({ revision, open, totals }: (typeof all)[number]): Promise<Row[]> {
+    if (isFine) return new Past(source, revision, open, keptSinceMs).rows(range, rowMsAt(range.sinceMs), COST_SERIES);
+    const filed = sectionsOf(totals).flatMap((section) => rowsIn(section, asOneRow));
+    return withOpen(filed, openRows(sectionsOf(open), COST_SERIES)).filter((row) => isWanted(row.startMs, row.endMs));
+  }
 
   const [costs, unreadable]: [Cost[], string[]] = [[], []];
   for (const [index, pages] of all.entries()) {

@@ -26,7 +26,7 @@ async function added(page: Section[], { rows, decisions }: Recorded, { rowMs, se
   }
   for (const [startMs, more] of byPeriod(decisions, timeOf, sectionMs)) {
     const section = sectionAt(startMs);
-    sections.set(startMs, await withDecisions(section, mergeDecisions(decisionsIn(section), more)));
+    sections.set(startMs, await withDecisions(section, mergeDecisions([...decisionsIn(section), ...more])));
   }
   return [...sections.values()].sort((a, b) => a.startMs - b.startMs);
 }

@@ -16,7 +16,7 @@ export type { Recorder };
 /** A crash loses what is unsaved, so that is under a minute. A shard with few revisions can afford less. */
 const SAVE_INTERVAL_MS = { least: 5 * SECOND_MS, most: 55 * SECOND_MS, perRevision: 200 };
 /** Spread, so that revisions that were taken together are not filed together. */
-const FILING_INTERVAL_MS = { least: 30 * MINUTE_MS, most: 70 * MINUTE_MS };
+const FILING_INTERVAL_MS = { least: 60 * MINUTE_MS, most: 120 * MINUTE_MS };
 /** It doubles with each failure, so that an election is soon made good and a full store is not asked all the time. */
 const FIRST_FILING_RETRY_MS = MINUTE_MS / 2;
 /** A minute is filed only once a former owner's last save of it must have arrived. */
@@ -152,12 +152,11 @@ export class Historian {
     if (!isDue || this.#filing !== 'allowed') return;
 
     this.#filing = 'under-way';
-    entry.filingFailure = await this.#attempt(entry, 'filing', async () => {
-      const untilMs = floorTo(now() - FILING_DELAY_MS, WEEKS.rowMs);
-      await file(store, revision, page.before(untilMs), now());
-      // The next save stores the page without them. Until then readers know that they are filed.
-      await page.dropBefore(untilMs);
-    });
+    const untilMs = floorTo(now() - FILING_DELAY_MS, WEEKS.rowMs);
+    // The next save stores the page without what was filed. Until then readers know not to count it again.
+    entry.filingFailure = await this.#attempt(entry, 'filing', () =>
+      page.handOver(untilMs, (earlier) => file(store, revision, earlier, now())),
+    );
     this.#filing = 'done';
     entry.failedFilings = entry.filingFailure ? entry.failedFilings + 1 : 0;
     const retryMs = entry.filingFailure ? FIRST_FILING_RETRY_MS * 2 ** (entry.failedFilings - 1) : Infinity;

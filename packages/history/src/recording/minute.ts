@@ -1,8 +1,8 @@
 import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { Histogram } from '@tidegate/core/histogram';
 import type { LoadSecond } from '@tidegate/core/load';
-import type { Level, Row } from '@tidegate/protocol/history';
-import { addToLevel, floorTo, withinItsLength } from '../rows.ts';
+import { addToLevel, type Level, type Row } from '@tidegate/protocol/history';
+import { floorTo, withinItsLength } from '../rows.ts';
 import { FAMILIES, PERCENTILES, SERIES } from '../series.ts';
 
 /** A sum and a peak in plain fields, since every second of every revision passes through five of these. */

@@ -1,31 +1,26 @@
 import { type HistoryPages, RefusedWrite } from '@tidegate/bus/history';
 import type { RevisionName } from '@tidegate/protocol';
-import { decodePage, encodePage, type Row } from '@tidegate/protocol/history';
-import { mergeDecisions, timeOf } from '../kept-decisions.ts';
-import { byStart } from '../rows.ts';
-import { decisionsIn, emptySection, MOST_DECISION_BYTES, rowsIn, withDecisions, withRows } from '../sections.ts';
-import { SERIES } from '../series.ts';
+import { decodePage, encodePage, type Section } from '@tidegate/protocol/history';
+import { timeOf } from '../kept-decisions.ts';
+import { openDecisions, openRows } from '../open-contents.ts';
+import { emptySection, MOST_DECISION_BYTES, plainSection, withDecisions, withRows } from '../sections.ts';
 import type { Recorded } from './recorder.ts';
 
 /** Six hours' worth. It is reached only while filing fails, and the oldest then go. */
 const MOST_ROWS = 360;
+/** Packing costs as much as ten plain saves, so it waits for about that many, or for a few decisions. */
+const MOST_PLAIN_BYTES = 6000;
 /** A former owner's last write can come between a read and a write, but not time after time. */
 const MOST_ATTEMPTS = 3;
 
-const secondsIn = ({ levels }: Row): number =>
-  Math.round(levels.get(SERIES.pods)?.seconds ?? 0) + Math.round(levels.get(SERIES.rps)?.seconds ?? 0);
-
-/** Rows with the same start are states of one minute as it grew. Another shard's may be newer than our copy of it. */
-function latestStatesOf(all: readonly Row[]): Row[] {
-  const latest = new Map<number, Row>();
-  for (const row of all) {
-    const other = latest.get(row.startMs);
-    if (!other || secondsIn(row) >= secondsIn(other)) latest.set(row.startMs, row);
-  }
-  return [...latest.values()].sort(byStart);
-}
-
 export type PageStore = Pick<HistoryPages, 'connected' | 'read' | 'readAll' | 'write' | 'remove' | 'retentionMs'>;
+
+function concatenate(first: Uint8Array, second: Uint8Array): Uint8Array {
+  const both = new Uint8Array(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return both;
+}
 
 /**
  * A revision's latest minutes and decisions, which are saved often and so are kept apart from the rest. Saving adds
@@ -36,8 +31,9 @@ export class OpenPage {
   earliestMs = Infinity;
   /** When the stored page was written, as of the last load. */
   storedAtMs = -Infinity;
-  /** Packed, because a shard holds thousands. */
-  #section = emptySection();
+  /** As it is stored, because a shard holds thousands. */
+  #bytes = encodePage([]);
+  #packedLength = 0;
   /** That of the stored page which this one includes. A shard's first write is refused, and so reads the page. */
   #sequence = 0;
   #isUnsaved = false;
@@ -50,17 +46,18 @@ export class OpenPage {
   }
 
   async add({ rows, decisions }: Recorded): Promise<void> {
-    if (rows.length > 0) this.#setRows([...rowsIn(this.#section), ...rows]);
-    if (decisions.length > 0) await this.#setDecisions(mergeDecisions(decisionsIn(this.#section), decisions));
-    this.#isUnsaved ||= rows.length + decisions.length > 0;
+    if (rows.length + decisions.length === 0) return;
+    // Two protobuf messages, end to end, read as one that has the sections of both.
+    this.#bytes = concatenate(this.#bytes, encodePage([plainSection(rows, decisions)]));
+    this.#isUnsaved = true;
+    this.earliestMs = Math.min(this.earliestMs, rows[0]?.startMs ?? Infinity);
+    if (this.#bytes.length - this.#packedLength > MOST_PLAIN_BYTES) await this.#pack(this.#contents());
   }
 
   /** Adds what is stored to what is held. */
   async load(): Promise<void> {
     const stored = await this.#store.read(this.#name);
-    const [own, [section = emptySection()]] = [this.#section, stored ? decodePage(stored.data) : []];
-    this.#setRows([...rowsIn(section), ...rowsIn(own)]);
-    await this.#setDecisions(mergeDecisions(decisionsIn(section), decisionsIn(own)));
+    await this.#pack(this.#contents(stored ? decodePage(stored.data) : []));
     this.#sequence = stored?.sequence ?? 0;
     this.storedAtMs = stored?.storedAtMs ?? -Infinity;
   }
@@ -68,7 +65,7 @@ export class OpenPage {
   async save(): Promise<void> {
     for (let attempt = 1; this.#isUnsaved; attempt++) {
       try {
-        this.#sequence = await this.#store.write(this.#name, encodePage([this.#section]), this.#sequence);
+        this.#sequence = await this.#store.write(this.#name, this.#bytes, this.#sequence);
         this.#isUnsaved = false;
       } catch (error) {
         if (!(error instanceof RefusedWrite) || attempt === MOST_ATTEMPTS) throw error;
@@ -77,18 +74,20 @@ export class OpenPage {
     }
   }
 
-  before(timeMs: number): Recorded {
-    return {
-      rows: rowsIn(this.#section).filter(({ endMs }) => endMs <= timeMs),
-      decisions: decisionsIn(this.#section).filter((kept) => timeOf(kept) < timeMs),
-    };
-  }
-
-  /** The last decision stays even so, for the next one to be compared with. */
-  async dropBefore(timeMs: number): Promise<void> {
-    const decisions = decisionsIn(this.#section);
-    this.#setRows(rowsIn(this.#section).filter(({ endMs }) => endMs > timeMs));
-    await this.#setDecisions(decisions.filter((kept) => timeOf(kept) >= timeMs || kept === decisions.at(-1)));
+  /**
+   * Gives what is from before this time to `file`, and lets go of it once that has succeeded. The last decision stays
+   * even so, for the next one to be compared with.
+   */
+  async handOver(untilMs: number, file: (earlier: Recorded) => Promise<void>): Promise<void> {
+    const { rows, decisions } = this.#contents();
+    await file({
+      rows: rows.filter(({ endMs }) => endMs <= untilMs),
+      decisions: decisions.filter((kept) => timeOf(kept) < untilMs),
+    });
+    await this.#pack({
+      rows: rows.filter(({ endMs }) => endMs > untilMs),
+      decisions: decisions.filter((kept) => timeOf(kept) >= untilMs || kept === decisions.at(-1)),
+    });
   }
 
   /** Leaves a stored page that somebody has added to since this one was loaded. */
@@ -96,14 +95,17 @@ export class OpenPage {
     return this.#store.remove(this.#name, this.#sequence);
   }
 
-  #setRows(all: Row[]): void {
-    const rows = latestStatesOf(all).slice(-MOST_ROWS);
-    this.#section = withRows(this.#section, rows);
-    this.earliestMs = rows[0]?.startMs ?? Infinity;
+  #contents(stored: Section[] = []): Recorded {
+    const page = [...stored, ...decodePage(this.#bytes)];
+    return { rows: openRows(page).slice(-MOST_ROWS), decisions: openDecisions(page) };
   }
 
-  /** Half of a day's cap, since a page that is rewritten every minute has to be cheap. */
-  async #setDecisions(decisions: Recorded['decisions']): Promise<void> {
-    this.#section = await withDecisions(this.#section, decisions, MOST_DECISION_BYTES / 2);
+  /** Its decisions get half of a day's cap, since a page that is written every minute has to be small. */
+  async #pack({ rows, decisions }: Recorded): Promise<void> {
+    const section = await withDecisions(withRows(emptySection(), rows), decisions, MOST_DECISION_BYTES / 2);
+    // A copy, since the encoder's bytes are part of a shared pool.
+    this.#bytes = new Uint8Array(encodePage([section]));
+    this.#packedLength = this.#bytes.length;
+    this.earliestMs = rows[0]?.startMs ?? Infinity;
   }
 }

@@ -3,7 +3,8 @@ import type { Decision } from '@tidegate/core';
 import type { LoadSecond } from '@tidegate/core/load';
 import type { DecisionRecord, ShownSetting } from '@tidegate/protocol';
 import type { KeptDecision, Row } from '@tidegate/protocol/history';
-import { keep, withoutWorking } from '../kept-decisions.ts';
+import { asPredecessor, keep, type Predecessor } from '../kept-decisions.ts';
+import { byStart } from '../rows.ts';
 import { FAMILIES, SERIES, type State } from '../series.ts';
 import { Minute } from './minute.ts';
 
@@ -69,7 +70,7 @@ export class Recorder {
   /** The latest last. */
   #minutes: Minute[] = [];
   #decisions: KeptDecision[] = [];
-  #lastKept: KeptDecision | undefined;
+  #lastKept: Predecessor | undefined;
   #standing: { decision: Decision; circumstances: Circumstances; untilMs: number } | undefined;
   /** The start of the present unbroken watch. What came before may have been recorded by another shard. */
   #watchingSinceMs = Infinity;
@@ -87,7 +88,7 @@ export class Recorder {
     const kept = keep(decision, settings, this.#lastKept);
     if (!kept) return;
     this.#decisions.push(kept);
-    this.#lastKept = withoutWorking(kept);
+    this.#lastKept = asPredecessor(kept);
   }
 
   sawSecond(load: LoadSecond, endMs: number): void {
@@ -107,7 +108,7 @@ export class Recorder {
   /** Gives what is new. A minute that may still grow is given again next time, with the same start. */
   take(nowMs: number): Recorded {
     this.#advance(nowMs);
-    const rows = this.#minutes.map((minute) => minute.toRow()).filter(({ levels }) => levels.size > 0);
+    const rows = this.#minutes.map((minute) => minute.toRow()).sort(byStart);
     this.#minutes = this.#minutes.filter(
       ({ startMs, endMs }) => nowMs < endMs + MINUTE_SETTLES_MS && nowMs > startMs - MINUTE_MS,
     );

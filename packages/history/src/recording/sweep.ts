@@ -16,7 +16,7 @@ export async function sweep(store: PageStore, nowMs: number, log: Log): Promise<
       const page = new OpenPage(revision, store);
       await page.load();
       if (!isAbandoned(page)) continue;
-      await file(store, revision, page.before(Infinity), nowMs);
+      await page.handOver(Infinity, (all) => file(store, revision, all, nowMs));
       await page.remove();
     } catch (error) {
       warn(error);

@@ -23,6 +23,7 @@ export namespace tidegate {
                 rows?: (Uint8Array|null);
                 decisions?: (Uint8Array|null);
                 hasPolicyChange?: (boolean|null);
+                isPlain?: (boolean|null);
             }
 
             class Section implements ISection {
@@ -31,6 +32,7 @@ export namespace tidegate {
                 public rows: Uint8Array;
                 public decisions: Uint8Array;
                 public hasPolicyChange: boolean;
+                public isPlain: boolean;
                 public static encode(message: tidegate.v1.HistoryPage.ISection, writer?: $protobuf.Writer): $protobuf.Writer;
                 public static decode(reader: ($protobuf.Reader|Uint8Array), length?: number): tidegate.v1.HistoryPage.Section;
             }

@@ -158,6 +158,7 @@ export const tidegate = $root.tidegate = (() => {
                  * @property {Uint8Array|null} [rows] Section rows
                  * @property {Uint8Array|null} [decisions] Section decisions
                  * @property {boolean|null} [hasPolicyChange] Section hasPolicyChange
+                 * @property {boolean|null} [isPlain] Section isPlain
                  */
 
                 /**
@@ -208,6 +209,14 @@ export const tidegate = $root.tidegate = (() => {
                 Section.prototype.hasPolicyChange = false;
 
                 /**
+                 * Section isPlain.
+                 * @member {boolean} isPlain
+                 * @memberof tidegate.v1.HistoryPage.Section
+                 * @instance
+                 */
+                Section.prototype.isPlain = false;
+
+                /**
                  * Encodes the specified Section message. Does not implicitly {@link tidegate.v1.HistoryPage.Section.verify|verify} messages.
                  * @function encode
                  * @memberof tidegate.v1.HistoryPage.Section
@@ -231,6 +240,8 @@ export const tidegate = $root.tidegate = (() => {
                         writer.uint32(/* id 3, wireType 2 =*/26).bytes(message.decisions);
                     if (message.hasPolicyChange != null && Object.hasOwnProperty.call(message, "hasPolicyChange"))
                         writer.uint32(/* id 4, wireType 0 =*/32).bool(message.hasPolicyChange);
+                    if (message.isPlain != null && Object.hasOwnProperty.call(message, "isPlain"))
+                        writer.uint32(/* id 5, wireType 0 =*/40).bool(message.isPlain);
                     return writer;
                 };
 
@@ -282,6 +293,10 @@ export const tidegate = $root.tidegate = (() => {
                             }
                         case 4: {
                                 message.hasPolicyChange = reader.bool();
+                                break;
+                            }
+                        case 5: {
+                                message.isPlain = reader.bool();
                                 break;
                             }
                         default:
