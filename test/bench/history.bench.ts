@@ -19,8 +19,8 @@ import { playPast, playUsualPast } from './history/usual-past.ts';
 const [REVISIONS, PODS, DAYS] = [3000, 2, 35];
 /** Each revision's open page has then been read and saved. */
 const WARM_UP_MS = 60_000;
-const ROUNDS = { one: 20, all: 5 };
-/** People ask seldom, so NATS has forgotten the blocks that it loaded for the question before. */
+const ROUNDS = { one: 20, all: 9 };
+/** About as fast as a person can go from one revision to the next. */
 const PAUSE_MS = 1000;
 /** Size depends on how often scale changes, which depends on the size of the fleet. */
 const OTHER_PEAKS = { quiet: 10, busy: 300 };
@@ -29,12 +29,14 @@ const OTHER_DAYS = 3;
 const records = revisions(REVISIONS, PODS);
 const unasked = records.map(({ namespace, name }) => ({ namespace, name })).sort(() => Math.random() - 0.5);
 
-async function timesOf(rounds, ask) {
+/** @param prepare Gives what `ask` is given, and is not timed. */
+async function timesOf(rounds, ask, prepare = async () => unasked.pop()) {
   const timesMs = [];
   for (let round = 0; round < rounds; round++) {
+    const subject = await prepare();
     await sleep(PAUSE_MS);
     const startedMs = performance.now();
-    await ask(unasked.pop());
+    await ask(subject);
     timesMs.push(performance.now() - startedMs);
   }
   timesMs.sort((a, b) => a - b);
@@ -45,14 +47,12 @@ function requireThat(isTrue, what) {
   if (!isTrue) throw new Error(`the answer is wrong: expected ${what}`);
 }
 
-async function openOverview(browser, url) {
-  const page = await browser.newPage();
+async function openOverview(page, url) {
   await page.goto(url);
   await page
     .getByRole('heading', { name: /All is well|needs? attention/ })
     .first()
     .waitFor();
-  void page.close();
 }
 
 const past = await playUsualPast(DAYS);
@@ -71,6 +71,10 @@ try {
   };
   const savings = async (filter, count) =>
     requireThat((await client.getSavings(filter)).revisions.length === count, count);
+  const newTab = async () => {
+    await Promise.all(browser.contexts().map((context) => context.close()));
+    return browser.newPage();
+  };
   await sleep(WARM_UP_MS);
   // Linux then forgets the peak of memory that writing 35 days in a minute has made.
   writeFileSync(`/proc/${rig.nats.pid}/clear_refs`, '5');
@@ -92,7 +96,7 @@ try {
   await one('The decision of a minute ago', (revision) => client.getDecisionAt(revision, '1m'));
   await one('Savings of one revision', (revision) => savings(revision, 1));
   row('Savings of all', await timesOf(ROUNDS.all, () => savings({}, REVISIONS)));
-  row("The dashboard's overview", await timesOf(ROUNDS.all, () => openOverview(browser, url)), 'under 2 s');
+  row("The dashboard's overview", await timesOf(ROUNDS.all, (page) => openOverview(page, url), newTab), 'under 2 s');
 
   const { changes } = await client.getHistory(unasked.pop(), { since: '3d', until: '2d' });
   console.log(

@@ -52,7 +52,7 @@ export class HistoryPages {
 
   async readAll(shelf: 'open' | 'totals', filter: RevisionFilter, { headersOnly = false } = {}): Promise<Latest[]> {
     const session = await this.#link.requireSession();
-    return lastMessages(session, storeOf(shelf), filter, { start: 'last-per-subject', headersOnly });
+    return lastMessages(session, storeOf(shelf), filter, { start: 'all', headersOnly });
   }
 
   /**

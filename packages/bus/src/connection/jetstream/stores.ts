@@ -94,6 +94,26 @@ export interface Latest extends StoredMessage {
   revision: RevisionName;
 }
 
+/**
+ * Where messages are replaced while it reads, nats-server 2.9 goes on counting them as pending, and seconds would pass
+ * before it said that there are no more. So we also stop at the stream's end, once no message on the way has gone.
+ */
+async function* readToEnd(session: Session, store: Store, options: ReadOptions): AsyncGenerator<StoredMessage> {
+  const findEnd = async () => (await infoOf(session, store))?.state.last_seq;
+  let [end, reached, hasPassedGap] = [await findEnd(), 0, false];
+  if (end === undefined) return;
+  for await (const message of readStream(session, options)) {
+    if (message === 'caught-up') return;
+    yield message;
+    hasPassedGap ||= message.sequence !== reached + 1;
+    reached = message.sequence;
+    if (reached < end) continue;
+    // What has gone may have been replaced by a message beyond the end that we knew of.
+    if (hasPassedGap) [end, hasPassedGap] = [(await findEnd()) ?? 0, false];
+    if (reached >= end) return;
+  }
+}
+
 /** The last message of each revision that matches, in the order of the stream. A missing store has none. */
 export async function lastMessages(
   session: Session,
@@ -109,11 +129,8 @@ export async function lastMessages(
   };
   if (filter.namespace && filter.name) {
     keep(await lastMessage(session, stream, subject));
-  } else if (await infoOf(session, store)) {
-    for await (const message of readStream(session, { stream, subject, ...options })) {
-      if (message === 'caught-up') break;
-      keep(message);
-    }
+  } else {
+    for await (const message of readToEnd(session, store, { stream, subject, ...options })) keep(message);
   }
   return [...latest.values()].sort((a, b) => a.sequence - b.sequence);
 }
