@@ -8,8 +8,11 @@ const TEMPLATE = { namespace: 'shop', name: 'template' };
 const POLICY = { target: 10, 'min-scale': 1 };
 /** Enough for 3,000 such revisions. */
 export const HISTORY_BYTES = 2 * 2 ** 30;
-/** A shard files a revision's open page after at most two hours, so its pages are of every age up to that. */
-const OPEN_AGES_MINUTES = Array.from({ length: 24 }, (_, index) => 2 + 5 * index);
+/**
+ * A shard files an open page after 60 to 120 minutes. Spread over the last 90 of those, pages come due as often as they
+ * do after days of work.
+ */
+const OPEN_AGES_MINUTES = Array.from({ length: 90 }, (_, index) => 29.5 + index);
 
 const normal = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
 
@@ -37,18 +40,19 @@ export async function playUsualPast(days) {
   const filed = await playPast(days * DAY_MS, 70);
   const { bytes } = filed;
   for (const [key, { name }] of filed.pages) if (name.shelf === 'open') filed.pages.delete(key);
-  return { filed, bytes };
+  const opens = [];
+  for (const minutes of OPEN_AGES_MINUTES) opens.push(await playPast(minutes * MINUTE_MS, 70, 1));
+  return { filed, opens, bytes };
 }
 
-export async function seedPast(url, revisions, { filed }) {
+export async function seedPast(url, revisions, { filed, opens }) {
   const bus = connectBus({ nats: [url], historyBytes: HISTORY_BYTES }, { name: 'bench', log: quietLog });
   await bus.whenConnected();
   await filed.copyTo(bus.history, revisions);
-  for (const [index, minutes] of OPEN_AGES_MINUTES.entries()) {
-    const open = await playPast(minutes * MINUTE_MS, 70, 1);
+  for (const [index, open] of opens.entries()) {
     await open.copyTo(
       bus.history,
-      revisions.filter((_, position) => position % OPEN_AGES_MINUTES.length === index),
+      revisions.filter((_, position) => position % opens.length === index),
     );
   }
   await bus.close();

@@ -55,11 +55,12 @@ export class Historian {
   readonly #entries = new Map<Recorder, Entry>();
   /** Those that have been handed on, and await their last save. */
   readonly #leaving = new Map<Recorder, Entry>();
+  /** Those whose time for filing has come. They are filed one at a time, and at most one for each tick. */
+  readonly #toFile = new Set<Entry>();
   #underWay = 0;
   #savesOwed = 0;
   #tickedAtMs: number;
-  /** One at a time, and one for each tick at most. */
-  #filing: 'allowed' | 'under-way' | 'done' = 'done';
+  #isFiling = false;
   #warnedAtMs = -Infinity;
   readonly #options: HistorianOptions;
 
@@ -99,6 +100,7 @@ export class Historian {
     if (!entry) return;
     recorder.pause(this.#options.now());
     this.#entries.delete(recorder);
+    this.#toFile.delete(entry);
     this.#leaving.set(recorder, entry);
     this.#saveLeaving();
   }
@@ -110,14 +112,22 @@ export class Historian {
     const [startedMs, intervalMs] = [elapsed(), Math.min(most, Math.max(least, size * perRevision))];
     this.#savesOwed = Math.min(size, this.#savesOwed + (size * (startedMs - this.#tickedAtMs)) / intervalMs);
     this.#tickedAtMs = startedMs;
-    if (this.#filing === 'done') this.#filing = 'allowed';
+    this.#fileNext();
     for (const [recorder, entry] of this.#entries) {
       if (this.#savesOwed < 1 || this.#underWay >= MOST_UNDER_WAY || elapsed() - startedMs >= MOST_TICK_MS) break;
+      if (entry.isBusy) continue;
       this.#savesOwed--;
       this.#entries.delete(recorder);
       this.#entries.set(recorder, entry);
-      if (!entry.isBusy) void this.#work(entry, () => this.#save(recorder, entry).then(() => this.#fileIfDue(entry)));
+      void this.#work(entry, () => this.#save(recorder, entry));
     }
+  }
+
+  #fileNext(): void {
+    const [entry] = this.#toFile;
+    if (!entry || entry.isBusy || this.#isFiling) return;
+    this.#toFile.delete(entry);
+    void this.#work(entry, () => this.#file(entry));
   }
 
   #saveLeaving(): void {
@@ -143,21 +153,21 @@ export class Historian {
       await entry.page.add(recorder.take(this.#options.now()));
       await entry.page.save();
     });
+    const { now, elapsed } = this.#options;
+    const isDue = now() >= entry.page.earliestMs + entry.filingIntervalMs && elapsed() >= entry.noFilingUntilMs;
+    if (isDue && this.#entries.has(recorder)) this.#toFile.add(entry);
   }
 
-  async #fileIfDue(entry: Entry): Promise<void> {
+  async #file(entry: Entry): Promise<void> {
     const { page, revision, filingIntervalMs } = entry;
     const { store, now, elapsed } = this.#options;
-    const isDue = now() >= page.earliestMs + filingIntervalMs && elapsed() >= entry.noFilingUntilMs;
-    if (!isDue || this.#filing !== 'allowed') return;
-
-    this.#filing = 'under-way';
+    this.#isFiling = true;
     const untilMs = floorTo(now() - FILING_DELAY_MS, WEEKS.rowMs);
     // The next save stores the page without what was filed. Until then readers know not to count it again.
     entry.filingFailure = await this.#attempt(entry, 'filing', () =>
       page.handOver(untilMs, (earlier) => file(store, revision, earlier, now())),
     );
-    this.#filing = 'done';
+    this.#isFiling = false;
     entry.failedFilings = entry.filingFailure ? entry.failedFilings + 1 : 0;
     const retryMs = entry.filingFailure ? FIRST_FILING_RETRY_MS * 2 ** (entry.failedFilings - 1) : Infinity;
     entry.noFilingUntilMs = elapsed() + Math.min(filingIntervalMs, retryMs);

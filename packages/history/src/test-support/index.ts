@@ -152,7 +152,8 @@ export async function playHistory(
       }
       [published, replicas] = [news, decision.desiredReplicas];
     }
-    if (second % 55 === 54) {
+    // The second tick starts a filing, if the save has found one to be due.
+    if (second % 55 >= 53) {
       historian.tick();
       await settled();
     }

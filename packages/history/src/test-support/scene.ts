@@ -74,8 +74,11 @@ export function setUp() {
       recorder,
       async save() {
         clock.elapsedMs += MINUTE_MS;
-        historian.tick();
-        await settled();
+        // The second starts a filing, if the save has found one to be due.
+        for (const _ of ['save', 'file']) {
+          historian.tick();
+          await settled();
+        }
       },
       /** Decides the same every few seconds, and saves each minute. With no `rps`, nothing reports. */
       async watch(seconds, { pods = 1, rps = undefined, load = {}, sidecarShare = undefined, ...fields } = {}) {
