@@ -10,7 +10,6 @@ my $sidecar;
 BEGIN { $SIG{$_} = sub { $sidecar ? kill($_[0], $sidecar) : exit } for qw(TERM INT) }
 
 use strict;
-use POSIX qw(SIGINT SIGTERM SIG_BLOCK SIG_UNBLOCK sigprocmask);
 use Socket qw(:DEFAULT IN6ADDR_ANY IPPROTO_IPV6 IPV6_V6ONLY pack_sockaddr_in6);
 
 my ($port, @command) = @ARGV;
@@ -31,11 +30,13 @@ my $socket = bound(AF_INET6, pack_sockaddr_in6($port, IN6ADDR_ANY)) || bound(AF_
 $socket && listen($socket, SOMAXCONN) or die "cannot listen on port $port (--admin): $!\n";
 
 # A signal waits until this process knows whom to pass it to, and the child has no handler that could swallow it.
-my $stops = POSIX::SigSet->new(SIGTERM, SIGINT);
-sigprocmask(SIG_BLOCK, $stops);
+# The module takes some milliseconds to load, so that comes after the port is open.
+require POSIX;
+my $stops = POSIX::SigSet->new(POSIX::SIGTERM(), POSIX::SIGINT());
+POSIX::sigprocmask(POSIX::SIG_BLOCK(), $stops);
 $sidecar = fork // die "cannot run $command[0]: $!\n";
 @SIG{qw(TERM INT)} = qw(DEFAULT DEFAULT) unless $sidecar;
-sigprocmask(SIG_UNBLOCK, $stops);
+POSIX::sigprocmask(POSIX::SIG_UNBLOCK(), $stops);
 $sidecar or exec(@command, '--admin-fd', fileno $socket) or die "cannot run $command[0]: $!\n";
 close $socket;
 

@@ -85,7 +85,10 @@ test('a copied link has fixed times, and shows the same moment to somebody in an
   });
   await card(other, 'Chosen moment').getByText('1,500 requests a second').waitFor();
   await card(other, 'Chosen moment').getByText('UTC−10').waitFor();
-  expect(await shownPeriod(other)).toEqual(await shownPeriod(page));
+  const [theirs, ours] = [await shownPeriod(other), await shownPeriod(page)];
+  expect(theirs.fromMs).toBe(ours.fromMs);
+  // The link ends on the next whole minute, and until then each page ends at its own present.
+  expect(Math.abs(theirs.toMs - ours.toMs)).toBeLessThanOrEqual(MINUTE_MS);
   await button(other, 'Copy link').click();
   expect(parametersOf(await other.getByLabel('Copy this link').inputValue()).at).toBe(iso(NIGHT.burst.fromMs));
 });
