@@ -34,7 +34,7 @@ function policyChangesBetween(before: readonly ShownSetting[], after: readonly S
 const isInvalid = ({ reason }: Predecessor['decision']): boolean => reason === 'invalid-policy';
 
 /** An invalid policy has no settings, so its decisions carry the last that were valid. */
-export function following(before: Predecessor, decision: DecisionRecord, given: ShownSetting[]): KeptDecision {
+function following(before: Predecessor, decision: DecisionRecord, given: ShownSetting[]): KeptDecision {
   const last = before.decision;
   const settings = isInvalid(decision) ? before.settings : given;
   const policyChanges = settings === before.settings ? [] : policyChangesBetween(before.settings, settings);
@@ -80,19 +80,19 @@ export function keep(
   return isDue ? { ...next, decision: abridged(decision) } : undefined;
 }
 
-/**
- * Puts decisions in order, and of two copies keeps the first. A shard knows nothing of what came before its first decision, so
- * that one is compared with its predecessor here.
- */
+/** A shard knows nothing of what came before its first decision, so that one is compared with its predecessor later. */
+export function resolveStart(before: Predecessor | undefined, kept: KeptDecision): KeptDecision {
+  const { decision, settings, changes, omittedAfter } = kept;
+  return before && changes.includes('start') ? { ...following(before, decision, settings), omittedAfter } : kept;
+}
+
+/** Puts decisions in order, and of two copies keeps the first. */
 export function mergeDecisions(all: readonly KeptDecision[]): KeptDecision[] {
   const keyOf = ({ decision }: KeptDecision) => `${decision.time} ${String(decision.sequence).padStart(16, '0')}`;
   const distinct = new Map(all.toReversed().map((kept) => [keyOf(kept), kept]));
   const merged: KeptDecision[] = [];
   for (const [, kept] of [...distinct].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const [before, { decision, settings, changes, omittedAfter }] = [merged.at(-1), kept];
-    merged.push(
-      before && changes.includes('start') ? { ...following(before, decision, settings), omittedAfter } : kept,
-    );
+    merged.push(resolveStart(merged.at(-1), kept));
   }
   return merged;
 }

@@ -5,6 +5,7 @@ import { messageOf } from '@tidegate/base';
 import { DecodeError } from '@tidegate/protocol';
 import {
   decodeKeptDecisions,
+  decodePage,
   decodeRows,
   encodeKeptDecisions,
   encodeRows,
@@ -40,6 +41,10 @@ function unpack(bytes: Uint8Array, expand: typeof inflateRawSync | typeof brotli
     throw new DecodeError(`not a valid HistoryPage message: ${messageOf(cause)}`, { cause });
   }
 }
+
+/** A page that was never stored has none. */
+export const sectionsOf = (stored: { data: Uint8Array } | undefined): Section[] =>
+  stored ? decodePage(stored.data) : [];
 
 export const emptySection = (startMs = 0): Section => ({
   startMs,

@@ -10,7 +10,9 @@ import type { Session } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
 
 /** Five weeks, so that a day can be compared with the same day of the month before. */
-export const USUAL_RETENTION_MS = 35 * DAY_MS;
+const USUAL_RETENTION_MS = 35 * DAY_MS;
+/** A year, and those five weeks. */
+export const LONGEST_RETENTION_MS = 400 * DAY_MS;
 /** How long history is kept by the minute. */
 export const MINUTES_KEPT_MS = 48 * HOUR_MS;
 /** With the decisions, this still fits a server that is limited to 1 GB. */
@@ -32,7 +34,7 @@ export const prefixOf = (shelf: Shelf): string => `tidegate.history.${shelf}`;
 
 type Limits = Pick<NatsSettings, 'historyRetentionMs' | 'historyBytes'>;
 
-const someTime = values.duration({ minMs: HOUR_MS, maxMs: 400 * DAY_MS });
+const someTime = values.duration({ minMs: HOUR_MS, maxMs: LONGEST_RETENTION_MS });
 const retention: ValueType<number> = {
   placeholder: 'DURATION',
   expected: 'a duration from 1h to 400d, such as 7d, or 0 to keep no history',

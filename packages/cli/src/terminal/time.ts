@@ -4,7 +4,7 @@ import { MINUTE_MS } from '@tidegate/base';
 const twoDigits = (value: number): string => String(value).padStart(2, '0');
 
 /** `+05:30`, or `Z`. */
-export function offsetOf(time: string | number): string {
+function offsetOf(time: string | number): string {
   const minutes = -new Date(time).getTimezoneOffset();
   if (minutes === 0) return 'Z';
   const size = Math.abs(minutes);

@@ -1,6 +1,7 @@
 // From the history's steps to the charts' readings.
 import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { History, HistoryStep } from '@tidegate/client';
+import { signalUnitOf } from '@tidegate/client/claims';
 import type { Reading } from '../charts/reading.ts';
 import { lengthOf, type Period } from '../time/range.ts';
 import { conditionMark, LOAD_UNKNOWN, PARTLY_UNKNOWN, UNOBSERVED } from './marks.ts';
@@ -9,13 +10,6 @@ import { conditionMark, LOAD_UNKNOWN, PARTLY_UNKNOWN, UNOBSERVED } from './marks
 export const SAVING_LAG_MS = MINUTE_MS;
 /** A step may lack this much and count as whole, since a shard's seconds do not begin on the clock's. */
 const TOLERANCE = { leastMs: 5 * SECOND_MS, share: 0.01 };
-const MEBIBYTE = 2 ** 20;
-
-const METRIC_UNITS = { concurrency: 'in flight', rps: 'req/s', messages: 'messages' };
-const GAUGE_UNITS = new Map([
-  ['cpu', 'cores'],
-  ['memory', 'MiB'],
-]);
 
 export const claimField = (signal: string): string => `claim:${signal}`;
 
@@ -29,8 +23,7 @@ function gaugeOf(steps: HistoryStep[]): string | undefined {
 }
 
 export function loadUnitIn(steps: HistoryStep[], metric: History['metric']): string {
-  const gauge = gaugeOf(steps);
-  return gauge ? (GAUGE_UNITS.get(gauge) ?? `of ${gauge}`) : METRIC_UNITS[metric];
+  return signalUnitOf(gaugeOf(steps) ?? 'requests', metric).unit;
 }
 
 /** In the unit that `loadUnitIn` gives. */
@@ -41,7 +34,7 @@ export function loadIn(step: HistoryStep, metric: History['metric'], gauge = gau
       : { mean: step.concurrency, peak: step.peakConcurrency };
   }
   const claim = step.claims?.find(({ signal }) => signal === gauge);
-  const inUnit = (value?: number) => value && (gauge === 'memory' ? value / MEBIBYTE : value);
+  const inUnit = (value?: number) => value && value / signalUnitOf(gauge, metric).size;
   return { mean: inUnit(claim?.load), peak: inUnit(claim?.peakLoad) };
 }
 

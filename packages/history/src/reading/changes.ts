@@ -1,7 +1,7 @@
 import { DAY_MS } from '@tidegate/base';
 import type { History, HistoryChange } from '@tidegate/client';
 import type { KeptDecision } from '@tidegate/protocol/history';
-import { following, timeOf } from '../kept-decisions.ts';
+import { resolveStart, timeOf } from '../kept-decisions.ts';
 import type { Past } from './past.ts';
 import type { Range } from './range.ts';
 
@@ -27,8 +27,7 @@ function changeOf({ decision, changes, policyChanges, omittedAfter }: KeptDecisi
 
 /** A revision that comes back after its open page was removed had nothing to be compared with when it was recorded. */
 async function afterAbsence(past: Past, first: KeptDecision): Promise<KeptDecision> {
-  const before = await keptAt(past, timeOf(first) - 1);
-  return before ? { ...following(before, first.decision, first.settings), omittedAfter: first.omittedAfter } : first;
+  return resolveStart(await keptAt(past, timeOf(first) - 1), first);
 }
 
 export async function changesIn(past: Past, range: Range): Promise<Pick<History, 'changes' | 'changesSince'>> {

@@ -1,16 +1,13 @@
 import { DAY_MS } from '@tidegate/base';
-import type { HistoryPages, PageName } from '@tidegate/bus/history';
+import { type HistoryPages, LONGEST_RETENTION_MS, type PageName } from '@tidegate/bus/history';
 import type { RevisionName } from '@tidegate/protocol';
-import { decodePage, type KeptDecision, type Row, type Section } from '@tidegate/protocol/history';
+import type { KeptDecision, Row, Section } from '@tidegate/protocol/history';
 import { mergeDecisions, timeOf } from '../kept-decisions.ts';
 import { MINUTES, WEEKS, weekOf } from '../layout.ts';
 import { openDecisions, openRows } from '../open-contents.ts';
 import { byPeriod, floorTo, withOpen } from '../rows.ts';
-import { decisionsIn, emptySection, rowsIn } from '../sections.ts';
+import { decisionsIn, emptySection, rowsIn, sectionsOf } from '../sections.ts';
 import type { Range } from './range.ts';
-
-/** Bounds a question where an operator has taken the age limit off the streams. */
-const LONGEST_RETENTION_MS = 400 * DAY_MS;
 
 export type PageSource = Pick<HistoryPages, 'read' | 'readAll' | 'retentionMs'>;
 
@@ -19,7 +16,7 @@ export interface StoredPage {
   storedAtMs: number;
 }
 
-/** Pages hold more than this until they expire whole, but it is not shown. */
+/** Pages hold more than this until they expire whole, but it is not shown. It is bounded even with no age limit. */
 export const keptSinceOf = async (source: PageSource, nowMs: number): Promise<number> =>
   nowMs - Math.min(await source.retentionMs(), LONGEST_RETENTION_MS);
 
@@ -51,7 +48,7 @@ export class Past {
   ) {
     this.#source = source;
     this.#revision = revision;
-    this.#open = open ? decodePage(open.data) : [];
+    this.#open = sectionsOf(open);
     this.savedAtMs = open?.storedAtMs ?? -Infinity;
   }
 
@@ -108,7 +105,7 @@ export class Past {
 
   #page(name: PageName): Promise<Section[]> {
     const key = name.shelf === 'weeks' ? String(name.week) : name.shelf;
-    const page = this.#pages.get(key) ?? this.#source.read(name).then((found) => (found ? decodePage(found.data) : []));
+    const page = this.#pages.get(key) ?? this.#source.read(name).then(sectionsOf);
     this.#pages.set(key, page);
     return page;
   }

@@ -3,12 +3,12 @@ import { HOUR_MS, SECOND_MS } from '@tidegate/base';
 import type { RevisionSavings, Savings, ShadowSavings } from '@tidegate/client';
 import { tidy, totalSavings } from '@tidegate/client/savings';
 import { type RevisionFilter, type RevisionName, revisionId } from '@tidegate/protocol';
-import { decodePage, type Level, type Row, type Section } from '@tidegate/protocol/history';
+import type { Level, Row } from '@tidegate/protocol/history';
 import { isoOf } from '@tidegate/runtime';
 import { totalsRowMs } from '../layout.ts';
 import { openRows } from '../open-contents.ts';
 import { ceilTo, floorTo, join, withOpen } from '../rows.ts';
-import { rowsIn } from '../sections.ts';
+import { rowsIn, sectionsOf } from '../sections.ts';
 import { COST_SERIES, SERIES } from '../series.ts';
 import { naming, UnreadableHistory } from '../unreadable.ts';
 import { type PageSource, Past, type StoredPage } from './past.ts';
@@ -69,8 +69,6 @@ async function pagesOf(source: PageSource, filter: RevisionFilter) {
   }
   return [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, pages]) => pages);
 }
-
-const sectionsOf = (page: StoredPage | undefined): Section[] => (page ? decodePage(page.data) : []);
 
 export interface SavingsQuestion extends Range {
   /** No start was asked for, so the range begins with the first time that is known. */

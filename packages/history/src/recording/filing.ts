@@ -3,11 +3,11 @@
 import { DAY_MS, HOUR_MS } from '@tidegate/base';
 import type { PageName } from '@tidegate/bus/history';
 import type { RevisionName } from '@tidegate/protocol';
-import { decodePage, encodePage, type Row, type Section } from '@tidegate/protocol/history';
+import { encodePage, type Row, type Section } from '@tidegate/protocol/history';
 import { mergeDecisions, timeOf } from '../kept-decisions.ts';
 import { MINUTES, minutesStartMs, totalsRowMs, WEEK_MS, WEEKS, weekOf } from '../layout.ts';
 import { byPeriod, floorTo, regroup, withOnly, withOpen } from '../rows.ts';
-import { decisionsIn, emptySection, rowsIn, withDecisions, withRows } from '../sections.ts';
+import { decisionsIn, emptySection, rowsIn, sectionsOf, withDecisions, withRows } from '../sections.ts';
 import { COST_SERIES } from '../series.ts';
 import type { PageStore } from './open-page.ts';
 import type { Recorded } from './recorder.ts';
@@ -66,7 +66,7 @@ export async function file(store: PageStore, revision: RevisionName, recorded: R
   for (const [name, change] of rewrites) {
     try {
       const stored = await store.read(name);
-      await store.write(name, encodePage(await change(stored ? decodePage(stored.data) : [])), stored?.sequence ?? 0);
+      await store.write(name, encodePage(await change(sectionsOf(stored))), stored?.sequence ?? 0);
     } catch (error) {
       failures.push(error);
     }

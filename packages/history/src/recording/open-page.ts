@@ -3,7 +3,7 @@ import type { RevisionName } from '@tidegate/protocol';
 import { decodePage, encodePage, type Section } from '@tidegate/protocol/history';
 import { timeOf } from '../kept-decisions.ts';
 import { openDecisions, openRows } from '../open-contents.ts';
-import { emptySection, MOST_DECISION_BYTES, plainSection, withDecisions, withRows } from '../sections.ts';
+import { emptySection, MOST_DECISION_BYTES, plainSection, sectionsOf, withDecisions, withRows } from '../sections.ts';
 import type { Recorded } from './recorder.ts';
 
 /** Six hours' worth. It is reached only while filing fails, and the oldest then go. */
@@ -57,7 +57,7 @@ export class OpenPage {
   /** Adds what is stored to what is held. */
   async load(): Promise<void> {
     const stored = await this.#store.read(this.#name);
-    await this.#pack(this.#contents(stored ? decodePage(stored.data) : []));
+    await this.#pack(this.#contents(sectionsOf(stored)));
     this.#sequence = stored?.sequence ?? 0;
     this.storedAtMs = stored?.storedAtMs ?? -Infinity;
   }

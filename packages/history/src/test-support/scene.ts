@@ -44,7 +44,7 @@ export const decisionOf = (pods, fields = {}) => ({
 
 const NO_LOAD = { queued: 0, completed: 0, rejected: 0, failed: 0, basicPods: 0 };
 
-export const archiveOver = (history, now) =>
+const archiveOver = (history, now) =>
   new Archive(
     { history, decisions: { lastBetween: async () => undefined }, registry: { get: async () => undefined } },
     now,
