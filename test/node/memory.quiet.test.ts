@@ -57,8 +57,8 @@ test('a sidecar outlives 2,000 h2c uploads to a stalled app', async () => {
   const [pod] = await app.settlesAt(1);
   const metric = await flood(app, 'h2c-uploads', 2000, pod, 15_300);
   expect(Math.round(metric('memory_budget_bytes') / MEBIBYTE)).toBe(90);
-  // How many fit depends on how many were let in before the windows shrank. Even then none takes over 300 KiB.
-  expect(metric('requests_in_flight')).toBeGreaterThan(250);
+  // How many fit depends on how many were let in before the windows shrank. Even then none takes over 150 KiB.
+  expect(metric('requests_in_flight')).toBeGreaterThan(600);
   expect(await restartsOf(pod, 'tidegate-proxy')).toBe(0);
   await Promise.all([endFlood(app), app.remove()]);
 });

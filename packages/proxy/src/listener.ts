@@ -1,5 +1,6 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
+import { setDefaultHighWaterMark } from 'node:stream';
 import { type Address, type Log, listen, pause } from '@tidegate/runtime';
 import type { ClientConnection, ListenerState } from './client-connection.ts';
 import { ClientSocket } from './client-socket.ts';
@@ -15,6 +16,11 @@ import { sniff } from './sniff.ts';
 
 /** What a connection takes before it has said what it speaks. */
 const SOCKET_BYTES = 3 * 1024;
+/**
+ * What a stream buffers before it pushes back. From Node 22 on the default is four times this, and a flood of HTTP/2
+ * streams would outgrow the budget after it had been let in. Those streams take no option of their own.
+ */
+const STREAM_BUFFER_BYTES = 16 * 1024;
 const DEADLINE_CHECK_MS = 250;
 /** How long a closing listener lets slow clients take the end of their replies. */
 const FLUSH_MS = 5000;
@@ -42,6 +48,7 @@ export interface Listener {
 /** Serves HTTP/1.1 and h2c on one port. */
 export async function startListener(options: ListenerOptions): Promise<Listener> {
   const { gate, route, log } = options;
+  setDefaultHighWaterMark(false, STREAM_BUFFER_BYTES);
   const state: ListenerState = { gate, route, draining: false };
   const connections = new Map<Socket, ClientConnection | undefined>();
 

@@ -87,6 +87,28 @@ test('where replies pile up behind clients that have stopped reading, some are e
   await eventually('it is within the budget', async () => (await chargedBy(pod)) <= 1.2 * 2 * 2 ** 20);
 });
 
+test('of an HTTP/2 upload to a stalled app, little more is taken than the windows allow', async () => {
+  const app = createHttp2Server().on('stream', (stream, headers) => {
+    stream.on('error', () => {});
+    if (headers[':method'] === 'GET') stream.respond({}, { endStream: true });
+  });
+  const { port } = await through('sidecar', app);
+  const session = http2Session(port);
+  session
+    .request({ ':method': 'POST' })
+    .on('error', () => {})
+    .end(Buffer.alloc(1e6));
+  // A request goes all the way and back, and so does any room for more of the upload.
+  let sentBytes: number;
+  do {
+    sentBytes = session.socket.bytesWritten;
+    for (let trip = 0; trip < 3; trip++) await sendHttp2(session);
+  } while (session.socket.bytesWritten > sentBytes + 1024);
+  // The app's window and the proxy's are 64 KiB each. With the buffers that Node 24 would choose, it comes to 256.
+  expect(sentBytes / 1024).toBeGreaterThan(127);
+  expect(sentBytes / 1024).toBeLessThan(200);
+});
+
 test('blank lines without end close their connection, and many tiny headers are charged for their number', async () => {
   const app = heldApp();
   const { port, pod } = await through('sidecar', app.handler);
