@@ -2,6 +2,7 @@ import { count, figure, formatDuration, formatLatency, SECOND_MS } from '@tidega
 import type { HistoryStep, PastDecision } from '@tidegate/client';
 import { everyClaim, signalUnitOf } from '@tidegate/client/claims';
 import { conditionsOf } from '@tidegate/client/conditions';
+import { lacksTime } from '@tidegate/client/past';
 import { roughly } from '@tidegate/client/wording';
 import { revisionId } from '@tidegate/protocol';
 import { printable, wrap } from '@tidegate/runtime';
@@ -9,9 +10,6 @@ import { bullets, formatSettings, INDENT, reasoning, section } from './explanati
 import { formatCondition, formatReason } from './format.ts';
 import { formatTable } from './table.ts';
 import { formatExactly, formatRange } from './time.ts';
-
-/** A step that was watched throughout may still lack a second or two. */
-const NEARLY_ALL = 0.95;
 
 function headline({ at, decision }: PastDecision): string {
   const { desiredReplicas, replicas, readyReplicas, shadow } = decision;
@@ -27,7 +25,7 @@ function provenance({ at, decision: { time, shard } }: PastDecision): string {
 }
 
 function caveats({ observed, abridged, omittedChanges, decision, step, stepMs }: PastDecision): string[] {
-  const hasGap = (step.knownSeconds ?? 0) * SECOND_MS < stepMs * NEARLY_ALL;
+  const hasGap = lacksTime(step.knownSeconds ?? 0, stepMs);
   const lacks = decision.steps.length > 0 ? 'its list of pods' : 'its steps and its list of pods';
   return [
     !observed &&

@@ -1,5 +1,5 @@
-// Adds up savings, for the gateway and for whoever groups its answer by namespace.
-import { listSome } from '@tidegate/base';
+// Adds up savings and words them, for the gateway, the terminal and the dashboard.
+import { listSome, percent } from '@tidegate/base';
 import type { RevisionSavings, SavingsFigures, ShadowSavings } from '../history-types.ts';
 
 /** Doubles that are added up end in noise. A millionth of an hour is 4 ms. */
@@ -62,6 +62,20 @@ export function ownSavings(revisions: readonly RevisionSavings[]): OwnSavings | 
   const own = revisions.map(whileInCharge).filter(({ shadow, peakPodHours }) => !shadow || peakPodHours > 0);
   const { knownShare, shadow, ...figures } = totalSavings(own);
   return own.length > 0 ? figures : undefined;
+}
+
+/** In the price's own currency, whichever that is. */
+export function formatCost(amount: number): string {
+  const size = Math.abs(amount);
+  const digits =
+    size > 0 && size < 0.01 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return `${amount < 0 ? '−' : ''}${size.toLocaleString('en-US', digits)}`;
+}
+
+/** Never rounded up to all or down to none. */
+export function formatKnownShare(share: number): string {
+  if (share > 0 && share < 0.001) return 'under 0.1%';
+  return percent(share < 1 ? Math.min(share, 0.999) : 1);
 }
 
 export const describeUnreadable = (revisions: readonly string[]): string =>

@@ -1,23 +1,13 @@
 import { count, figure } from '@tidegate/base';
-import type { HistoryChange, PolicyChange } from '@tidegate/client';
+import type { HistoryChange } from '@tidegate/client';
 import { conditionsOf } from '@tidegate/client/conditions';
+import { describePolicyChange } from '@tidegate/client/past';
 import { Badge, Card, Empty, Notice } from '../parts/basics.tsx';
 import { useFirstFew } from '../parts/first-few.tsx';
 import { toneOf } from '../state.ts';
 import { formatMoment, timeOf } from '../time/format.ts';
 
 const FIRST_SHOWN = 10;
-
-function describeMove({ key, from, to }: PolicyChange): string {
-  if (from === undefined) return `${key} set to ${to}`;
-  return to === undefined ? `${key} removed (it was ${from})` : `${key} ${from} → ${to}`;
-}
-
-/** `max-scale 5 → 10, window set to 6s`. */
-export function describePolicyChange({ policyChanges, reason }: HistoryChange): string {
-  const moves = policyChanges.map(describeMove);
-  return moves.join(', ') || (reason === 'invalid-policy' ? 'became invalid' : 'became valid again');
-}
 
 function What({ change }: { change: HistoryChange }) {
   const { kinds, replicas, desiredReplicas } = change;

@@ -2,12 +2,13 @@
 import { MINUTE_MS, parseDurationMs, SECOND_MS } from '@tidegate/base';
 import type { Decision, HistoryChange } from '@tidegate/client';
 import { loadUnitOf } from '@tidegate/client/claims';
+import { lacksTime } from '@tidegate/client/past';
 import { type ChartContent, type Reading, readingAt } from '../charts/reading.ts';
 import { timeOf } from '../time/format.ts';
 import { contains, lengthOf, overlaps, type Period, within } from '../time/range.ts';
 import { chartsOf } from './contents.ts';
 import { LOAD_UNKNOWN } from './marks.ts';
-import { isObserved, lacksTime, loadUnitIn, readingsOf, SAVING_LAG_MS } from './steps.ts';
+import { isObserved, loadUnitIn, readingsOf, SAVING_LAG_MS } from './steps.ts';
 import { TIMELINE_KEPT_MS, type Timeline } from './timeline.ts';
 import type { Past } from './use-past.ts';
 
@@ -63,7 +64,7 @@ function doubtsOf(steps: Reading[], { past, timeline, shardStartMs }: FrameSourc
   const saved = { fromMs: timeline.firstMs ?? 0, toMs: (past?.readAtMs ?? 0) - SAVING_LAG_MS };
   // With no history at all, as where none is kept, its gaps say nothing.
   const lacking = steps.some(isObserved)
-    ? steps.filter((step) => lacksTime(step.values.knownSeconds ?? 0, within(step, saved)))
+    ? steps.filter((step) => lacksTime(step.values.knownSeconds ?? 0, lengthOf(within(step, saved))))
     : [];
   if (shardStartMs === undefined) return lacking;
   const fromMs = shardStartMs - BEFORE_SHARD_START_MS;

@@ -1,10 +1,10 @@
 // The strips above the charts: one for the changes of policy, and one for each kind of mark.
 import type { HistoryChange } from '@tidegate/client';
+import { describePolicyChange } from '@tidegate/client/past';
 import { placeOver } from '../charts/placing.ts';
 import { periodsOf } from '../charts/reading.ts';
 import { formatMoment, formatPeriod, timeOf } from '../time/format.ts';
 import { contains, lengthOf, middleOf, type Period, within } from '../time/range.ts';
-import { describePolicyChange } from './changes.tsx';
 import type { Frame } from './frame.ts';
 import { conditionMark, describeMark, GAPS, inOrder } from './marks.ts';
 

@@ -1,5 +1,6 @@
 import { count } from '@tidegate/base';
 import type { HistoryChange, PastDecision } from '@tidegate/client';
+import { describePolicyChange } from '@tidegate/client/past';
 import type { RevisionName } from '@tidegate/protocol';
 import { useEffect, useRef } from 'preact/hooks';
 import { navigate } from '../address/use-route.ts';
@@ -7,7 +8,6 @@ import type { System } from '../gateway/system.ts';
 import { useAnswer } from '../gateway/use-answer.ts';
 import { Empty, Notice } from '../parts/basics.tsx';
 import { formatMoment, formatOffset, isoOf, timeOf } from '../time/format.ts';
-import { describePolicyChange } from './changes.tsx';
 import { Claims, Objective, Pods, Policy, Working } from './reasoning.tsx';
 import { StepFigures } from './step-figures.tsx';
 import { lastingMs } from './use-past.ts';

@@ -1,10 +1,11 @@
 import { figure, formatDuration, formatLatency, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import type { HistoryStep, PastDecision } from '@tidegate/client';
+import { lacksTime } from '@tidegate/client/past';
 import { roughly } from '@tidegate/client/wording';
 import { Card, Empty, Table } from '../parts/basics.tsx';
 import { formatPeriod, timeOf } from '../time/format.ts';
 import { describeMark } from './marks.ts';
-import { lacksTime, loadIn, loadUnitIn } from './steps.ts';
+import { loadIn, loadUnitIn } from './steps.ts';
 
 type Measure = [label: string, mean: number | undefined, peak: number | undefined, format?: (value: number) => string];
 
@@ -36,7 +37,7 @@ export function StepFigures({ past: { step, stepMs, decision } }: { past: PastDe
   const { knownSeconds = 0, states = [] } = step;
   const known = step.known ? `known for ${formatDuration(knownSeconds * SECOND_MS)} of it` : 'unknown';
   const remarks = [
-    ...(lacksTime(knownSeconds, period) ? [`The load is ${known}.`] : []),
+    ...(lacksTime(knownSeconds, stepMs) ? [`The load is ${known}.`] : []),
     ...(states.length > 0 ? [`Marked: ${states.map((state) => describeMark(state).label).join(', ')}.`] : []),
   ];
   const title = stepMs === MINUTE_MS ? 'That minute' : `Those ${figure(stepMs / MINUTE_MS)} minutes`;

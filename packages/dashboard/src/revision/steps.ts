@@ -1,15 +1,14 @@
 // From the history's steps to the charts' readings.
-import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
+import { MINUTE_MS } from '@tidegate/base';
 import type { History, HistoryStep } from '@tidegate/client';
 import { signalUnitOf } from '@tidegate/client/claims';
+import { lacksTime } from '@tidegate/client/past';
 import type { Reading } from '../charts/reading.ts';
 import { lengthOf, type Period } from '../time/range.ts';
 import { conditionMark, LOAD_UNKNOWN, PARTLY_UNKNOWN, UNOBSERVED } from './marks.ts';
 
 /** A shard with many revisions saves each one's latest minute this seldom. */
 export const SAVING_LAG_MS = MINUTE_MS;
-/** A step may lack this much and count as whole, since a shard's seconds do not begin on the clock's. */
-const TOLERANCE = { leastMs: 5 * SECOND_MS, share: 0.01 };
 
 export const claimField = (signal: string): string => `claim:${signal}`;
 
@@ -38,17 +37,11 @@ export function loadIn(step: HistoryStep, metric: History['metric'], gauge = gau
   return { mean: inUnit(claim?.load), peak: inUnit(claim?.peakLoad) };
 }
 
-/** Whether the load is known for less of a step than all of this part of it. */
-export function lacksTime(knownSeconds: number, expected: Period): boolean {
-  const lackingMs = lengthOf(expected) - knownSeconds * SECOND_MS;
-  return lackingMs > Math.max(TOLERANCE.leastMs, TOLERANCE.share * lengthOf(expected));
-}
-
 /** @param saved The part of the step that has surely been saved. The rest is no gap, but still to come. */
 function gapsOf({ known, knownSeconds = 0, desiredReplicas }: HistoryStep, saved: Period): string[] {
   if (lengthOf(saved) <= 0) return [];
   if (!known) return [desiredReplicas === undefined ? UNOBSERVED : LOAD_UNKNOWN];
-  return lacksTime(knownSeconds, saved) ? [PARTLY_UNKNOWN] : [];
+  return lacksTime(knownSeconds, lengthOf(saved)) ? [PARTLY_UNKNOWN] : [];
 }
 
 function valuesOf(step: HistoryStep): Reading['values'] {

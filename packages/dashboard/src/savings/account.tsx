@@ -1,10 +1,10 @@
 // A saving as a sum that can be checked: what it is measured against, less the pods, less their sidecars.
-import { count, figure, percent } from '@tidegate/base';
+import { count, figure } from '@tidegate/base';
 import type { RevisionSavings, SavingsFigures, ShadowSavings } from '@tidegate/client';
-import { whileInCharge } from '@tidegate/client/savings';
+import { formatCost, formatKnownShare, whileInCharge } from '@tidegate/client/savings';
 import type { ComponentChildren } from 'preact';
 import { Card, Empty, Meter, Table } from '../parts/basics.tsx';
-import { formatMoney, formatPodHours, formatShare } from './wording.ts';
+import { formatPodHours, formatShare } from './wording.ts';
 
 interface SumProps {
   /** What the saving is called where it is one, and where it is a loss. */
@@ -32,7 +32,7 @@ function Sum({ outcomes, against, pods, sidecarPodHours, savedPodHours, price, c
         {outcomes[isLoss ? 1 : 0]} <b>{formatPodHours(size)} pod-hours</b>
         {price !== undefined && (
           <>
-            , worth&nbsp;<b>{formatMoney(size, price)}</b>
+            , worth&nbsp;<b>{formatCost(size * price)}</b>
           </>
         )}{' '}
         {against.podHours > 0 && (
@@ -51,7 +51,7 @@ function Sum({ outcomes, against, pods, sidecarPodHours, savedPodHours, price, c
               {podHours !== undefined && <Meter value={Math.max(0, podHours)} most={most} tone={tone} />}
             </td>
             <td class="number">{podHours === undefined ? 'not counted' : formatPodHours(podHours)}</td>
-            {price !== undefined && <td class="number">{podHours !== undefined && formatMoney(podHours, price)}</td>}
+            {price !== undefined && <td class="number">{podHours !== undefined && formatCost(podHours * price)}</td>}
           </tr>
         ))}
       </Table>
@@ -86,7 +86,7 @@ export function InCharge({ total, revisions, price }: AccountProps) {
   const fleet = only
     ? `${count(only.peakReplicas, 'pod')}, the most that it had`
     : 'the most pods that each revision had';
-  const known = `${percent(total.knownShare)} of the range is known${only ? '' : ', on average over the revisions'}`;
+  const known = `${formatKnownShare(total.knownShare)} of the range is known${only ? '' : ', on average over the revisions'}`;
   if (total.shadow && total.peakPodHours === 0) {
     return (
       <Card title="With Tidegate in charge">
@@ -95,7 +95,7 @@ export function InCharge({ total, revisions, price }: AccountProps) {
     );
   }
   return (
-    <Card title="With Tidegate in charge" aside={`${percent(total.knownShare)} known`}>
+    <Card title="With Tidegate in charge" aside={`${formatKnownShare(total.knownShare)} known`}>
       <Sum
         outcomes={['Saved', 'Cost an extra']}
         against={{ label: 'The baseline: a fixed fleet', short: 'the baseline', podHours: total.peakPodHours }}

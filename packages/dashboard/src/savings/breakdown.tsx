@@ -1,11 +1,11 @@
-import { figure, percent } from '@tidegate/base';
+import { figure } from '@tidegate/base';
 import type { RevisionSavings } from '@tidegate/client';
-import { totalSavings, whileInCharge } from '@tidegate/client/savings';
+import { formatCost, formatKnownShare, totalSavings, whileInCharge } from '@tidegate/client/savings';
 import { useMemo } from 'preact/hooks';
 import { type SavingsPlace, savingsLink } from '../address/route.ts';
 import { Card, Table } from '../parts/basics.tsx';
 import { useFirstFew } from '../parts/first-few.tsx';
-import { formatMoney, formatPodHours, formatShare } from './wording.ts';
+import { formatPodHours, formatShare } from './wording.ts';
 
 const FIRST_SHOWN = 25;
 
@@ -28,12 +28,12 @@ export function Breakdown({ revisions, place }: { revisions: RevisionSavings[]; 
   const { shown, more } = useFirstFew(parts, FIRST_SHOWN);
   const columns: Record<string, (part: (typeof parts)[number]) => string> = {
     Saved: ({ savedPodHours }) => formatPodHours(savedPodHours),
-    ...(price !== undefined && { Worth: ({ savedPodHours }) => formatMoney(savedPodHours, price) }),
+    ...(price !== undefined && { Worth: ({ savedPodHours }) => formatCost(savedPodHours * price) }),
     'Of baseline': ({ savedPodHours, peakPodHours }) => formatShare(savedPodHours, peakPodHours),
     Baseline: ({ peakPodHours }) => formatPodHours(peakPodHours),
     Pods: ({ podHours }) => formatPodHours(podHours),
     Sidecars: ({ sidecarPodHours }) => (sidecarPodHours === undefined ? '–' : formatPodHours(sidecarPodHours)),
-    Known: ({ knownShare }) => percent(knownShare),
+    Known: ({ knownShare }) => formatKnownShare(knownShare),
     ...(parts.some(({ shadow }) => shadow) && {
       'Would save, in shadow': ({ shadow }) => (shadow ? formatPodHours(shadow.savedPodHours) : '–'),
     }),

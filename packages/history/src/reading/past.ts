@@ -31,6 +31,7 @@ export class Past {
   /** When a shard last saved the open page. */
   readonly savedAtMs: number;
   readonly #pages = new Map<string, Promise<Section[]>>();
+  readonly #decisionsByDay = new Map<number, KeptDecision[]>();
   readonly #source: PageSource;
   readonly #revision: RevisionName;
   readonly #open: Section[];
@@ -79,13 +80,20 @@ export class Past {
       if (!section && open.length === 0) continue;
       yield {
         hasPolicyChange: !!section?.hasPolicyChange || open.length > 0,
-        read() {
-          const filed = decisionsIn(section ?? emptySection());
-          const all = open.length > 0 ? mergeDecisions([...filed, ...open]) : filed;
-          return all.filter((kept) => timeOf(kept) >= sinceMs && timeOf(kept) < untilMs);
-        },
+        read: () =>
+          this.#decisionsOf(section ?? emptySection(dayMs), open).filter(
+            (kept) => timeOf(kept) >= sinceMs && timeOf(kept) < untilMs,
+          ),
       };
     }
+  }
+
+  #decisionsOf(day: Section, open: KeptDecision[]): KeptDecision[] {
+    const known = this.#decisionsByDay.get(day.startMs);
+    if (known) return known;
+    const all = open.length > 0 ? mergeDecisions([...decisionsIn(day), ...open]) : decisionsIn(day);
+    this.#decisionsByDay.set(day.startMs, all);
+    return all;
   }
 
   #kept({ sinceMs, untilMs }: Range): Range {

@@ -58,9 +58,15 @@ function revisionSavingsOf({ revision: { namespace, name }, row }: Cost, { since
   };
 }
 
-/** Each revision that has any history, with its open page and its totals. */
-async function pagesOf(source: PageSource, filter: RevisionFilter) {
-  const found = new Map<string, { revision: RevisionName; open?: StoredPage; totals?: StoredPage }>();
+interface Pages {
+  revision: RevisionName;
+  open?: StoredPage;
+  totals?: StoredPage;
+}
+
+/** Of each revision that has any history. */
+async function pagesOf(source: PageSource, filter: RevisionFilter): Promise<Pages[]> {
+  const found = new Map<string, Pages>();
   // In this order, so that what is being filed just now is in one or the other.
   for (const shelf of ['open', 'totals'] as const) {
     for (const { revision, ...page } of await source.readAll(shelf, filter)) {
@@ -77,28 +83,45 @@ export interface SavingsQuestion extends Range {
   nowMs: number;
 }
 
-export async function readSavings(source: PageSource, filter: RevisionFilter, question: SavingsQuestion) {
-  const { keptSinceMs, nowMs } = question;
-  const all = await pagesOf(source, filter);
-  const isFine = all.length <= MOST_READ_FINELY;
-  const rowMsAt = (timeMs: number) => (isFine ? finestRowMs(question.sinceMs, nowMs) : totalsRowMs(timeMs, nowMs));
-  const range = {
-    sinceMs: floorTo(question.sinceMs, rowMsAt(question.sinceMs)),
-    untilMs: Math.min(nowMs, ceilTo(question.untilMs, rowMsAt(question.untilMs))),
+/** One way of reading pod time. Its range is the question's, widened to whole rows. */
+interface Reader {
+  range: Range;
+  rowsOf(pages: Pages): Promise<Row[]>;
+}
+
+const widened = ({ sinceMs, untilMs, nowMs }: SavingsQuestion, rowMsAt: (timeMs: number) => number): Range => ({
+  sinceMs: floorTo(sinceMs, rowMsAt(sinceMs)),
+  untilMs: Math.min(nowMs, ceilTo(untilMs, rowMsAt(untilMs))),
+});
+
+function fromFinestRows(source: PageSource, question: SavingsQuestion): Reader {
+  const rowMs = finestRowMs(question.sinceMs, question.nowMs);
+  const range = widened(question, () => rowMs);
+  return {
+    range,
+    rowsOf: ({ revision, open }) =>
+      new Past(source, revision, open, question.keptSinceMs).rows(range, rowMs, COST_SERIES),
   };
+}
+
+function fromTotals(question: SavingsQuestion): Reader {
+  const range = widened(question, (timeMs) => totalsRowMs(timeMs, question.nowMs));
   const isWanted = (startMs: number, endMs: number) =>
-    startMs >= range.sinceMs && startMs < range.untilMs && endMs > keptSinceMs;
-  const asOneRow = {
-    only: COST_SERIES,
-    groupOf: (startMs: number, endMs: number) => (isWanted(startMs, endMs) ? 0 : undefined),
+    startMs >= range.sinceMs && startMs < range.untilMs && endMs > question.keptSinceMs;
+  const groupOf = (startMs: number, endMs: number) => (isWanted(startMs, endMs) ? 0 : undefined);
+  return {
+    range,
+    async rowsOf({ open, totals }) {
+      const filed = sectionsOf(totals).flatMap((section) => rowsIn(section, { only: COST_SERIES, groupOf }));
+      return withOpen(filed, openRows(sectionsOf(open), COST_SERIES)).filter((row) => isWanted(row.startMs, row.endMs));
+    },
   };
+}
 
-  async function rowsOf({ revision, open, totals }: (typeof all)[number]): Promise<Row[]> {
-    if (isFine) return new Past(source, revision, open, keptSinceMs).rows(range, rowMsAt(range.sinceMs), COST_SERIES);
-    const filed = sectionsOf(totals).flatMap((section) => rowsIn(section, asOneRow));
-    return withOpen(filed, openRows(sectionsOf(open), COST_SERIES)).filter((row) => isWanted(row.startMs, row.endMs));
-  }
-
+export async function readSavings(source: PageSource, filter: RevisionFilter, question: SavingsQuestion) {
+  const { keptSinceMs } = question;
+  const all = await pagesOf(source, filter);
+  const { range, rowsOf } = all.length <= MOST_READ_FINELY ? fromFinestRows(source, question) : fromTotals(question);
   const [costs, unreadable]: [Cost[], string[]] = [[], []];
   for (const [index, pages] of all.entries()) {
     const { revision } = pages;

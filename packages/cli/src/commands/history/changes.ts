@@ -1,6 +1,7 @@
 // Chooses the changes that are worth a line, and words them.
 import { count, figure } from '@tidegate/base';
-import type { HistoryChange, PolicyChange } from '@tidegate/client';
+import type { HistoryChange } from '@tidegate/client';
+import { describePolicyChange } from '@tidegate/client/past';
 import { printable, wrap } from '@tidegate/runtime';
 import { formatExactly } from '../../terminal/time.ts';
 
@@ -48,17 +49,12 @@ export function chooseChanges(all: ListedChange[]): ListedChange[] {
   return all.filter((change) => chosen.has(change));
 }
 
-function describeKey({ key, from, to }: PolicyChange): string {
-  if (from === undefined) return `${key} set to ${to}`;
-  return to === undefined ? `${key} unset, was ${from}` : `${key} ${from} → ${to}`;
-}
-
-function summaryOf({ kinds, replicas, desiredReplicas, policyChanges, begun, cleared }: ListedChange): string {
-  const keys = policyChanges.map(describeKey).join(', ') || 'its validity changed';
+function summaryOf(change: ListedChange): string {
+  const { kinds, replicas, desiredReplicas, begun, cleared } = change;
   return [
     `${replicas === desiredReplicas ? '' : `${figure(replicas)} → `}${count(desiredReplicas, 'pod')}`,
     kinds.includes('start') && 'the history begins',
-    kinds.includes('policy') && `policy: ${keys}`,
+    kinds.includes('policy') && `policy: ${describePolicyChange(change)}`,
     begun.length > 0 && `${begun.join(', ')} began`,
     cleared.length > 0 && `${cleared.join(', ')} cleared`,
   ]

@@ -1,22 +1,20 @@
 // What is marked beneath a chart, and the words for each mark.
-import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
+import { MINUTE_MS } from '@tidegate/base';
 import type { History, HistoryStep } from '@tidegate/client';
+import { lacksTime } from '@tidegate/client/past';
 import type { Marks } from './chart.ts';
 
 /** The latest minute may not have been saved yet, which is no gap. */
 const UNSAVED_MS = 1.5 * MINUTE_MS;
-/** Reports come by the second, so a step that was watched throughout may still lack a few. */
-const LEAST_GAP = { seconds: 5, share: 0.02 };
 
 export interface ExplainedMarks extends Marks {
   meaning: string;
 }
 
-function lacksTime({ time, knownSeconds = 0 }: HistoryStep, history: History, nowMs: number): boolean {
+function hasGap({ time, knownSeconds = 0 }: HistoryStep, history: History, nowMs: number): boolean {
   const startMs = Date.parse(time);
   const endMs = Math.min(startMs + history.stepMs, Date.parse(history.until), nowMs - UNSAVED_MS);
-  const seconds = (endMs - startMs) / SECOND_MS;
-  return seconds - knownSeconds >= Math.max(LEAST_GAP.seconds, seconds * LEAST_GAP.share);
+  return lacksTime(knownSeconds, endMs - startMs);
 }
 
 /** Only those that mark something. */
@@ -42,6 +40,6 @@ export function marksOf(history: History, nowMs: number): ExplainedMarks[] {
     marks('policy', 'P', 'the policy changed', (_, at) => newPolicies.has(at)),
     marks('schedule', '=', 'a span of the schedule applied', inState('scheduled')),
     marks('shadow', '~', 'in shadow, so decisions were not applied', inState('shadow')),
-    marks('gaps', '?', 'the load is unknown for some or all of the time', (step) => lacksTime(step, history, nowMs)),
+    marks('gaps', '?', 'the load is unknown for some or all of the time', (step) => hasGap(step, history, nowMs)),
   ].filter(({ isMarked }) => isMarked.includes(true));
 }

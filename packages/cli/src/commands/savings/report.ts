@@ -1,6 +1,12 @@
 import { count, figure, formatDuration, HOUR_MS, MINUTE_MS, percent, SECOND_MS } from '@tidegate/base';
 import type { RevisionSavings, Savings, ShadowSavings } from '@tidegate/client';
-import { describeUnreadable, type OwnSavings, ownSavings } from '@tidegate/client/savings';
+import {
+  describeUnreadable,
+  formatCost,
+  formatKnownShare,
+  type OwnSavings,
+  ownSavings,
+} from '@tidegate/client/savings';
 import { roughly } from '@tidegate/client/wording';
 import { type RevisionFilter, revisionId } from '@tidegate/protocol';
 import { wrap } from '@tidegate/runtime';
@@ -17,19 +23,6 @@ type Price = number | undefined;
 /** `roughly` is for loads, which are never negative. */
 const hours = (podHours: number): string => `${podHours < 0 ? '−' : ''}${roughly(Math.abs(podHours))}`;
 
-function money(amount: number): string {
-  const size = Math.abs(amount);
-  const digits =
-    size > 0 && size < 0.01 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
-  return `${amount < 0 ? '−' : ''}${size.toLocaleString('en-US', digits)}`;
-}
-
-/** Never rounded up to all or down to none. */
-function share(known: number): string {
-  if (known > 0 && known < 0.001) return 'under 0.1%';
-  return percent(known < 1 ? Math.min(known, 0.999) : 1);
-}
-
 function duration(durationMs: number): string {
   const unitMs = durationMs < HOUR_MS ? SECOND_MS : MINUTE_MS;
   return formatDuration(Math.round(durationMs / unitMs) * unitMs);
@@ -41,7 +34,7 @@ function account(title: string, rows: [string, number | undefined][], price: Pri
   const cells = rows.map(([label, podHours]) =>
     podHours === undefined
       ? [INDENT + label, 'not counted']
-      : [INDENT + label, hours(podHours), ...costCell((each) => money(podHours * each))],
+      : [INDENT + label, hours(podHours), ...costCell((each) => formatCost(podHours * each))],
   );
   return formatTable([[title, 'POD-HOURS', ...costCell(() => 'COST')], ...cells]).join('\n');
 }
@@ -109,10 +102,10 @@ function revisionTable({ revisions, shadow }: Savings, price: Price): string[] {
   const cells = (podHours: number | undefined) => (podHours === undefined ? '-' : hours(podHours));
   const rowOf = ({ revision, own }: { revision: RevisionSavings; own?: OwnSavings }) => [
     revisionId(revision),
-    share(revision.knownShare),
+    formatKnownShare(revision.knownShare),
     figure(revision.peakReplicas),
     ...[own?.peakPodHours, own?.podHours, own?.sidecarPodHours, own?.savedPodHours].map(cells),
-    ...(price === undefined ? [] : [own ? money(own.savedPodHours * price) : '-']),
+    ...(price === undefined ? [] : [own ? formatCost(own.savedPodHours * price) : '-']),
     ...(shadow ? [cells(revision.shadow?.savedPodHours)] : []),
   ];
   const heading = ['REVISION', 'KNOWN', 'PEAK', 'BASELINE', 'RAN', 'SIDECARS', 'SAVED'];
@@ -150,7 +143,7 @@ export function formatSavings(savings: Savings, filter: RevisionFilter, price?: 
   }
   const own = ownSavings(revisions);
   const length = duration(Date.parse(until) - Date.parse(since));
-  const known = `Of this ${length}, ${share(knownShare)} is known${revisions.length > 1 ? ' on average' : ''}.`;
+  const known = `Of this ${length}, ${formatKnownShare(knownShare)} is known${revisions.length > 1 ? ' on average' : ''}.`;
   return [
     `${heading}\n${known} Only known time counts, on either side.`,
     ...(own ? ownPart(own, savings, price) : []),
