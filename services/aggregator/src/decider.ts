@@ -199,7 +199,7 @@ export class Decider {
       return openScaler(this.#policy, snapshot?.length ? snapshot : undefined, onSecond);
     } catch (error) {
       if (!(error instanceof SnapshotError)) throw error;
-      this.#log.warn({ revision: revisionId(this.#record), error: error.message }, 'starting without history');
+      this.#log.warn({ revision: revisionId(this.#record), error: error.message }, 'starting without its snapshot');
       this.hasLostMemory = true;
       return openScaler(this.#policy, undefined, onSecond);
     }

@@ -99,7 +99,7 @@ function fromFinestRows(source: PageSource, question: SavingsQuestion): Reader {
   const range = widened(question, () => rowMs);
   return {
     range,
-    rowsOf: ({ revision, open }) =>
+    rowsOf: async ({ revision, open }) =>
       new Past(source, revision, open, question.keptSinceMs).rows(range, rowMs, COST_SERIES),
   };
 }
