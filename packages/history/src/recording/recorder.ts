@@ -137,8 +137,13 @@ export class Recorder {
     }
   }
 
+  /** Every report comes this way, and `findLast` is not inlined. */
   #minuteAt(timeMs: number): Minute | undefined {
-    return this.#minutes.findLast(({ startMs, endMs }) => timeMs >= startMs && timeMs < endMs);
+    for (let index = this.#minutes.length - 1; index >= 0; index--) {
+      const minute = this.#minutes[index] as Minute;
+      if (timeMs >= minute.startMs && timeMs < minute.endMs) return minute;
+    }
+    return undefined;
   }
 
   #begin(timeMs: number): Minute {
