@@ -5,8 +5,9 @@
 // Two processes get the same reports at the same time: `tidegate aggregator` with the default policy, and a
 // subscriber that only decodes them. Each one's CPU time, user and system on all threads, is divided by the
 // reports that it took. The aggregator starts from checkpoints that have learned for ten simulated minutes, and from
-// days of stored history, so its windows, snapshots and pages have their full size throughout. Reports are signed and checked, as under the chart, and
-// then the 3,000 revisions run again without signatures. Last, they are idle at zero, with no reports.
+// days of stored history, so its windows, snapshots and pages have their full size throughout. Reports are signed and
+// checked, as under the chart, and then the 3,000 revisions run again without signatures. Last, they are idle at zero,
+// with no reports.
 //
 // TIDEGATE_BENCH_COMPARE names another built checkout, such as a release, to measure at 3,000 revisions as well.
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -26,6 +27,8 @@ const WARM_UP_MS = 60_000;
 const MEASURED_MS = { small: 30_000, large: 60_000 };
 const SCRAPE_INTERVAL_MS = 15_000;
 const IDLE_MS = 5000;
+/** Pages that were overdue at the start are filed ten a second. In steady work, 3,000 revisions file one in two seconds. */
+const CAUGHT_UP = { withinMs: 3000, mostFilings: 6 };
 /** Half of a week's page. */
 const PAST_DAYS = 4;
 
@@ -40,12 +43,21 @@ async function startBareSubscriber(url, folder) {
   return { ...bare, totals: async () => (await fetch(`http://127.0.0.1:${port}`)).json() };
 }
 
+async function untilCaughtUp(rig) {
+  let [before, after] = [-Infinity, (await rig.totals()).filings];
+  while (after - before > CAUGHT_UP.mostFilings) {
+    await sleep(CAUGHT_UP.withinMs);
+    [before, after] = [after, (await rig.totals()).filings];
+  }
+}
+
 async function measure(checkout, records, durationMs) {
   const folder = mkdtempSync(join(tmpdir(), 'tidegate-bench-'));
   const rig = await startRig(checkout, records, checkout === other ? undefined : past);
   const bare = await startBareSubscriber(rig.nats.url, folder);
   try {
     await sleep(WARM_UP_MS);
+    await untilCaughtUp(rig);
     const scrape = () => Promise.all([rig.totals(), bare.totals()]);
     const scrapes = [await scrape()];
     rig.rescaled.clear();
@@ -89,6 +101,7 @@ row('Revisions rescaled a minute', ({ rescaledPercent }) => `${rescaledPercent.t
 row('Decisions a second', ({ rate }) => rate('decisions').toFixed(0));
 row('Of those, published', ({ rate }) => rate('published').toFixed(0));
 row('Checkpoints a second', ({ rate }) => rate('checkpoints').toFixed(0));
+row('Filings of history a second', ({ rate }) => rate('filings').toFixed(1));
 row('CPU, of one core', percent, 'under 100%');
 row('CPU for each report', ({ micros }) => `${micros.toFixed(1)} µs`, 'no higher at 3,000');
 row('The same for the bare subscriber', ({ bareMicros }) => `${bareMicros.toFixed(1)} µs`);

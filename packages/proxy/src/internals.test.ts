@@ -240,3 +240,9 @@ test('V8 knows every flag that is set while Tidegate runs', () => {
   expect(flags).not.toEqual([]);
   expect(flags.filter((flag) => !known.includes(`  --${flag} (`))).toEqual([]);
 });
+
+test("undici's inner files load without a bundler, as in the benchmarks", () => {
+  const script = "console.log(typeof (await import('./packages/proxy/src/internals.ts')).Client)";
+  const options = ['--import=tsx', '--conditions=source', '--input-type=module', '--eval', script];
+  expect(execFileSync(process.execPath, options, { cwd: PROJECT_ROOT, encoding: 'utf8' })).toBe('function\n');
+});

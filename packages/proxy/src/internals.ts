@@ -15,7 +15,7 @@
 // - The sidecar's launch.js and main.ts, and the aggregator's command set V8's flags while they run.
 import { IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { kParser } from 'undici/lib/core/symbols.js';
+import undiciSymbols from 'undici/lib/core/symbols.js';
 
 // undici's main module also loads fetch, caches and mocks, which cost the sidecar 4 MB and a fifth more time to start.
 export { default as Client } from 'undici/lib/dispatcher/client.js';
@@ -95,7 +95,7 @@ interface Parser {
  * did not ask for, which HTTP has a client accept. And it reads the text of a status as UTF-8, which loses its bytes.
  */
 export function adjustParser(socket: Socket): void {
-  const parser = (socket as unknown as Record<symbol, Parser>)[kParser] as Parser;
+  const parser = (socket as unknown as Record<symbol, Parser>)[undiciSymbols.kParser] as Parser;
   const { onHeadersComplete } = parser;
   parser.onHeadersComplete = (status, isUpgrade, keepsAlive) =>
     onHeadersComplete.call(parser, status === 100 ? UNASKED_CONTINUE : status, isUpgrade, keepsAlive);

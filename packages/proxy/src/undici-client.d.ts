@@ -3,5 +3,6 @@ declare module 'undici/lib/dispatcher/client.js' {
 }
 
 declare module 'undici/lib/core/symbols.js' {
-  export const kParser: symbol;
+  const symbols: { kParser: symbol };
+  export default symbols;
 }
