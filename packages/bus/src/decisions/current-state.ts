@@ -1,6 +1,7 @@
 import { messageOf } from '@tidegate/base';
 import { type DecisionRecord, DecodeError, decodeDecision, type RevisionFilter, revisionId } from '@tidegate/protocol';
-import { DECISIONS, type Latest, lastMessages, stateOf } from '../connection/jetstream/stores.ts';
+import { type Latest, lastMessages } from '../connection/jetstream/latest.ts';
+import { DECISIONS, stateOf } from '../connection/jetstream/stores.ts';
 import type { StoredMessage } from '../connection/jetstream/streams.ts';
 import type { Session } from '../connection/link.ts';
 import { readCheckpoint } from '../registry/checkpoint.ts';
@@ -34,7 +35,7 @@ async function checkpointed(session: Session, entry: Latest): Promise<DecisionRe
 /** The latest decisions in the order of the stream, and the sequence up to which they account for it. */
 export async function currentState(session: Session, filter: RevisionFilter) {
   const { origin = 0, droppedThrough = 0 } = (await stateOf(session, DECISIONS)) ?? {};
-  const last = await lastMessages(session, DECISIONS, filter, { start: 'last-per-subject' });
+  const last = await lastMessages(session, DECISIONS, filter);
   const entries = await registered(session, filter, { headersOnly: true });
   const unfound = new Map(entries.map((entry) => [revisionId(entry.revision), entry]));
   const found = last.map((message) => {

@@ -2,7 +2,8 @@ import { type RevisionFilter, type RevisionName, revisionTokens } from '@tidegat
 import { millis } from 'nats';
 import { append } from '../connection/jetstream/append.ts';
 import { RefusedWrite } from '../connection/jetstream/errors.ts';
-import { infoOf, type Latest, lastMessages } from '../connection/jetstream/stores.ts';
+import { type Latest, lastMessages } from '../connection/jetstream/latest.ts';
+import { infoOf } from '../connection/jetstream/stores.ts';
 import { lastMessage, purge, type StoredMessage } from '../connection/jetstream/streams.ts';
 import type { Link, Session } from '../connection/link.ts';
 import { ensureShelves, prefixOf, type Shelf, storeOf, streamOf } from './shelves.ts';
@@ -52,7 +53,7 @@ export class HistoryPages {
 
   async readAll(shelf: 'open' | 'totals', filter: RevisionFilter, { headersOnly = false } = {}): Promise<Latest[]> {
     const session = await this.#link.requireSession();
-    return lastMessages(session, storeOf(shelf), filter, { start: 'all', headersOnly });
+    return lastMessages(session, storeOf(shelf), filter, { headersOnly });
   }
 
   /**

@@ -10,7 +10,8 @@ import {
 } from '@tidegate/protocol';
 import type { Log } from '@tidegate/runtime';
 import { append } from '../connection/jetstream/append.ts';
-import { DECISIONS, type Latest, lastMessages, REGISTRY } from '../connection/jetstream/stores.ts';
+import { type Latest, lastMessages } from '../connection/jetstream/latest.ts';
+import { DECISIONS, REGISTRY } from '../connection/jetstream/stores.ts';
 import { lastMessage, type StoredMessage } from '../connection/jetstream/streams.ts';
 import type { Session } from '../connection/link.ts';
 import { dropCheckpoint, readCheckpoint } from './checkpoint.ts';
@@ -59,7 +60,7 @@ export async function registered(
   filter: RevisionFilter,
   { headersOnly = false } = {},
 ): Promise<Latest[]> {
-  const all = await lastMessages(session, REGISTRY, filter, { start: 'all', headersOnly });
+  const all = await lastMessages(session, REGISTRY, filter, { headersOnly });
   return all.filter((message) => !isTombstone(message));
 }
 

@@ -10,8 +10,8 @@ import {
 import { pause } from '@tidegate/runtime';
 import { deferred } from 'nats';
 import { StorageError } from '../connection/jetstream/errors.ts';
+import { readBucket } from '../connection/jetstream/latest.ts';
 import { REGISTRY, stateOf } from '../connection/jetstream/stores.ts';
-import { readStream } from '../connection/jetstream/stream-reader.ts';
 import { lastMessage, type StoredMessage } from '../connection/jetstream/streams.ts';
 import type { Link, Session } from '../connection/link.ts';
 import { Retry } from '../connection/retry.ts';
@@ -111,11 +111,11 @@ export class RegistryMirror implements RegistryView {
     }
     this.incarnation = state.incarnation;
     const unseen = new Map([...this.entries].filter(([, entry]) => !this.isLost(entry)));
-    const options = { stream: REGISTRY.stream, subject: REGISTRY.subject({}), start: 'all', signal } as const;
-    for await (const message of readStream(session, options)) {
+    const options = { stream: REGISTRY.stream, subject: REGISTRY.subject({}), signal };
+    for await (const message of readBucket(session, options)) {
       if (message !== 'caught-up') {
         unseen.delete(this.#apply(message) ?? '');
-      } else if (!this.live) {
+      } else {
         for (const { record } of unseen.values()) await this.#confirmAbsence(session, record);
         this.live = true;
         this.failure = undefined;

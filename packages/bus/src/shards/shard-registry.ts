@@ -1,7 +1,8 @@
 import { messageOf } from '@tidegate/base';
 import type { RevisionRecord } from '@tidegate/protocol';
 import { RefusedWrite } from '../connection/jetstream/errors.ts';
-import { CHECKPOINTS, DECISIONS, ensureStores, lastMessages, REGISTRY } from '../connection/jetstream/stores.ts';
+import { lastMessages } from '../connection/jetstream/latest.ts';
+import { CHECKPOINTS, DECISIONS, ensureStores, REGISTRY } from '../connection/jetstream/stores.ts';
 import { purge } from '../connection/jetstream/streams.ts';
 import type { Link } from '../connection/link.ts';
 import { isTombstone, storeEntry } from '../registry/entry.ts';
@@ -60,7 +61,7 @@ export class ShardRegistry {
   async sweepTombstones(olderThanMs = TOMBSTONE_AGE_MS): Promise<void> {
     try {
       const session = await this.#link.requireSession();
-      for (const message of await lastMessages(session, REGISTRY, {}, { start: 'all', headersOnly: true })) {
+      for (const message of await lastMessages(session, REGISTRY, {}, { headersOnly: true })) {
         const isStale = isTombstone(message) && Date.now() - message.storedAtMs >= olderThanMs;
         if (isStale) await purge(session, REGISTRY.stream, { filter: message.subject, seq: message.sequence + 1 });
       }

@@ -1,17 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { values } from '@tidegate/base';
-import {
-  DECISIONS_PREFIX,
-  type RevisionFilter,
-  type RevisionName,
-  revisionOfSubject,
-  revisionTokens,
-} from '@tidegate/protocol';
+import { DECISIONS_PREFIX, type RevisionFilter, revisionTokens } from '@tidegate/protocol';
 import { flag } from '@tidegate/runtime';
 import { DiscardPolicy, nanos, StorageType, type StreamConfig, type StreamInfo } from 'nats';
 import type { Session } from '../link.ts';
-import { type ReadOptions, readStream } from './stream-reader.ts';
-import { lastMessage, onStreams, purge, type StoredMessage } from './streams.ts';
+import { onStreams, purge } from './streams.ts';
 
 const DECISION_BYTES = 256 * 2 ** 20;
 const DECISION_AGE_MS = 24 * 3_600_000;
@@ -88,51 +81,6 @@ export async function stateOf(session: Session, store: Store): Promise<StoreStat
     keptSinceMs: Date.parse(messages === 0 ? info.state.last_ts : first_ts),
     lastSequence: last_seq,
   };
-}
-
-export interface Latest extends StoredMessage {
-  revision: RevisionName;
-}
-
-/**
- * Where messages are replaced while it reads, nats-server 2.9 goes on counting them as pending, and seconds would pass
- * before it said that there are no more. So we also stop at the stream's end, once no message on the way has gone.
- */
-async function* readToEnd(session: Session, store: Store, options: ReadOptions): AsyncGenerator<StoredMessage> {
-  const findEnd = async () => (await infoOf(session, store))?.state.last_seq;
-  let [end, reached, hasPassedGap] = [await findEnd(), 0, false];
-  if (end === undefined) return;
-  for await (const message of readStream(session, options)) {
-    if (message === 'caught-up') return;
-    yield message;
-    hasPassedGap ||= message.sequence !== reached + 1;
-    reached = message.sequence;
-    if (reached < end) continue;
-    // What has gone may have been replaced by a message beyond the end that we knew of.
-    if (hasPassedGap) [end, hasPassedGap] = [(await findEnd()) ?? 0, false];
-    if (reached >= end) return;
-  }
-}
-
-/** The last message of each revision that matches, in the order of the stream. A missing store has none. */
-export async function lastMessages(
-  session: Session,
-  store: Store,
-  filter: RevisionFilter,
-  options: Pick<ReadOptions, 'start' | 'headersOnly'>,
-): Promise<Latest[]> {
-  const [stream, subject] = [store.stream, store.subject(filter)];
-  const latest = new Map<string, Latest>();
-  const keep = (message: StoredMessage | undefined) => {
-    const revision = message && revisionOfSubject(message.subject);
-    if (revision) latest.set(message.subject, { ...message, revision });
-  };
-  if (filter.namespace && filter.name) {
-    keep(await lastMessage(session, stream, subject));
-  } else {
-    for await (const message of readToEnd(session, store, { stream, subject, ...options })) keep(message);
-  }
-  return [...latest.values()].sort((a, b) => a.sequence - b.sequence);
 }
 
 /**

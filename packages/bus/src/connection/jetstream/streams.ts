@@ -24,8 +24,8 @@ export async function onStreams<Reply>({ nats }: Session, call: (streams: Stream
 const writtenStreams = new WeakMap<Session, Set<string>>();
 
 /**
- * nats-server 2.9.10 crashes when it is asked for a message of a stream that someone else is just making.
- * One that has been written to is past that, and one that has not has no message to ask for.
+ * nats-server 2.9.10 crashes when it is asked for a message or the subjects of a stream that someone else is just
+ * making. One that has been written to is past that, and one that has not has nothing to ask for.
  */
 async function wasWrittenTo(session: Session, stream: string): Promise<boolean> {
   const written = writtenStreams.get(session) ?? new Set();
@@ -41,6 +41,14 @@ export async function lastMessage(session: Session, stream: string, subject: str
   if (!(await wasWrittenTo(session, stream))) return undefined;
   const found = await onStreams(session, (streams) => streams.getMessage(stream, { last_by_subj: subject }));
   return found && { subject, sequence: found.seq, data: found.data, headers: found.header, storedAtMs: +found.time };
+}
+
+/** The subjects that match and have a message, and where the stream ended. */
+export async function listSubjects(session: Session, stream: string, filter: string) {
+  const info = (await wasWrittenTo(session, stream))
+    ? await onStreams(session, (streams) => streams.info(stream, { subjects_filter: filter }))
+    : undefined;
+  return { subjects: new Set(Object.keys(info?.state.subjects ?? {})), lastSequence: info?.state.last_seq ?? 0 };
 }
 
 export async function purge(session: Session, stream: string, options: PurgeOpts): Promise<void> {
