@@ -5,6 +5,9 @@ const LEAST_BYTES = 2048;
 const MOST_BYTES = 65_536;
 /** Small, since the spare room is kept for each of thousands of revisions. */
 const GROWTH = 1.25;
+/** Room that a stall made it take is given back once this many drains in a row have used under half of it. */
+const ROOMY_DRAINS = 8;
+const NO_ROOM = Buffer.alloc(0);
 
 /** The tag of `Stat.surge`: field 111, a varint. */
 const SURGE_TAG = [0xf8, 0x06] as const;
@@ -23,9 +26,14 @@ export function mayBeSurge(report: Uint8Array): boolean {
  * several seconds' reports pay that once. They are copied, so that they keep no network buffer alive.
  */
 export class ReportQueue {
-  #bytes = Buffer.alloc(0);
+  #bytes = NO_ROOM;
   #length = 0;
   #glancedLength = 0;
+  #roomyDrains = 0;
+
+  get capacityBytes(): number {
+    return this.#bytes.length;
+  }
 
   /** Gives false where there is no room. */
   add(report: Uint8Array, atMs: number): boolean {
@@ -59,10 +67,17 @@ export class ReportQueue {
       read(bytes.subarray(start + HEADER_BYTES, end), bytes.readDoubleLE(start));
       start = end;
     }
+    this.#shrinkIfRoomy(length);
   }
 
   #endOf(start: number): number {
     return start + HEADER_BYTES + this.#bytes.readUInt16LE(start + 8);
+  }
+
+  #shrinkIfRoomy(used: number): void {
+    const isRoomy = this.#bytes.length > Math.max(LEAST_BYTES, 2 * used);
+    this.#roomyDrains = isRoomy ? this.#roomyDrains + 1 : 0;
+    if (this.#roomyDrains === ROOMY_DRAINS) this.#bytes = NO_ROOM;
   }
 
   #grow(needed: number): void {
