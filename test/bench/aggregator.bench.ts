@@ -27,8 +27,6 @@ const WARM_UP_MS = 60_000;
 const MEASURED_MS = { small: 30_000, large: 60_000 };
 const SCRAPE_INTERVAL_MS = 15_000;
 const IDLE_MS = 5000;
-/** Pages that were overdue at the start are filed ten a second. In steady work, 3,000 revisions file one in two seconds. */
-const CAUGHT_UP = { withinMs: 3000, mostFilings: 6 };
 /** Half of a week's page. */
 const PAST_DAYS = 4;
 
@@ -43,21 +41,12 @@ async function startBareSubscriber(url, folder) {
   return { ...bare, totals: async () => (await fetch(`http://127.0.0.1:${port}`)).json() };
 }
 
-async function untilCaughtUp(rig) {
-  let [before, after] = [-Infinity, (await rig.totals()).filings];
-  while (after - before > CAUGHT_UP.mostFilings) {
-    await sleep(CAUGHT_UP.withinMs);
-    [before, after] = [after, (await rig.totals()).filings];
-  }
-}
-
 async function measure(checkout, records, durationMs) {
   const folder = mkdtempSync(join(tmpdir(), 'tidegate-bench-'));
   const rig = await startRig(checkout, records, checkout === other ? undefined : past);
   const bare = await startBareSubscriber(rig.nats.url, folder);
   try {
     await sleep(WARM_UP_MS);
-    await untilCaughtUp(rig);
     const scrape = () => Promise.all([rig.totals(), bare.totals()]);
     const scrapes = [await scrape()];
     rig.rescaled.clear();

@@ -17,7 +17,7 @@ const FLEETS = [
   { pods: 0, rounds: 1 },
 ];
 const PAST_DAYS = 4;
-/** Each revision's open page has then been read, and filed if it was overdue. */
+/** Each revision's open page has then been read and saved. */
 const WARM_UP_MS = 85_000;
 /** Two rounds of saves. */
 const MEASURED_MS = 110_000;

@@ -1,4 +1,4 @@
-// An open page is one packed section, and after it a plain one for each save since. This reads them as a whole.
+// An open page has a section for each save since it was last packed, and they may overlap. This reads them as a whole.
 import type { KeptDecision, Row, Section } from '@tidegate/protocol/history';
 import { mergeDecisions } from './kept-decisions.ts';
 import { byStart } from './rows.ts';

@@ -1,7 +1,11 @@
-import { DAY_MS, HOUR_MS } from '@tidegate/base';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@tidegate/base';
+import { encodePage } from '@tidegate/protocol/history';
+import { quietLog } from '@tidegate/testing';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { atMinute, requestsIn, START_MS, setUp, web } from '../test-support/scene.ts';
+import { emptySection } from '../sections.ts';
+import { atMinute, decisionOf, requestsIn, START_MS, setUp, web } from '../test-support/scene.ts';
+import { Historian } from './historian.ts';
 
 const shelvesOf = (store) => [...store.pages.values()].map(({ name }) => name.shelf).sort();
 
@@ -131,6 +135,32 @@ test('a page of a later release is left as it is, and named', async () => {
   await expect(history()).rejects.toMatchObject({ code: 'unavailable' });
 });
 
+test.each(['rows', 'decisions'])(
+  'a page with damaged %s is named, and history goes on once it is gone',
+  async (part) => {
+    const { shard, store, history } = setUp();
+    const name = { shelf: 'open', revision: web };
+    const sequence = await store.write(name, encodePage([{ ...emptySection(), [part]: Uint8Array.of(255, 255) }]), 0);
+    const own = shard();
+    await own.watch(30 * 60, { rps: 10 });
+    expect(own.historian.problem.message).toContain('of shop/web');
+    await store.remove(name, sequence);
+    await own.stop();
+    expect(requestsIn((await history()).steps)).toBe(18_000);
+  },
+);
+
+test('an open page stays small, though it changes hands at every save', async () => {
+  const { shard, store, history } = setUp();
+  for (let minute = 0; minute < 50; minute++) {
+    const own = shard();
+    await own.watch(60, { rps: 10 });
+    await own.stop();
+  }
+  expect((await store.read({ shelf: 'open', revision: web })).data.length).toBeLessThan(7000);
+  expect(requestsIn((await history()).steps)).toBe(30_000);
+});
+
 test('a store that never answers has a bounded number of writes waiting on it', async () => {
   const { shard, store, clock } = setUp();
   let writes = 0;
@@ -154,6 +184,46 @@ test('a store that never answers has a bounded number of writes waiting on it', 
   }
   expect(writes).toBeGreaterThan(0);
   expect(writes).toBeLessThanOrEqual(32);
+});
+
+/** Watches many revisions on a shard with their own schedules, and gives the number of filings in each minute. */
+async function filingsWhileWatching({ store, clock }, minutes, ticksPerMinute = 3) {
+  const [now, elapsed] = [() => clock.nowMs, () => clock.elapsedMs];
+  const historian = new Historian({ store, log: quietLog, now, elapsed });
+  const recorders = Array.from({ length: 100 }, (_, index) => historian.open({ ...web, name: `app-${index}` }));
+  const settled = async () => {
+    while (!historian.isIdle) await new Promise(setImmediate);
+  };
+  const filings = [];
+  for (let minute = 0; minute < minutes; minute++) {
+    const before = historian.counts.filing;
+    for (const recorder of recorders) recorder.decided(decisionOf(1), {}, clock.nowMs);
+    for (let tick = 0; tick < ticksPerMinute; tick++) {
+      clock.nowMs += MINUTE_MS / ticksPerMinute;
+      clock.elapsedMs += MINUTE_MS / ticksPerMinute;
+      historian.tick();
+      await settled();
+    }
+    filings.push(historian.counts.filing - before);
+  }
+  for (const recorder of recorders) historian.close(recorder);
+  await settled();
+  return filings;
+}
+
+test('a new owner finds nothing overdue that the former would not have', async () => {
+  const scene = setUp();
+  await filingsWhileWatching(scene, 90, 10);
+  const [filings] = await filingsWhileWatching(scene, 1, 120);
+  // 100 revisions come due over an hour.
+  expect(filings).toBeLessThanOrEqual(5);
+});
+
+test('after an outage, what is overdue is filed at a pace that leaves the shard its time', async () => {
+  const scene = setUp();
+  await filingsWhileWatching(scene, 2);
+  scene.clock.nowMs += 3 * HOUR_MS;
+  expect(await filingsWhileWatching(scene, 2, 600)).toEqual([60, 40]);
 });
 
 test('the last minutes of a deleted revision are filed, and its open page goes', async () => {

@@ -7,6 +7,7 @@ import { WEEKS } from '../layout.ts';
 import { floorTo } from '../rows.ts';
 import { naming } from '../unreadable.ts';
 import { file } from './filing.ts';
+import { filingGapMs, filingIntervalMsOf } from './filing-schedule.ts';
 import { OpenPage, type PageStore } from './open-page.ts';
 import { Recorder } from './recorder.ts';
 
@@ -15,8 +16,6 @@ export type { Recorder };
 
 /** A crash loses what is unsaved, so that is under a minute. A shard with few revisions can afford less. */
 const SAVE_INTERVAL_MS = { least: 5 * SECOND_MS, most: 55 * SECOND_MS, perRevision: 200 };
-/** Spread, so that revisions that were taken together are not filed together. */
-const FILING_INTERVAL_MS = { least: 60 * MINUTE_MS, most: 120 * MINUTE_MS };
 /** It doubles with each failure, so that an election is soon made good and a full store is not asked all the time. */
 const FIRST_FILING_RETRY_MS = MINUTE_MS / 2;
 /** A minute is filed only once a former owner's last save of it must have arrived. */
@@ -33,8 +32,8 @@ export interface HistorianOptions {
   now(): number;
   /** Milliseconds on a clock that is never set, for every wait. */
   elapsed(): number;
-  /** From 0 to 1. */
-  random(): number;
+  /** Default: one to two hours, by the revision's name. */
+  filingIntervalMs?: number;
 }
 
 interface Entry {
@@ -55,12 +54,13 @@ export class Historian {
   readonly #entries = new Map<Recorder, Entry>();
   /** Those that have been handed on, and await their last save. */
   readonly #leaving = new Map<Recorder, Entry>();
-  /** Those whose time for filing has come. They are filed one at a time, and at most one for each tick. */
+  /** Those whose time for filing has come. They are filed one at a time. */
   readonly #toFile = new Set<Entry>();
   #underWay = 0;
   #savesOwed = 0;
   #tickedAtMs: number;
-  #isFiling = false;
+  /** Infinity while a filing is under way. */
+  #nextFilingMs = -Infinity;
   #warnedAtMs = -Infinity;
   readonly #options: HistorianOptions;
 
@@ -83,12 +83,11 @@ export class Historian {
 
   open({ namespace, name }: RevisionName): Recorder {
     const [recorder, revision] = [new Recorder(), { namespace, name }];
-    const { least, most } = FILING_INTERVAL_MS;
     this.#entries.set(recorder, {
       revision,
       page: new OpenPage(revision, this.#options.store),
       isBusy: false,
-      filingIntervalMs: least + (most - least) * this.#options.random(),
+      filingIntervalMs: this.#options.filingIntervalMs ?? filingIntervalMsOf(revision),
       noFilingUntilMs: -Infinity,
       failedFilings: 0,
     });
@@ -125,7 +124,7 @@ export class Historian {
 
   #fileNext(): void {
     const [entry] = this.#toFile;
-    if (!entry || entry.isBusy || this.#isFiling) return;
+    if (!entry || entry.isBusy || this.#options.elapsed() < this.#nextFilingMs) return;
     this.#toFile.delete(entry);
     void this.#work(entry, () => this.#file(entry));
   }
@@ -161,13 +160,14 @@ export class Historian {
   async #file(entry: Entry): Promise<void> {
     const { page, revision, filingIntervalMs } = entry;
     const { store, now, elapsed } = this.#options;
-    this.#isFiling = true;
+    const startedMs = elapsed();
+    this.#nextFilingMs = Infinity;
     const untilMs = floorTo(now() - FILING_DELAY_MS, WEEKS.rowMs);
     // The next save stores the page without what was filed. Until then readers know not to count it again.
     entry.filingFailure = await this.#attempt(entry, 'filing', () =>
       page.handOver(untilMs, (earlier) => file(store, revision, earlier, now())),
     );
-    this.#isFiling = false;
+    this.#nextFilingMs = startedMs + filingGapMs(this.#entries.size);
     entry.failedFilings = entry.filingFailure ? entry.failedFilings + 1 : 0;
     const retryMs = entry.filingFailure ? FIRST_FILING_RETRY_MS * 2 ** (entry.failedFilings - 1) : Infinity;
     entry.noFilingUntilMs = elapsed() + Math.min(filingIntervalMs, retryMs);

@@ -12,6 +12,7 @@ const MOST_ROWS = 360;
 const MOST_PLAIN_BYTES = 6000;
 /** A former owner's last write can come between a read and a write, but not time after time. */
 const MOST_ATTEMPTS = 3;
+const NO_SERIES: ReadonlySet<string> = new Set();
 
 export type PageStore = Pick<HistoryPages, 'connected' | 'read' | 'readAll' | 'write' | 'remove' | 'retentionMs'>;
 
@@ -21,6 +22,9 @@ function concatenate(first: Uint8Array, second: Uint8Array): Uint8Array {
   both.set(second, first.length);
   return both;
 }
+
+const packedLengthOf = ([first]: Section[]): number =>
+  first && !first.isPlain ? first.rows.length + first.decisions.length : 0;
 
 /**
  * A revision's latest minutes and decisions, which are saved often and so are kept apart from the rest. Saving adds
@@ -51,15 +55,22 @@ export class OpenPage {
     this.#bytes = concatenate(this.#bytes, encodePage([plainSection(rows, decisions)]));
     this.#isUnsaved = true;
     this.earliestMs = Math.min(this.earliestMs, rows[0]?.startMs ?? Infinity);
-    if (this.#bytes.length - this.#packedLength > MOST_PLAIN_BYTES) await this.#pack(this.#contents());
+    await this.#packIfDue();
   }
 
-  /** Adds what is stored to what is held. */
+  /** Adds what is stored to what is held. It stays as it was packed, since a new owner loads thousands at once. */
   async load(): Promise<void> {
     const stored = await this.#store.read(this.#name);
-    await this.#pack(this.#contents(sectionsOf(stored)));
+    const sections = sectionsOf(stored);
+    const [earliest] = openRows(sections, NO_SERIES);
+    // This throws for a damaged page, before it can spoil what is held.
+    openDecisions(sections);
+    if (stored) this.#bytes = concatenate(stored.data, this.#bytes);
+    this.#packedLength = packedLengthOf(sections);
+    this.earliestMs = Math.min(this.earliestMs, earliest?.startMs ?? Infinity);
     this.#sequence = stored?.sequence ?? 0;
     this.storedAtMs = stored?.storedAtMs ?? -Infinity;
+    await this.#packIfDue();
   }
 
   async save(): Promise<void> {
@@ -95,9 +106,13 @@ export class OpenPage {
     return this.#store.remove(this.#name, this.#sequence);
   }
 
-  #contents(stored: Section[] = []): Recorded {
-    const page = [...stored, ...decodePage(this.#bytes)];
+  #contents(): Recorded {
+    const page = decodePage(this.#bytes);
     return { rows: openRows(page).slice(-MOST_ROWS), decisions: openDecisions(page) };
+  }
+
+  async #packIfDue(): Promise<void> {
+    if (this.#bytes.length - this.#packedLength > MOST_PLAIN_BYTES) await this.#pack(this.#contents());
   }
 
   /** Its decisions get half of a day's cap, since a page that is written every minute has to be small. */

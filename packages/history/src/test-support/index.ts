@@ -7,6 +7,8 @@ import { policyOf, revisionId, revisionRecord, settingsOf } from '@tidegate/prot
 import { quietLog } from '@tidegate/testing';
 import { Historian } from '../recording/historian.ts';
 
+export { filingIntervalMsOf } from '../recording/filing-schedule.ts';
+
 const keyOf = ({ shelf, week = '', revision }) => `${shelf} ${week} ${revisionId(revision)}`;
 
 /** Stands in for NATS where days of history have to be made quickly. `copyTo` then puts them on a real server. */
@@ -98,12 +100,12 @@ function statOf(pod, sequence, inFlight, { serviceMs = 100, failedShare = 0 }) {
  *
  * `at(timeMs)` says how things stand then: `concurrency`, and optionally `serviceMs`, `failedShare`, `policy` (keys
  * without their prefix), `replicas` (for a fleet that something else sizes), and `unwatched` for a time with no shard.
- * A watched day takes some seconds. `filingPhase` goes from 0 to 1, for the shortest and the longest time between filings.
+ * A watched day takes some seconds.
  */
 export async function playHistory(
   store,
   revision,
-  { sinceMs, untilMs, at, sidecarShare = undefined, decideEverySeconds = 1, filingPhase = 0.5 },
+  { sinceMs, untilMs, at, sidecarShare = undefined, decideEverySeconds = 1, filingIntervalMs = 90 * MINUTE_MS },
 ) {
   let nowMs = Math.floor(sinceMs / SECOND_MS) * SECOND_MS;
   const historian = new Historian({
@@ -111,7 +113,7 @@ export async function playHistory(
     log: quietLog,
     now: () => nowMs,
     elapsed: () => nowMs,
-    random: () => filingPhase,
+    filingIntervalMs,
   });
   const recorder = historian.open(revision);
   const settled = async () => {

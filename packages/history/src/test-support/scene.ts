@@ -63,7 +63,7 @@ export function setUp() {
       log: quietLog,
       now,
       elapsed: () => clock.elapsedMs,
-      random: () => 0.5,
+      filingIntervalMs: 90 * MINUTE_MS,
     });
     const recorder = historian.open(revision);
     const settled = async () => {
