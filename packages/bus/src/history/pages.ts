@@ -10,7 +10,7 @@ import { ensureShelves, prefixOf, type Shelf, storeOf, streamOf } from './shelve
 
 export { RefusedWrite } from '../connection/jetstream/errors.ts';
 export { historyProblemOf } from '../connection/jetstream/storage-problem.ts';
-export { LONGEST_RETENTION_MS, MINUTES_KEPT_MS, type Shelf } from './shelves.ts';
+export type { Shelf } from './shelves.ts';
 
 /** While the streams cannot be made, thousands of writes would each ask for them. */
 const LEAST_ENSURING_GAP_MS = 5000;

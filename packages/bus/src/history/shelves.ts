@@ -1,6 +1,7 @@
 // History is in four streams, because NATS gives back the disk of replaced messages by the block: pages that are
 // replaced every minute would leave holes between those that are kept for weeks.
-import { DAY_MS, HOUR_MS, messageOf, type ValueType, values } from '@tidegate/base';
+import { HOUR_MS, messageOf, type ValueType, values } from '@tidegate/base';
+import { RETENTION_MS } from '@tidegate/base/retention';
 import { memoryAmount } from '@tidegate/core/policy';
 import { flag } from '@tidegate/runtime';
 import { DiscardPolicy, nanos, type StreamConfig } from 'nats';
@@ -9,12 +10,6 @@ import { onStreams } from '../connection/jetstream/streams.ts';
 import type { Session } from '../connection/link.ts';
 import type { NatsSettings } from '../connection/settings.ts';
 
-/** Five weeks, so that a day can be compared with the same day of the month before. */
-const USUAL_RETENTION_MS = 35 * DAY_MS;
-/** A year, and those five weeks. */
-export const LONGEST_RETENTION_MS = 400 * DAY_MS;
-/** How long history is kept by the minute. */
-export const MINUTES_KEPT_MS = 48 * HOUR_MS;
 /** With the decisions, this still fits a server that is limited to 1 GB. */
 const USUAL_BYTES = 512 * 2 ** 20;
 const LEAST_BYTES = 2 ** 20;
@@ -22,7 +17,7 @@ const LEAST_BYTES = 2 ** 20;
 /** Each one's share of the room is about its share of a usual revision's history. */
 const SHELVES = {
   open: { share: 0.04, longestMs: Infinity },
-  minutes: { share: 0.12, longestMs: MINUTES_KEPT_MS },
+  minutes: { share: 0.12, longestMs: RETENTION_MS.byTheMinute },
   weeks: { share: 0.83, longestMs: Infinity },
   totals: { share: 0.01, longestMs: Infinity },
 };
@@ -34,7 +29,7 @@ export const prefixOf = (shelf: Shelf): string => `tidegate.history.${shelf}`;
 
 type Limits = Pick<NatsSettings, 'historyRetentionMs' | 'historyBytes'>;
 
-const someTime = values.duration({ minMs: HOUR_MS, maxMs: LONGEST_RETENTION_MS });
+const someTime = values.duration({ minMs: HOUR_MS, maxMs: RETENTION_MS.longest });
 const retention: ValueType<number> = {
   placeholder: 'DURATION',
   expected: 'a duration from 1h to 400d, such as 7d, or 0 to keep no history',
@@ -76,7 +71,7 @@ export function storeOf(shelf: Shelf, settings: Limits = {}): Store {
     max_msgs_per_subject: 1,
     // A full stream refuses what is new, so that no revision can push out another's past.
     discard: DiscardPolicy.New,
-    ...limitsOf(shelf, { historyRetentionMs: USUAL_RETENTION_MS, historyBytes: USUAL_BYTES }),
+    ...limitsOf(shelf, { historyRetentionMs: RETENTION_MS.usual, historyBytes: USUAL_BYTES }),
     ...limitsOf(shelf, settings),
   });
 }

@@ -1,19 +1,11 @@
-import {
-  DAY_MS,
-  formatDuration,
-  InputError,
-  parseDurationMs,
-  quote,
-  readValue,
-  type ValueType,
-  values,
-} from '@tidegate/base';
+import { formatDuration, InputError, parseDurationMs, quote, readValue, type ValueType, values } from '@tidegate/base';
+import { RETENTION_MS } from '@tidegate/base/retention';
 import { GatewayError } from '../error.ts';
 import type { Moment } from '../history-types.ts';
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i;
 /** No history reaches further back. */
-const LONGEST_STEP_MS = 400 * DAY_MS;
+const LONGEST_STEP_MS = RETENTION_MS.longest;
 
 function readTime(text: string, nowMs: number): number | undefined {
   const agoMs = text === 'now' ? 0 : parseDurationMs(text);

@@ -9,10 +9,11 @@ import {
   type ValueType,
   values,
 } from '@tidegate/base';
+import { RETENTION_MS } from '@tidegate/base/retention';
 import { pastMoment } from '@tidegate/client/start-values';
 import { namespaceName, type RevisionFilter, type RevisionName, revisionName } from '@tidegate/protocol';
 import { isoOf } from '../time/format.ts';
-import { LONGEST_RANGE_MS, type Range } from '../time/range.ts';
+import type { Range } from '../time/range.ts';
 
 export const ORDERS = ['attention', 'name', 'pods'] as const;
 
@@ -82,11 +83,11 @@ const fixedTime: ValueType<number> = {
   read: (text) => (parseDurationMs(text) === undefined ? pastMoment.read(text.replace(' ', '+')) : undefined),
 };
 
-const lastingTime = values.duration({ minMs: SECOND_MS, maxMs: LONGEST_RANGE_MS });
+const lastingTime = values.duration({ minMs: SECOND_MS, maxMs: RETENTION_MS.longest });
 
 const rangeStart: ValueType<Range> = {
   placeholder: 'TIME',
-  expected: `${fixedTime.expected}, or a duration from 1s to ${formatDuration(LONGEST_RANGE_MS)} such as 6h`,
+  expected: `${fixedTime.expected}, or a duration from 1s to ${formatDuration(RETENTION_MS.longest)} such as 6h`,
   read(text) {
     const [lastMs, fromMs] = [lastingTime.read(text), fixedTime.read(text)];
     if (lastMs !== undefined) return { lastMs };

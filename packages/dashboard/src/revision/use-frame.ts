@@ -1,4 +1,5 @@
-import { DAY_MS, HOUR_MS, SECOND_MS } from '@tidegate/base';
+import { HOUR_MS, SECOND_MS } from '@tidegate/base';
+import { RETENTION_MS } from '@tidegate/base/retention';
 import type { RevisionName } from '@tidegate/protocol';
 import { useMemo } from 'preact/hooks';
 import type { System } from '../gateway/system.ts';
@@ -8,11 +9,9 @@ import { useBackfill } from './use-backfill.ts';
 import type { Live } from './use-live.ts';
 import { type Past, usePast } from './use-past.ts';
 
-const USUAL_RETENTION_MS = 35 * DAY_MS;
-
 /** To the hour, since it is read from two clocks. Before any history has been stored it comes to nothing. */
 const retentionOf = (past: Past | undefined): number =>
-  (past && Math.round((past.readAtMs - Date.parse(past.history.keptSince)) / HOUR_MS) * HOUR_MS) || USUAL_RETENTION_MS;
+  (past && Math.round((past.readAtMs - Date.parse(past.history.keptSince)) / HOUR_MS) * HOUR_MS) || RETENTION_MS.usual;
 
 /** Reads what a range needs, and makes its frame again only when something in it has changed. */
 export function useFrame(system: System, revision: RevisionName, range: Range, { timeline, detail }: Live) {

@@ -1,5 +1,5 @@
 // The time that a view covers, and the ways of moving through it.
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/base';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@tidegate/base';
 
 /** In Unix milliseconds. The start is included, and the end is not. */
 export interface Period {
@@ -10,8 +10,6 @@ export interface Period {
 /** The last so long, which moves with the clock, or fixed times. An end of Infinity stands for now. */
 export type Range = { lastMs: number } | Period;
 
-/** The most that `--history-retention` allows. */
-export const LONGEST_RANGE_MS = 400 * DAY_MS;
 const SHORTEST_ZOOM_MS = 10 * SECOND_MS;
 /** Local hours: from when most people have gone home until they are back. */
 const NIGHT = { fromHour: 18, toHour: 8 };

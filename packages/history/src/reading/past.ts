@@ -1,5 +1,6 @@
 import { DAY_MS } from '@tidegate/base';
-import { type HistoryPages, LONGEST_RETENTION_MS, type PageName } from '@tidegate/bus/history';
+import { RETENTION_MS } from '@tidegate/base/retention';
+import type { HistoryPages, PageName } from '@tidegate/bus/history';
 import type { RevisionName } from '@tidegate/protocol';
 import type { KeptDecision, Row, Section } from '@tidegate/protocol/history';
 import { mergeDecisions, timeOf } from '../kept-decisions.ts';
@@ -18,7 +19,7 @@ export interface StoredPage {
 
 /** Pages hold more than this until they expire whole, but it is not shown. It is bounded even with no age limit. */
 export const keptSinceOf = async (source: PageSource, nowMs: number): Promise<number> =>
-  nowMs - Math.min(await source.retentionMs(), LONGEST_RETENTION_MS);
+  nowMs - Math.min(await source.retentionMs(), RETENTION_MS.longest);
 
 /** A day's decisions, unpacked only if they are asked for. */
 export interface DayOfDecisions {
