@@ -55,6 +55,26 @@ test('each week and each revision has a page of its own', async () => {
   expect((await pages.readAll('totals', { namespace: 'shop' })).map(({ revision }) => revision)).toEqual([web, api]);
 });
 
+test('a reading of all has every revision, though their pages are being replaced', async () => {
+  const pages = await pagesOn(await serverFor());
+  const sequences = Array(600).fill(0);
+  const save = async (index) => {
+    sequences[index] = await pages.write(
+      { ...open, revision: { ...web, name: `app-${index}` } },
+      bytes(1),
+      sequences[index],
+    );
+  };
+  for (const index of sequences.keys()) await save(index);
+  let isReading = true;
+  const saving = (async () => {
+    for (let turn = 0; isReading; turn++) await save((turn * 211) % 600);
+  })();
+  for (let round = 0; round < 10; round++) expect(await pages.readAll('open', {})).toHaveLength(600);
+  isReading = false;
+  await saving;
+});
+
 test('limits that are given are applied, and a writer that is given none leaves them', async () => {
   const server = await serverFor();
   const write = async (name, settings) =>
