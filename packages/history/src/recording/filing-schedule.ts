@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { type RevisionName, revisionId } from '@tidegate/protocol';
 
-export const FILING_INTERVAL_MS = { least: 60 * MINUTE_MS, most: 120 * MINUTE_MS };
+const FILING_INTERVAL_MS = { least: 60 * MINUTE_MS, most: 120 * MINUTE_MS };
 
 /**
  * How old an open page gets before it is filed. It differs between revisions, so that those made together are not

@@ -4,6 +4,7 @@ import { quietLog } from '@tidegate/testing';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { emptySection } from '../sections.ts';
+import { untilIdle } from '../test-support/index.ts';
 import { atMinute, decisionOf, requestsIn, START_MS, setUp, web } from '../test-support/scene.ts';
 import { Historian } from './historian.ts';
 
@@ -191,9 +192,6 @@ async function filingsWhileWatching({ store, clock }, minutes, ticksPerMinute = 
   const [now, elapsed] = [() => clock.nowMs, () => clock.elapsedMs];
   const historian = new Historian({ store, log: quietLog, now, elapsed });
   const recorders = Array.from({ length: 100 }, (_, index) => historian.open({ ...web, name: `app-${index}` }));
-  const settled = async () => {
-    while (!historian.isIdle) await new Promise(setImmediate);
-  };
   const filings = [];
   for (let minute = 0; minute < minutes; minute++) {
     const before = historian.counts.filing;
@@ -202,12 +200,12 @@ async function filingsWhileWatching({ store, clock }, minutes, ticksPerMinute = 
       clock.nowMs += MINUTE_MS / ticksPerMinute;
       clock.elapsedMs += MINUTE_MS / ticksPerMinute;
       historian.tick();
-      await settled();
+      await untilIdle(historian);
     }
     filings.push(historian.counts.filing - before);
   }
   for (const recorder of recorders) historian.close(recorder);
-  await settled();
+  await untilIdle(historian);
   return filings;
 }
 

@@ -68,6 +68,10 @@ export class MemoryPages {
   }
 }
 
+export async function untilIdle(historian) {
+  while (!historian.isIdle) await new Promise(setImmediate);
+}
+
 /** What one pod reports of a second with this many requests in flight. */
 function statOf(pod, sequence, inFlight, { serviceMs = 100, failedShare = 0 }) {
   const rps = (inFlight * SECOND_MS) / serviceMs;
@@ -116,9 +120,6 @@ export async function playHistory(
     filingIntervalMs,
   });
   const recorder = historian.open(revision);
-  const settled = async () => {
-    while (!historian.isIdle) await new Promise(setImmediate);
-  };
   let [scaler, settings, policyText, published] = [];
   let [replicas, sequence] = [1, 0];
   const sequences = new Map();
@@ -157,9 +158,9 @@ export async function playHistory(
     // The second tick starts a filing, if the save has found one to be due.
     if (second % 55 >= 53) {
       historian.tick();
-      await settled();
+      await untilIdle(historian);
     }
   }
   historian.close(recorder);
-  await settled();
+  await untilIdle(historian);
 }

@@ -2,7 +2,7 @@ import { MINUTE_MS, SECOND_MS } from '@tidegate/base';
 import { quietLog } from '@tidegate/testing';
 import { Archive } from '../reading/archive.ts';
 import { Historian, sweep } from '../recording/historian.ts';
-import { MemoryPages } from './index.ts';
+import { MemoryPages, untilIdle } from './index.ts';
 
 export const web = { namespace: 'shop', name: 'web' };
 /** Midnight on a Monday. A week of the history begins three days later. */
@@ -66,9 +66,6 @@ export function setUp() {
       filingIntervalMs: 90 * MINUTE_MS,
     });
     const recorder = historian.open(revision);
-    const settled = async () => {
-      while (!historian.isIdle) await new Promise(setImmediate);
-    };
     return {
       historian,
       recorder,
@@ -77,7 +74,7 @@ export function setUp() {
         // The second starts a filing, if the save has found one to be due.
         for (const _ of ['save', 'file']) {
           historian.tick();
-          await settled();
+          await untilIdle(historian);
         }
       },
       /** Decides the same every few seconds, and saves each minute. With no `rps`, nothing reports. */
@@ -97,7 +94,7 @@ export function setUp() {
       },
       async stop() {
         historian.close(recorder);
-        await settled();
+        await untilIdle(historian);
       },
     };
   }
