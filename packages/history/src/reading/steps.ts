@@ -7,32 +7,33 @@ import { floorTo, regroup } from '../rows.ts';
 import { FAMILIES, PERCENTILES, SERIES } from '../series.ts';
 import type { Range } from './range.ts';
 
-/** The fields of a step for each series' mean and peak. */
-const LOAD_FIELDS = [
-  [SERIES.concurrency, 'concurrency', 'peakConcurrency'],
-  [SERIES.rps, 'rps', 'peakRps'],
-  [SERIES.queued, undefined, 'peakQueued'],
-  [SERIES.failed, 'failedRps', 'peakFailedRps'],
-  [SERIES.refused, 'refusedRps', 'peakRefusedRps'],
-] as const;
-const POD_FIELDS = [
-  [SERIES.ready, 'meanReadyReplicas', 'readyReplicas'],
-  [SERIES.desired, 'meanDesiredReplicas', 'desiredReplicas'],
-  [SERIES.capacity, 'capacity', undefined],
-] as const;
 const LATENCIES = PERCENTILES.map((percentile) => ({ percentile, series: FAMILIES.latency + percentile }));
 const FLOWLESS = `${FAMILIES.state}flowless`;
 
 /** A mean of several rows has more digits than were stored. */
 const meanOf = ({ mean }: Level): number => (Number.isInteger(mean) ? mean : Number(mean.toPrecision(4)));
 
-// Steps are filled in place. There may be thousands, and spreading objects took most of an answer's time.
-function addFields(step: HistoryStep, { levels }: Row, fields: typeof LOAD_FIELDS | typeof POD_FIELDS): void {
-  for (const [series, meanField, peakField] of fields) {
-    const level = levels.get(series);
-    if (level && meanField) step[meanField] = meanOf(level);
-    if (level && peakField) step[peakField] = level.peak;
-  }
+// Steps are filled in place, and by name. There may be thousands, and objects that are spread, or that get this many
+// fields by computed keys, are slower to make and to turn into JSON.
+function addLoad(step: HistoryStep, { levels }: Row): void {
+  const [concurrency, rps] = [levels.get(SERIES.concurrency), levels.get(SERIES.rps)];
+  const [queued, failed, refused] = [levels.get(SERIES.queued), levels.get(SERIES.failed), levels.get(SERIES.refused)];
+  if (concurrency) [step.concurrency, step.peakConcurrency] = [meanOf(concurrency), concurrency.peak];
+  if (rps) [step.rps, step.peakRps] = [meanOf(rps), rps.peak];
+  if (queued) step.peakQueued = queued.peak;
+  if (failed) [step.failedRps, step.peakFailedRps] = [meanOf(failed), failed.peak];
+  if (refused) [step.refusedRps, step.peakRefusedRps] = [meanOf(refused), refused.peak];
+}
+
+function addPods(step: HistoryStep, { levels }: Row): void {
+  const [ready, desired, capacity] = [
+    levels.get(SERIES.ready),
+    levels.get(SERIES.desired),
+    levels.get(SERIES.capacity),
+  ];
+  if (ready) [step.meanReadyReplicas, step.readyReplicas] = [meanOf(ready), ready.peak];
+  if (desired) [step.meanDesiredReplicas, step.desiredReplicas] = [meanOf(desired), desired.peak];
+  if (capacity) step.capacity = meanOf(capacity);
 }
 
 function addLatency(step: HistoryStep, { levels }: Row): void {
@@ -68,11 +69,11 @@ function stepOf(timeMs: number, row: Row | undefined): HistoryStep {
   const step: HistoryStep = { time: isoOf(timeMs), known: known !== undefined };
   if (row && known) {
     step.knownSeconds = known.seconds;
-    addFields(step, row, LOAD_FIELDS);
+    addLoad(step, row);
     addLatency(step, row);
   }
   if (row?.levels.has(SERIES.pods)) {
-    addFields(step, row, POD_FIELDS);
+    addPods(step, row);
     addFamilies(step, row);
   }
   return step;
