@@ -27,12 +27,12 @@ const NOTHING = new Uint8Array();
 
 /** On sentences it saves a fifth over DEFLATE, at a quality that is as quick. */
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 18 } };
+const compress = promisify(brotliCompress);
 
 // Copies, since zlib's result is a view of a buffer that is many times its size.
 const packRows = (rows: readonly Row[]) => new Uint8Array(deflateRawSync(encodeRows(rows, digitsOf)));
 /** On another thread, since a flapping revision has a megabyte of them. */
-const packDecisions = async (kept: KeptDecision[]) =>
-  new Uint8Array(await promisify(brotliCompress)(encodeKeptDecisions(kept), BROTLI));
+const packDecisions = async (kept: KeptDecision[]) => new Uint8Array(await compress(encodeKeptDecisions(kept), BROTLI));
 
 function unpack(bytes: Uint8Array, expand: typeof inflateRawSync | typeof brotliDecompressSync): Uint8Array {
   try {

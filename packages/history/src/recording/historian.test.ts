@@ -10,12 +10,12 @@ import { Historian } from './historian.ts';
 
 const shelvesOf = (store) => [...store.pages.values()].map(({ name }) => name.shelf).sort();
 
-/** A store whose writes go through `intercept`, which is given the page's shelf and the real write. */
+/** A store whose writes go through `intercept`, which is given the page's shelf, the real write and the revision. */
 const interceptingWrites = (store, intercept) =>
   new Proxy(store, {
     get: (target, key) =>
       key === 'write'
-        ? (name, ...rest) => intercept(name.shelf, () => target.write(name, ...rest))
+        ? (name, ...rest) => intercept(name.shelf, () => target.write(name, ...rest), name.revision)
         : (target[key].bind?.(target) ?? target[key]),
   });
 
@@ -162,6 +162,47 @@ test('an open page stays small, though it changes hands at every save', async ()
   expect(requestsIn((await history()).steps)).toBe(30_000);
 });
 
+test('packing an open page keeps its decisions, whether or not there are new ones', async () => {
+  const { shard, store, history } = setUp();
+  const own = shard();
+  for (const pods of [1, 2]) {
+    own.publish(pods);
+    await own.watch(35 * 60, { pods, rps: 10 });
+  }
+  await own.stop();
+  expect((await store.read({ shelf: 'open', revision: web })).data.length).toBeLessThan(7000);
+  const { changes, steps } = await history();
+  expect([changes.map(({ desiredReplicas }) => desiredReplicas), requestsIn(steps)]).toEqual([[1, 2], 42_000]);
+});
+
+test.each([
+  { revisions: 25, mostWaitMs: 7000 },
+  { revisions: 1000, mostWaitMs: 57_000 },
+])('$revisions revisions are saved in groups, each within $mostWaitMs ms', async ({ revisions, mostWaitMs }) => {
+  const { store, clock } = setUp();
+  const [savedAtMs, moments, waitsMs] = [new Map(), new Set(), []];
+  const noteWait = (name) => waitsMs.push(clock.elapsedMs - (savedAtMs.get(name) ?? 0));
+  const noting = interceptingWrites(store, (_, write, { name }) => {
+    noteWait(name);
+    savedAtMs.set(name, clock.elapsedMs);
+    moments.add(clock.elapsedMs);
+    return write();
+  });
+  const [now, elapsed] = [() => START_MS + clock.elapsedMs, () => clock.elapsedMs];
+  const historian = new Historian({ store: noting, log: quietLog, now, elapsed });
+  const names = Array.from({ length: revisions }, (_, index) => `app-${index}`);
+  const recorders = names.map((name) => historian.open({ ...web, name }));
+  for (; clock.elapsedMs < 2 * MINUTE_MS; clock.elapsedMs += 100) {
+    if (clock.elapsedMs % 5000 === 0) for (const recorder of recorders) recorder.decided(decisionOf(1), {}, now());
+    historian.tick();
+    await untilIdle(historian);
+  }
+  names.forEach(noteWait);
+  expect(Math.max(...waitsMs)).toBeLessThanOrEqual(mostWaitMs);
+  // Of 1,200 ticks.
+  expect(moments.size).toBeLessThan(80);
+});
+
 test('a store that never answers has a bounded number of writes waiting on it', async () => {
   const { shard, store, clock } = setUp();
   let writes = 0;
@@ -221,7 +262,8 @@ test('after an outage, what is overdue is filed at a pace that leaves the shard 
   const scene = setUp();
   await filingsWhileWatching(scene, 2);
   scene.clock.nowMs += 3 * HOUR_MS;
-  expect(await filingsWhileWatching(scene, 2, 600)).toEqual([60, 40]);
+  // One a second, from the first saves on.
+  expect(await filingsWhileWatching(scene, 2, 600)).toEqual([58, 42]);
 });
 
 test('the last minutes of a deleted revision are filed, and its open page goes', async () => {

@@ -16,6 +16,8 @@ export type { Recorder };
 
 /** A crash loses what is unsaved, so that is under a minute. A shard with few revisions can afford less. */
 const SAVE_INTERVAL_MS = { least: 5 * SECOND_MS, most: 55 * SECOND_MS, perRevision: 200 };
+/** A save waits this long for others, since those made together share a write to the socket and warm caches. */
+const SAVE_GATHERING_MS = 2 * SECOND_MS;
 /** It doubles with each failure, so that an election is soon made good and a full store is not asked all the time. */
 const FIRST_FILING_RETRY_MS = MINUTE_MS / 2;
 /** A minute is filed only once a former owner's last save of it must have arrived. */
@@ -109,9 +111,11 @@ export class Historian {
     const [{ elapsed }, { size }] = [this.#options, this.#entries];
     const { least, most, perRevision } = SAVE_INTERVAL_MS;
     const [startedMs, intervalMs] = [elapsed(), Math.min(most, Math.max(least, size * perRevision))];
-    this.#savesOwed = Math.min(size, this.#savesOwed + (size * (startedMs - this.#tickedAtMs)) / intervalMs);
+    const savesIn = (timeMs: number) => (size * timeMs) / intervalMs;
+    this.#savesOwed = Math.min(size, this.#savesOwed + savesIn(startedMs - this.#tickedAtMs));
     this.#tickedAtMs = startedMs;
     this.#fileNext();
+    if (this.#savesOwed < Math.min(MOST_UNDER_WAY, savesIn(SAVE_GATHERING_MS))) return;
     for (const [recorder, entry] of this.#entries) {
       if (this.#savesOwed < 1 || this.#underWay >= MOST_UNDER_WAY || elapsed() - startedMs >= MOST_TICK_MS) break;
       if (entry.isBusy) continue;

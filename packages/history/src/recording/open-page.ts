@@ -1,6 +1,6 @@
 import { type HistoryPages, RefusedWrite } from '@tidegate/bus/history';
 import type { RevisionName } from '@tidegate/protocol';
-import { decodePage, encodePage, type Section } from '@tidegate/protocol/history';
+import { decodePage, encodePage, type KeptDecision, type Row, type Section } from '@tidegate/protocol/history';
 import { timeOf } from '../kept-decisions.ts';
 import { openDecisions, openRows } from '../open-contents.ts';
 import { emptySection, MOST_DECISION_BYTES, plainSection, sectionsOf, withDecisions, withRows } from '../sections.ts';
@@ -25,6 +25,12 @@ function concatenate(first: Uint8Array, second: Uint8Array): Uint8Array {
 
 const packedLengthOf = ([first]: Section[]): number =>
   first && !first.isPlain ? first.rows.length + first.decisions.length : 0;
+
+const latestRows = (page: Section[]): Row[] => openRows(page).slice(-MOST_ROWS);
+
+/** They get half of a day's cap, since a page that is written every minute has to be small. */
+const packed = (decisions: KeptDecision[]): Promise<Section> =>
+  withDecisions(emptySection(), decisions, MOST_DECISION_BYTES / 2);
 
 /**
  * A revision's latest minutes and decisions, which are saved often and so are kept apart from the rest. Saving adds
@@ -90,15 +96,16 @@ export class OpenPage {
    * even so, for the next one to be compared with.
    */
   async handOver(untilMs: number, file: (earlier: Recorded) => Promise<void>): Promise<void> {
-    const { rows, decisions } = this.#contents();
+    const page = decodePage(this.#bytes);
+    const [rows, decisions] = [latestRows(page), openDecisions(page)];
     await file({
       rows: rows.filter(({ endMs }) => endMs <= untilMs),
       decisions: decisions.filter((kept) => timeOf(kept) < untilMs),
     });
-    await this.#pack({
-      rows: rows.filter(({ endMs }) => endMs > untilMs),
-      decisions: decisions.filter((kept) => timeOf(kept) >= untilMs || kept === decisions.at(-1)),
-    });
+    this.#hold(
+      await packed(decisions.filter((kept) => timeOf(kept) >= untilMs || kept === decisions.at(-1))),
+      rows.filter(({ endMs }) => endMs > untilMs),
+    );
   }
 
   /** Leaves a stored page that somebody has added to since this one was loaded. */
@@ -106,20 +113,18 @@ export class OpenPage {
     return this.#store.remove(this.#name, this.#sequence);
   }
 
-  #contents(): Recorded {
-    const page = decodePage(this.#bytes);
-    return { rows: openRows(page).slice(-MOST_ROWS), decisions: openDecisions(page) };
-  }
-
   async #packIfDue(): Promise<void> {
-    if (this.#bytes.length - this.#packedLength > MOST_PLAIN_BYTES) await this.#pack(this.#contents());
+    if (this.#bytes.length - this.#packedLength <= MOST_PLAIN_BYTES) return;
+    const page = decodePage(this.#bytes);
+    const [first, ...later] = page;
+    const hasNoNewDecision = first?.isPlain === false && later.every(({ decisions }) => decisions.length === 0);
+    this.#hold(hasNoNewDecision ? first : await packed(openDecisions(page)), latestRows(page));
   }
 
-  /** Its decisions get half of a day's cap, since a page that is written every minute has to be small. */
-  async #pack({ rows, decisions }: Recorded): Promise<void> {
-    const section = await withDecisions(withRows(emptySection(), rows), decisions, MOST_DECISION_BYTES / 2);
+  /** Replaces the page with one packed section, which has the decisions of this one. */
+  #hold(section: Section, rows: Row[]): void {
     // A copy, since the encoder's bytes are part of a shared pool.
-    this.#bytes = new Uint8Array(encodePage([section]));
+    this.#bytes = new Uint8Array(encodePage([withRows(section, rows)]));
     this.#packedLength = this.#bytes.length;
     this.earliestMs = rows[0]?.startMs ?? Infinity;
   }
