@@ -26,7 +26,6 @@ const WARM_UP_MS = 60_000;
 /** Whole rounds of the 30 s in which each unchanged decision is repeated and each revision is saved. */
 const MEASURED_MS = { small: 30_000, large: 60_000 };
 const SCRAPE_INTERVAL_MS = 15_000;
-const IDLE_MS = 5000;
 /** Half of a week's page. */
 const PAST_DAYS = 4;
 
@@ -79,7 +78,7 @@ const columns = new Map([
   ['3,000, unsigned', await measure(unsigned, revisions(3000, PODS), MEASURED_MS.large)],
 ]);
 if (other) columns.set('3,000, the other checkout', await measure(other, revisions(3000, PODS), MEASURED_MS.large));
-const idle = await measure(ours, revisions(3000, 0), IDLE_MS);
+const idle = await measure(ours, revisions(3000, 0), MEASURED_MS.large);
 
 const row = (title, figureOf, target = '') =>
   console.log(`| ${title} | ${[...columns.values()].map(figureOf).join(' | ')} | ${target} |`);
@@ -97,5 +96,5 @@ row('The same for the bare subscriber', ({ bareMicros }) => `${bareMicros.toFixe
 row('Ratio', ({ micros, bareMicros }) => (micros / bareMicros).toFixed(2), 'at most 3, at 3,000');
 row('Resident memory', ({ megabytes }) => `${megabytes.toFixed(0)} MB`, 'under 400 MB');
 console.log(`\nA snapshot is ${ours.snapshot.length} bytes.`);
-console.log(`3,000 revisions idle at zero take ${percent(idle)} of a core and ${idle.megabytes.toFixed(0)} MB,`);
-console.log(`including one scrape of their metrics in ${IDLE_MS / 1000} s.`);
+console.log(`3,000 revisions idle at zero take ${percent(idle)} of a core and ${idle.megabytes.toFixed(0)} MB.`);
+console.log(`Every figure includes a scrape of the metrics each ${SCRAPE_INTERVAL_MS / 1000} s.`);

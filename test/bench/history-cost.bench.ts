@@ -12,7 +12,7 @@ import { playUsualPast } from './history/usual-past.ts';
 const REVISIONS = 1000;
 /** The first is the fleet of the `aggregator` benchmark. History costs the same for a revision of any size. */
 const FLEETS = [
-  { pods: 10, rounds: 4 },
+  { pods: 10, rounds: 8 },
   { pods: 2, rounds: 1 },
   { pods: 0, rounds: 1 },
 ];
