@@ -166,7 +166,8 @@ describe('an aggregator', () => {
     await decided({ replicas: 4, readyReplicas: 4, recommendedReplicas: 4 });
     loads = { a: 9.5, b: 9.5, c: 9.5 };
     bus.report(web, { podName: 'd', instanceId: 'd', draining: true });
-    await decided({ replicas: 3, readyReplicas: 3 });
+    // The last recommendation stands until there is a new report, which may come before or after the next decision.
+    await decided({ replicas: 3, readyReplicas: 3, desiredReplicas: 3 });
 
     // Longer than the window, after which a pod's own silence would mean that it is gone.
     await server.kill();
@@ -175,7 +176,9 @@ describe('an aggregator', () => {
     loads = { a: 1 };
     await server.restart({ emptyStorage: true });
     await eventually('it decides again', () => decisions.length > before);
-    expect(decisions[before]).toMatchObject({ replicas: 3, readyReplicas: 3, desiredReplicas: 3, held: true });
+    expect(decisions[before]).toMatchObject({ replicas: 3, readyReplicas: 3, desiredReplicas: 3 });
+    const held = await eventually('the silent pods hold scale', () => decisions.slice(before).find(({ held }) => held));
+    expect(held).toMatchObject({ reason: 'missing-data', replicas: 3, desiredReplicas: 3 });
     const record = await eventually('it is registered again', () => bus.registry.get(web));
     expect(record).toMatchObject({ manager: 'NONE', annotations: TEN_A_POD });
   });
