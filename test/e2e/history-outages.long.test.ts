@@ -1,7 +1,7 @@
-// History under real aggregators that stop, die, or cannot store it.
+// History under real aggregators that stop, die, or cannot store it, and under a NATS cluster that loses a server.
 import { connectTestBus } from '@tidegate/bus/testing';
 import { Archive } from '@tidegate/history/reading';
-import { eventually, startNats } from '@tidegate/testing';
+import { eventually, startNats, startNatsCluster } from '@tidegate/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { keepReporting, madeUpRevisions, startShard, watchRevisions } from './support/shards.ts';
 
@@ -10,9 +10,9 @@ const records = madeUpRevisions(1, 2, () => ({ target: '10', window: '6s' }));
 const [app] = records;
 
 /** Two pods, each with `load.inFlight` requests of 100 ms. */
-async function setUp(config = '') {
-  const nats = await startNats({ config });
-  const watch = await watchRevisions(nats.url, records);
+async function setUp(starting = startNats(), settings = {}) {
+  const nats = await starting;
+  const watch = await watchRevisions(nats.url, records, settings);
   const load = { inFlight: 6 };
   const stopReporting = keepReporting(watch.bus, records, () => load.inFlight);
   onTestFinished(async () => {
@@ -81,9 +81,8 @@ test('through a stall, a crash and a handover, no second is counted twice and no
 });
 
 test('with no room for history, scaling goes on and the shard says so, until it is given a size that fits', async () => {
-  const { start, watch, followsLoad, recordsMore } = await setUp(
-    `accounts { small: { jetstream: { max_file: ${300 * 2 ** 20} }, users: [{ user: u, password: p }] } }\nno_auth_user: u`,
-  );
+  const config = `accounts { small: { jetstream: { max_file: ${300 * 2 ** 20} }, users: [{ user: u, password: p }] } }\nno_auth_user: u`;
+  const { start, watch, followsLoad, recordsMore } = await setUp(startNats({ config }));
   const tooLarge = await start('a');
   const problem = await eventually(
     'it says so',
@@ -119,6 +118,36 @@ test('while its stream never answers, decisions are not held up, and the minutes
   await streams.update('tidegate-history-open', { no_ack: false });
   await eventually('it is well again', async () => !(await watch.bus.shards()).shards[0]?.historyProblem, PATIENT);
   await eventually('the burst is there', async () => (await known()).some(({ peakRps }) => peakRps > 500), PATIENT);
+});
+
+test('a cluster of three loses the server that leads history, and no answer has less than the one before', async () => {
+  const scene = await setUp(startNatsCluster(), { natsReplicas: 3 });
+  const { nats, start, followsLoad, known, knownSeconds, sinceMs } = scene;
+  const answers = [];
+  const recordsBurst = async (inFlight) => {
+    await followsLoad(inFlight);
+    const isThere = async () => {
+      answers.push(await knownSeconds());
+      return (await known()).some(({ peakConcurrency }) => peakConcurrency > 1.5 * inFlight);
+    };
+    await eventually(`the burst of ${inFlight} is there`, isThere, PATIENT);
+  };
+  await start('a', ['--nats-replicas', '3']);
+  await recordsBurst(30);
+
+  const other = await connectTestBus(nats.url);
+  onTestFinished(() => other.close());
+  const { streams } = await (await other.raw()).jetstreamManager();
+  const shelves = await Promise.all(
+    ['open', 'minutes', 'weeks', 'totals'].map((shelf) => streams.info(`tidegate-history-${shelf}`)),
+  );
+  expect(shelves.map(({ config }) => config.num_replicas)).toEqual([3, 3, 3, 3]);
+  await nats.servers.get(shelves[0].cluster.leader).kill();
+  await eventually('it is answered for again', async () => answers.push(await knownSeconds()), PATIENT);
+  await recordsBurst(90);
+
+  expect(answers).toEqual(answers.toSorted((a, b) => a - b));
+  expect(answers.at(-1)).toBeLessThanOrEqual((Date.now() - sinceMs) / 1000);
 });
 
 test('a retention of 0 stores nothing', async () => {

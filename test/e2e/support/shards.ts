@@ -67,8 +67,8 @@ export function keepReporting(bus, records, loadOf: (index: number) => number): 
 }
 
 /** Registers the revisions, and follows their decisions. */
-export async function watchRevisions(url: string, records) {
-  const bus = connectBus({ nats: url.split(',') }, { name: 'test', log: quietLog });
+export async function watchRevisions(url: string, records, settings = {}) {
+  const bus = connectBus({ nats: url.split(','), ...settings }, { name: 'test', log: quietLog });
   const stop = new AbortController();
   const writer = bus.registry.writer();
   for (const record of records) writer.set(record);
