@@ -125,10 +125,10 @@ function describeResult({ usefulPods, usefulRps, triedPods, triedRps }: NonNulla
 }
 
 /** The largest claim, and what holds the recommendation under it. */
-function describeLimited(claim: string, { plan, experiment, mostInFlight }: Findings): string {
+function describeLimited(claim: string, { plan, experiment }: Findings): string {
   const pods = count(plan.pods, 'pod');
   if (plan.limit === 'in-flight') {
-    return `${claim}, but with no more than about ${figure(Math.max(1, Math.round(mostInFlight)))} in flight lately, only ${pods} can be of use`;
+    return `${claim}, but with no more than about ${figure(Math.max(1, Math.round(plan.mostInFlight)))} in flight lately, only ${pods} can be of use`;
   }
   if (!experiment) return `${claim}, but the app has slowed, so ${pods} must first show that more pods help`;
   const { retryInSeconds } = experiment;

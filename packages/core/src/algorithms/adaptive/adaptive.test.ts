@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { createAdaptive } from './index.ts';
-import { poisson, policyOf, repeat, START_SECOND, served } from './test-support/loads.ts';
+import { poisson, policyOf, repeat, START_SECOND, secondOf, served } from './test-support/loads.ts';
 import { changesOf, peakOf, podsOf, runPlant } from './test-support/plant.ts';
 
 const limited = { 'concurrency-limit': 10 };
@@ -52,6 +52,33 @@ describe('the present moment', () => {
 
   test('soon gives back the pods of a jump that no finished second bears out', () => {
     expect(podsAfterSurge([100, 100, 100, 100])).toEqual([7, 7, 2, 2]);
+  });
+
+  describe('at a cold start with 60 requests held', () => {
+    /** They came at the end of a second, and have since left the activator for pods that have yet to report them. */
+    function afterRelease() {
+      const algorithm = createAdaptive(policyOf({ target: 5 }));
+      const podsAt = (second, replicas, present = {}) =>
+        algorithm.recommend({ ...situation(4, present, second), fleet: { replicas, readyReplicas: 4 } }).replicas;
+      algorithm.record(secondOf({ second: START_SECOND, rps: 60, concurrency: 6, queued: 6, pods: 0 }));
+      return { podsAt, asked: podsAt(1.2, 9, { rps: 60, queued: 60, held: 60 }) };
+    }
+
+    test('keeps the pods that it asked for while the requests are in no report', () => {
+      const { podsAt, asked } = afterRelease();
+      expect([asked, podsAt(1.4, 12), podsAt(3.9, 12)]).toEqual([12, 12, 12]);
+    });
+
+    test('gives them back if no finished second bears the requests out', () => {
+      expect(afterRelease().podsAt(4.1, 12)).toBe(6);
+    });
+  });
+
+  test('a limit by the requests in flight names the number that it went by', () => {
+    const algorithm = createAdaptive(policyOf({ target: 1 }));
+    algorithm.record({ ...served(1, 1, 1), second: START_SECOND });
+    const { account } = algorithm.recommend(situation(1, { rps: 100, running: 9 }, 1.2));
+    expect(JSON.stringify(account())).toMatch(/no more than about 8 in flight lately, only 8 pods can be of use/);
   });
 
   test('does not take an outage of reports for idleness', () => {

@@ -18,7 +18,6 @@ export function findingsOf(workload: Workload, plan: Plan, paced: Paced, { fleet
     healthySeconds: workload.slowdown.isActive ? workload.slowdown.seconds : undefined,
     coldRatio: workload.warmUp.isUnderWay ? workload.warmUp.ratio : undefined,
     experiment: workload.experiment.result,
-    mostInFlight: workload.mostInFlight,
     rps: arrivals.mean,
     slope: workload.trend.slope,
     countedLoad: workload.countedLoad,

@@ -40,6 +40,8 @@ export interface Plan {
   claims: Claims;
   /** What holds `pods` under the largest claim. */
   limit: 'experiment' | 'in-flight' | undefined;
+  /** The most requests that the finished seconds, or the latest reports, have had in flight lately. */
+  mostInFlight: number;
   forecast: Forecast;
   /** What the count of requests alone asks for, and what it may have while the app is stalled. */
   countedPods: number;
@@ -57,6 +59,7 @@ export class Planner {
   readonly #recentCounts: SlidingMaximum;
   readonly #deadBand: DeadBand;
   readonly #surges: SlidingMaximum;
+  readonly #reportedInFlight: SlidingMaximum;
   readonly #state;
 
   /** @param saved Only what still holds under the present policy. */
@@ -65,6 +68,7 @@ export class Planner {
     this.#recentCounts = new SlidingMaximum(workload.memories.holdSeconds, saved.recentCounts);
     this.#deadBand = new DeadBand(workload.memories.windowSeconds, saved.deadBand);
     this.#surges = new SlidingMaximum(URGENT_SECONDS, saved.surges);
+    this.#reportedInFlight = new SlidingMaximum(URGENT_SECONDS, saved.reportedInFlight);
     const surge = { surgeRps: 0, surgeRunning: 0, surgePods: 0 };
     this.#state = restore({ backlogPods: 0, backlogSecond: NEVER, reserveEndedAt: NEVER, ...surge }, saved.planner);
   }
@@ -102,11 +106,23 @@ export class Planner {
     const { steady, surge, backlog, reserve, descent, trouble } = claims;
     const largest = Math.max(idle ? 0 : 1, steady, surge, backlog, reserve, descent, trouble);
     const allowed = idle ? Infinity : isNotHelping ? ceiling : Math.max(ceiling, reserve, trouble);
-    const useful = Math.max(this.#usefulPods(situation, forecast), reserve, descent, trouble);
+    const inFlight = this.#inFlightByReports(situation, second);
+    const useful = Math.max(this.#usefulPods(inFlight, forecast), reserve, descent, trouble);
     const pods = Math.min(largest, allowed, useful);
     const limit = pods === largest ? undefined : pods === allowed ? 'experiment' : 'in-flight';
-    const seen = { rps: this.#state.surgeRps, running: this.#state.surgeRunning };
-    return { pods, idle, claims, limit, forecast, countedPods, mostCountedPods, heldPods, waiting, surge: seen };
+    return {
+      pods,
+      idle,
+      claims,
+      limit,
+      mostInFlight: Math.max(workload.mostInFlight, inFlight),
+      forecast,
+      countedPods,
+      mostCountedPods,
+      heldPods,
+      waiting,
+      surge: { rps: this.#state.surgeRps, running: this.#state.surgeRunning },
+    };
   }
 
   save(): SavedState {
@@ -115,14 +131,19 @@ export class Planner {
       recentCounts: this.#recentCounts.save(),
       deadBand: this.#deadBand.save(),
       surges: this.#surges.save(),
+      reportedInFlight: this.#reportedInFlight.save(),
     };
   }
 
-  /** Load that is yet to come is not bound by what has been in flight. */
-  #usefulPods({ fleet, present }: Situation, { source }: Forecast): number {
-    if (source === 'trend' || source === 'rhythm') return Infinity;
+  /** It lasts as an urgent claim does, since a request that has just left the activator is in nobody's latest report. */
+  #inFlightByReports({ fleet, present }: Situation, second: number): number {
     // Pods report in turn, so each may have seen the same client.
-    return this.#workload.mostUsefulPods(Math.max(present.queued, present.running - fleet.readyReplicas));
+    return this.#reportedInFlight.record(second, Math.max(present.queued, present.running - fleet.readyReplicas));
+  }
+
+  /** Load that is yet to come is not bound by what has been in flight. */
+  #usefulPods(inFlight: number, { source }: Forecast): number {
+    return source === 'trend' || source === 'rhythm' ? Infinity : this.#workload.mostUsefulPods(inFlight);
   }
 
   #surgePods({ fleet, present }: Situation, second: number): number {
